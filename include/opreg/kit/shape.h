@@ -1,0 +1,114 @@
+// The stock shape rules of declarations, and help for writing others.
+#ifndef OPREG_KIT_SHAPE_H
+#define OPREG_KIT_SHAPE_H
+
+#include <opreg/plugin.h>
+
+#include <inttypes.h>
+#include <math.h>
+
+/// A shape as text, for messages: `opreg_shape_text(x).text` lasts to the end of the expression.
+typedef struct opreg_shape_string {
+    char text[OPREG_MAX_RANK * 22 + 3];
+} opreg_shape_string;
+
+static inline opreg_shape_string opreg_sizes_text(int32_t rank, const int64_t *shape) {
+    opreg_shape_string string = {"["};
+    size_t used = 1;
+    for (int32_t axis = 0; axis < rank && axis < OPREG_MAX_RANK; axis++)
+        used += (size_t)snprintf(string.text + used, sizeof string.text - used, "%s%" PRId64,
+                                 axis ? ", " : "", shape[axis]);
+    string.text[used] = ']';
+    return string;
+}
+
+static inline opreg_shape_string opreg_shape_text(const opreg_tensor *tensor) {
+    return opreg_sizes_text(tensor->rank, tensor->shape);
+}
+
+/// `like(x)`
+static inline void opreg_shape_like(const opreg_tensor *x, opreg_tensor *out) {
+    out->rank = x->rank;
+    for (int32_t axis = 0; axis < x->rank; axis++)
+        out->shape[axis] = x->shape[axis];
+}
+
+/// `broadcast(...)`: grows the shape of `out`, which starts with rank 0, to hold `x`. `x` may be NULL.
+static inline opreg_status opreg_shape_broadcast(opreg_context *ctx, const opreg_tensor *x,
+                                                 opreg_tensor *out) {
+    if (!x)
+        return OPREG_OK;
+    for (int32_t back = 1; back <= x->rank && back <= out->rank; back++) {
+        int64_t ours = out->shape[out->rank - back], theirs = x->shape[x->rank - back];
+        if (ours != theirs && ours != 1 && theirs != 1)
+            return opreg_fail(ctx, OPREG_INVALID_ARGUMENT,
+                              "shapes %s and %s do not broadcast: axis -%d has sizes %" PRId64 " and %" PRId64
+                              ", which must be equal or 1",
+                              opreg_shape_text(out).text, opreg_shape_text(x).text, back, ours, theirs);
+    }
+    int32_t rank = x->rank > out->rank ? x->rank : out->rank;
+    for (int32_t back = 1; back <= rank; back++) {
+        int64_t ours = back <= out->rank ? out->shape[out->rank - back] : 1;
+        out->shape[rank - back] = ours == 1 && back <= x->rank ? x->shape[x->rank - back] : ours;
+    }
+    out->rank = rank;
+    return OPREG_OK;
+}
+
+/// One bit for each of `axes`, which a `valid` clause has checked.
+static inline uint32_t opreg_axes_mask(opreg_int64_list axes) {
+    uint32_t mask = 0;
+    for (int64_t i = 0; i < axes.count; i++)
+        mask |= 1U << axes.items[i];
+    return mask;
+}
+
+/// `reduce(x, axis, keepdims)`
+static inline void opreg_shape_reduce(const opreg_tensor *x, uint32_t axes, bool keepdims,
+                                      opreg_tensor *out) {
+    out->rank = 0;
+    for (int32_t axis = 0; axis < x->rank; axis++) {
+        bool reduced = (axes >> axis & 1) != 0;
+        if (keepdims || !reduced)
+            out->shape[out->rank++] = reduced ? 1 : x->shape[axis];
+    }
+}
+
+/// Gives an output list `count` items of rank 0, whose shapes the rule then sets.
+static inline opreg_status opreg_shape_list(opreg_context *ctx, int64_t count, opreg_tensor_list *list) {
+    list->items = (opreg_tensor *)opreg_scratch(ctx, count, sizeof(opreg_tensor));
+    if (!list->items)
+        return OPREG_OUT_OF_MEMORY;
+    for (list->count = 0; list->count < count; list->count++)
+        list->items[list->count].rank = 0;
+    return OPREG_OK;
+}
+
+/// Gives a sparse output list `count` items, whose shapes the rule then sets.
+static inline opreg_status opreg_shape_sparse_list(opreg_context *ctx, int64_t count,
+                                                   opreg_sparse_list *list) {
+    list->items = (opreg_sparse *)opreg_scratch(ctx, count, sizeof(opreg_sparse));
+    list->count = count;
+    return list->items ? OPREG_OK : OPREG_OUT_OF_MEMORY;
+}
+
+// Declarations' expressions are worked out in double, and are NaN where they have no value.
+
+/// `dim(x, axis)`
+static inline double opreg_shape_dim(int32_t rank, const int64_t *shape, double axis) {
+    if (!(axis >= -rank && axis < rank))
+        return NAN;
+    return (double)shape[(int32_t)axis + ((int32_t)axis < 0 ? rank : 0)];
+}
+
+/// One size of a `[...]` shape, where `text` is the expression that gave `value`.
+static inline opreg_status opreg_shape_size(opreg_context *ctx, double value, const char *text,
+                                            int64_t *size) {
+    const double exact_limit = 9007199254740992.0; // 2^53
+    if (!(value >= 0 && value <= exact_limit && value == (double)(int64_t)value))
+        return opreg_fail(ctx, OPREG_INVALID_ARGUMENT, "the output size %s is %g here", text, value);
+    *size = (int64_t)value;
+    return OPREG_OK;
+}
+
+#endif

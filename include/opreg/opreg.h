@@ -1,0 +1,309 @@
+// The library for callers: registries, contexts, calls, tensors and introspection.
+//
+// Results come last. After a failure, opreg_last_error says why. Every function may be called from any
+// thread, but a context or a prepared call belongs to one thread at a time. <opreg/ops.h> has the typed
+// functions.
+#ifndef OPREG_OPREG_H
+#define OPREG_OPREG_H
+
+#include <opreg/plugin.h>
+
+#define OPREG_CHECKED_API OPREG_API OPREG_MUST_USE
+
+// Errors and names ----------------------------------------------------------------------------------------
+
+/// The version of the library that is running.
+OPREG_API const char *opreg_version(void);
+
+/// The message of this thread's last failure, valid until its next one. It may have several lines.
+OPREG_API const char *opreg_last_error(void);
+
+/// A few words for `status`, such as "no kernel".
+OPREG_API const char *opreg_status_name(opreg_status status);
+
+/// Reads the name of a dtype in any letter case, or a short one such as "f32", "bf16" or "i64".
+OPREG_CHECKED_API opreg_status opreg_dtype_parse(const char *name, opreg_dtype *dtype);
+
+// Registries ----------------------------------------------------------------------------------------------
+
+typedef struct opreg_registry opreg_registry;
+
+/// Flags of opreg_options.
+enum {
+    /// Load only `plugin_paths`, and not the plugins that are installed.
+    OPREG_NO_INSTALLED_PLUGINS = 1,
+};
+
+/// How a registry starts. Zero or NULL leaves a field to the environment and the settings.
+typedef struct opreg_options {
+    uint32_t struct_size;
+    uint32_t flags;
+    const char *const *plugin_paths; ///< Directories or files, NULL-terminated, searched before all others.
+    const char *settings;            ///< A settings file to read.
+    const char *trace;               ///< A file to write a trace to.
+    int32_t threads;                 ///< The default of its contexts.
+    int32_t reserved;
+    /// If set, is told each library's path just before its code first runs, and may return a reason to refuse
+    /// it, or NULL. The reason is copied.
+    const char *(*vet)(void *user, const char *path);
+    void *user;
+} opreg_options;
+
+/// Gives the process's registry, which the first call starts from the settings file, the environment and
+/// `options` (or NULL). Later calls must pass NULL. A plugin that fails to load is no error here, but
+/// malformed settings are.
+OPREG_CHECKED_API opreg_status opreg_registry_global(const opreg_options *options, opreg_registry **registry);
+
+/// Starts a private registry, which ignores the environment, the user's settings file and the user's plugins.
+OPREG_CHECKED_API opreg_status opreg_registry_create(const opreg_options *options, opreg_registry **registry);
+
+/// Frees a private registry, after its contexts and prepared calls. Tensors outlive it.
+OPREG_API void opreg_registry_destroy(opreg_registry *registry);
+
+/// Writes the trace so far, if one is being taken. Destroying the registry or leaving the process does too.
+OPREG_CHECKED_API opreg_status opreg_trace_flush(opreg_registry *registry);
+
+// Plugins and overrides: all safe while other threads are calling ------------------------------------------
+
+/// Loads the plugin in the file `path`. If it fails, only its reason is left.
+OPREG_CHECKED_API opreg_status opreg_plugin_load(opreg_registry *registry, const char *path);
+
+/// As opreg_plugin_load, but a loaded plugin of the same name gives way, once the new one has loaded.
+OPREG_CHECKED_API opreg_status opreg_plugin_replace(opreg_registry *registry, const char *path);
+
+/// Loads a plugin that is linked into the program.
+OPREG_CHECKED_API opreg_status opreg_plugin_add(opreg_registry *registry, opreg_plugin_entry_function *entry);
+
+/// Withdraws a plugin or an override, or brings it back. Prepared calls keep the kernel they began with.
+OPREG_CHECKED_API opreg_status opreg_plugin_enable(opreg_registry *registry, const char *name, bool enabled);
+
+/// Registers the application's own kernels, above every plugin's, as the provider `name`. They take the place
+/// of an earlier override of that name. The rows are copied, but what they point to must last.
+OPREG_CHECKED_API opreg_status opreg_override(opreg_registry *registry, const char *name,
+                                              const opreg_kernel *kernels, int64_t count);
+
+/// Puts `provider` first, overrides aside, for the operations that match the glob `op`. `device` may be NULL
+/// and `dtype` OPREG_NO_DTYPE for any. A later preference beats an earlier one, and those of the settings.
+OPREG_CHECKED_API opreg_status opreg_prefer(opreg_registry *registry, const char *op, const char *device,
+                                            opreg_dtype dtype, const char *provider);
+
+// Contexts ------------------------------------------------------------------------------------------------
+
+/// Makes a context on the CPU. `registry` may be NULL for the global one.
+OPREG_CHECKED_API opreg_status opreg_context_create(opreg_registry *registry, opreg_context **ctx);
+OPREG_API void opreg_context_destroy(opreg_context *ctx);
+OPREG_API opreg_registry *opreg_context_registry(const opreg_context *ctx);
+
+/// Finds a device by a name such as "cpu" or "CPU:0".
+OPREG_CHECKED_API opreg_status opreg_device_find(const opreg_registry *registry, const char *name,
+                                                 opreg_device *device);
+OPREG_CHECKED_API opreg_status opreg_context_set_device(opreg_context *ctx, const char *name);
+
+/// Sets how many threads a kernel may use; 0 for the registry's default.
+OPREG_CHECKED_API opreg_status opreg_context_set_threads(opreg_context *ctx, int32_t threads);
+
+/// Lends the framework's thread pool, so that opreg starts no threads; NULL takes it back.
+OPREG_API void opreg_context_set_parallel_for(opreg_context *ctx, opreg_parallel_for parallel_for,
+                                              void *pool);
+
+/// Makes calls use this provider's kernels only, or any again for NULL. Calls made by kernels are not pinned.
+OPREG_CHECKED_API opreg_status opreg_context_pin(opreg_context *ctx, const char *provider);
+
+/// While set, calls fail with OPREG_CANCELLED. Any thread or signal handler may call this.
+OPREG_API void opreg_context_set_cancelled(opreg_context *ctx, bool cancelled);
+
+/// Frees the scratch memory that the context keeps between calls. Not for use inside a kernel.
+OPREG_API void opreg_context_trim(opreg_context *ctx);
+
+// Calls ---------------------------------------------------------------------------------------------------
+//
+// `args` are inputs and then attributes, positional ones before named ones. `outputs` point to the caller's
+// descriptors. A blank one is allocated by the call and released by the caller; after a failure it is blank.
+
+typedef struct opreg_op opreg_op;
+
+OPREG_CHECKED_API opreg_status opreg_call(opreg_context *ctx, const char *name, const opreg_value *args,
+                                          int32_t arg_count, const opreg_value *outputs,
+                                          int32_t output_count);
+
+/// Finds the operation called `name`. The handle lives as long as the registry, may be shared between
+/// threads, and follows changes of plugins. Fails with OPREG_NOT_FOUND, naming the nearest operations.
+OPREG_CHECKED_API opreg_status opreg_op_find(const opreg_registry *registry, const char *name,
+                                             const opreg_op **op);
+
+/// The declaration behind a handle. It lives as long as the registry.
+OPREG_API const opreg_schema *opreg_op_schema(const opreg_op *op);
+
+OPREG_CHECKED_API opreg_status opreg_op_call(opreg_context *ctx, const opreg_op *op, const opreg_value *args,
+                                             int32_t arg_count, const opreg_value *outputs,
+                                             int32_t output_count);
+
+/// The cheapest call through a handle: one untagged slot for every input, attribute and output.
+OPREG_CHECKED_API opreg_status opreg_op_invoke(opreg_context *ctx, const opreg_op *op, const opreg_arg *args);
+
+/// Checks a call and fills the blank `outputs` with dtypes and shapes, but no memory; inputs need none
+/// either. A size that depends on the data is -1. Lists are released as usual.
+OPREG_CHECKED_API opreg_status opreg_op_infer(opreg_context *ctx, const opreg_op *op, const opreg_value *args,
+                                              int32_t arg_count, const opreg_value *outputs,
+                                              int32_t output_count);
+
+typedef struct opreg_prepared opreg_prepared;
+
+/// Checks, resolves and plans a call without running it. Descriptors and attributes are copied, and counted
+/// storage is retained; memory that the caller owns must last. Outputs that are blank or left out belong to
+/// the prepared call: see opreg_prepared_output.
+OPREG_CHECKED_API opreg_status opreg_prepare(opreg_context *ctx, const opreg_op *op, const opreg_value *args,
+                                             int32_t arg_count, const opreg_value *outputs,
+                                             int32_t output_count, opreg_prepared **prepared);
+
+/// Runs the call on what its tensors hold now. `ctx` is any context of the same registry and device.
+OPREG_CHECKED_API opreg_status opreg_prepared_run(opreg_context *ctx, opreg_prepared *prepared);
+
+/// Points the input or output at `index` among the schema's parameters to other memory. Dtype, shape and
+/// strides must be as they were.
+OPREG_CHECKED_API opreg_status opreg_prepared_bind(opreg_prepared *prepared, int32_t index,
+                                                   const opreg_value *value);
+
+/// Lends the output at `index` among the outputs, until the next run, bind or destroy.
+OPREG_CHECKED_API opreg_status opreg_prepared_output(const opreg_prepared *prepared, int32_t index,
+                                                     opreg_value *value);
+
+/// The provider whose kernel the call keeps.
+OPREG_API const char *opreg_prepared_provider(const opreg_prepared *prepared);
+OPREG_API void opreg_prepared_destroy(opreg_prepared *prepared);
+
+// Tensors -------------------------------------------------------------------------------------------------
+//
+// Each descriptor that opreg fills holds one count of its storage, and is released once.
+
+/// Allocates a contiguous tensor in host memory, with undefined contents.
+OPREG_CHECKED_API opreg_status opreg_tensor_create(opreg_dtype dtype, int32_t rank, const int64_t *shape,
+                                                   opreg_tensor *tensor);
+
+/// Gives counted storage to a descriptor of the caller's memory. `release(owner)` runs after its last use,
+/// and never if this fails.
+OPREG_CHECKED_API opreg_status opreg_tensor_adopt(opreg_tensor *tensor, void (*release)(void *owner),
+                                                  void *owner);
+
+/// Takes one more count, for a copy of the descriptor.
+OPREG_API void opreg_tensor_retain(const opreg_tensor *tensor);
+
+/// These drop the counts and leave the argument blank. The two for lists are for lists that a call allocated.
+OPREG_API void opreg_tensor_release(opreg_tensor *tensor);
+OPREG_API void opreg_sparse_release(opreg_sparse *sparse);
+OPREG_API void opreg_tensor_list_release(opreg_tensor_list *list);
+OPREG_API void opreg_sparse_list_release(opreg_sparse_list *list);
+
+/// Checks a sparse tensor's structure and sets OPREG_VALIDATED. Without that flag, every call checks it.
+OPREG_CHECKED_API opreg_status opreg_sparse_validate(opreg_sparse *sparse);
+
+// Views copy no data. `view` may be `tensor` itself. Negative axes and positions count from the end.
+
+/// One size may be -1. Fails where the strides allow no view: copy the tensor first.
+OPREG_CHECKED_API opreg_status opreg_tensor_reshape(const opreg_tensor *tensor, int32_t rank,
+                                                    const int64_t *shape, opreg_tensor *view);
+
+/// Axis i of the view is axis `axes[i]` of the tensor.
+OPREG_CHECKED_API opreg_status opreg_tensor_permute(const opreg_tensor *tensor, const int32_t *axes,
+                                                    opreg_tensor *view);
+
+/// Python's `start:stop:step` along `axis`. INT64_MIN and INT64_MAX reach past either end.
+OPREG_CHECKED_API opreg_status opreg_tensor_slice(const opreg_tensor *tensor, int32_t axis, int64_t start,
+                                                  int64_t stop, int64_t step, opreg_tensor *view);
+
+OPREG_CHECKED_API opreg_status opreg_tensor_broadcast(const opreg_tensor *tensor, int32_t rank,
+                                                      const int64_t *shape, opreg_tensor *view);
+
+// DLPack copies no data either. An import that succeeds calls the deleter after the tensor's last use; one
+// that fails leaves it to the caller. An export keeps counted storage alive until its deleter is called.
+
+struct DLManagedTensor;
+struct DLManagedTensorVersioned;
+
+OPREG_CHECKED_API opreg_status opreg_dlpack_import(struct DLManagedTensorVersioned *managed,
+                                                   opreg_tensor *tensor);
+OPREG_CHECKED_API opreg_status opreg_dlpack_export(const opreg_tensor *tensor,
+                                                   struct DLManagedTensorVersioned **managed);
+OPREG_CHECKED_API opreg_status opreg_dlpack_import_legacy(struct DLManagedTensor *managed,
+                                                          opreg_tensor *tensor);
+/// Refuses a read-only tensor, which the legacy struct cannot mark.
+OPREG_CHECKED_API opreg_status opreg_dlpack_export_legacy(const opreg_tensor *tensor,
+                                                          struct DLManagedTensor **managed);
+
+// Introspection -------------------------------------------------------------------------------------------
+
+/// A snapshot, freed with opreg_list_destroy. Its items last until then; their texts, as long as the
+/// registry.
+typedef struct opreg_list opreg_list;
+
+OPREG_API int64_t opreg_list_count(const opreg_list *list);
+/// NULL where `index` is out of range.
+OPREG_API const void *opreg_list_item(const opreg_list *list, int64_t index);
+OPREG_API void opreg_list_destroy(opreg_list *list);
+
+/// A kernel, for one dtype.
+typedef struct opreg_kernel_info {
+    uint32_t struct_size;
+    uint32_t flags; ///< The kernel's.
+    const char *op, *device, *format, *provider;
+    opreg_dtype dtype;
+    int32_t priority;
+    const char *file;
+    int32_t line;
+    bool available;     ///< Its operation is declared, and its device can be used.
+    bool conditional;   ///< It has an `accepts` hook.
+    bool preferred;     ///< A preference puts it first.
+    bool chosen;        ///< In an explanation: this is the one that runs.
+    const char *reason; ///< In an explanation: why it runs, or why not. Otherwise NULL.
+} opreg_kernel_info;
+
+typedef struct opreg_plugin_info {
+    uint32_t struct_size;
+    uint32_t reserved;
+    const char *name;
+    const char *path;   ///< NULL for overrides and plugins that are linked in.
+    const char *status; ///< "loaded", "failed" or "disabled".
+    const char *reason; ///< NULL when loaded.
+    int64_t operation_count, kernel_count;
+} opreg_plugin_info;
+
+typedef struct opreg_device_info {
+    uint32_t struct_size;
+    uint32_t reserved;
+    const char *name;
+    const char *status; ///< "available" or "unavailable".
+    const char *reason; ///< NULL when available.
+} opreg_device_info;
+
+/// One thing that a registry started from.
+typedef struct opreg_setting_info {
+    uint32_t struct_size;
+    uint32_t reserved;
+    const char *name; ///< "settings", "threads", "trace", or "search" once for each place, in order.
+    const char *value;
+} opreg_setting_info;
+
+/// Lists opreg_schema, by name.
+OPREG_CHECKED_API opreg_status opreg_list_operations(const opreg_registry *registry, opreg_list **list);
+/// Lists opreg_kernel_info by operation, device, dtype and format, and within one key best first.
+OPREG_CHECKED_API opreg_status opreg_list_kernels(const opreg_registry *registry, opreg_list **list);
+/// Lists opreg_plugin_info, in the order found.
+OPREG_CHECKED_API opreg_status opreg_list_plugins(const opreg_registry *registry, opreg_list **list);
+/// Lists opreg_device_info, the CPU first.
+OPREG_CHECKED_API opreg_status opreg_list_devices(const opreg_registry *registry, opreg_list **list);
+/// Lists opreg_setting_info.
+OPREG_CHECKED_API opreg_status opreg_list_settings(const opreg_registry *registry, opreg_list **list);
+
+/// Lists, as opreg_kernel_info, the kernels that hold a key on the context's device, in the order that a call
+/// tries them. `format` may be NULL for the first that is declared. Where none does, fails as a call would.
+OPREG_CHECKED_API opreg_status opreg_explain(opreg_context *ctx, const opreg_op *op, opreg_dtype dtype,
+                                             const char *format, opreg_list **list);
+
+/// As opreg_explain, for one call's arguments, so that `accepts` hooks have their say. Outputs may be left
+/// out.
+OPREG_CHECKED_API opreg_status opreg_explain_call(opreg_context *ctx, const opreg_op *op,
+                                                  const opreg_value *args, int32_t arg_count,
+                                                  const opreg_value *outputs, int32_t output_count,
+                                                  opreg_list **list);
+
+#endif

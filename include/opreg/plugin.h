@@ -1,0 +1,234 @@
+// The plugin ABI: kernels, the context that they get, the host's functions, and the entry point.
+//
+// A plugin needs the headers alone, and does not link libopreg. A struct that begins with `struct_size` may
+// grow at its end in later releases: the host accepts shorter and longer ones, and a plugin that uses a later
+// field of the host's structs checks for it with OPREG_HAS. OPREG_ABI changes only when these rules break.
+#ifndef OPREG_PLUGIN_H
+#define OPREG_PLUGIN_H
+
+#include <opreg/schema.h>
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#define OPREG_ABI 1
+
+#define OPREG_HAS(type, object, field) ((object)->struct_size > offsetof(type, field))
+
+typedef struct opreg_host opreg_host;
+
+/// A plugin while it loads.
+typedef struct opreg_plugin opreg_plugin;
+
+/// Runs `task(argument, i)` once for each i in [0, count), on any threads and in any order, and then returns.
+typedef void (*opreg_parallel_for)(void *pool, int64_t count, void (*task)(void *argument, int64_t index),
+                                   void *argument);
+
+/// What a kernel may read of its context. Only the thread that entered the kernel may call the host with it.
+struct opreg_context {
+    uint32_t struct_size;
+    int32_t threads; ///< How many the kernel may use; at least 1.
+    const opreg_host *host;
+    opreg_parallel_for parallel_for; ///< Where the caller lent one, the kernel starts no threads of its own.
+    void *pool;
+    opreg_device device;
+    int32_t reserved;
+    /// In an elementwise call whose tensors are all contiguous and of one shape, their number of elements.
+    /// Otherwise 0.
+    int64_t flat;
+    void *state; ///< In a prepared call, what `prepare` gave to opreg_keep. Otherwise NULL.
+};
+
+/// Of the kernels that hold a key and accept the call, the highest priority runs; ties go by provider name.
+enum {
+    OPREG_PRIORITY_REFERENCE = 100,
+    OPREG_PRIORITY_COMPOSITE = 200,
+    OPREG_PRIORITY_PORTABLE = 300,
+    OPREG_PRIORITY_NATIVE = 400,
+    OPREG_PRIORITY_PLUGIN = 500,    ///< The default.
+    OPREG_PRIORITY_OVERRIDE = 1000, ///< The application's. A plugin's priorities are below it.
+};
+
+/// Flags of a kernel.
+enum {
+    OPREG_STRIDED = 1, ///< It takes any strides. Other kernels are given contiguous tensors.
+};
+
+/// One row of a kernel table, written with OPREG_KERNEL or OPREG_KERNELS.
+///
+/// A kernel's arguments are checked, its outputs have their shapes and do not overlap its inputs (save
+/// exactly, where the declaration says `inplace`), and it is not called when every output is empty. It may
+/// run on several threads at once, each with its own context.
+typedef struct opreg_kernel {
+    uint32_t struct_size;
+    uint32_t flags;
+    const opreg_signature *signature;
+    const char *device;
+    opreg_dtypes dtypes;
+    opreg_function function;
+    const char *file;
+    int32_t line;
+    int32_t priority;   ///< 0 for the plugin's.
+    const char *format; ///< NULL for the first that is declared.
+    /// Optional, through OPREG_HOOK: a pure test of shapes, strides and attributes, which reads no data and
+    /// returns OPREG_OK or OPREG_DECLINED.
+    opreg_function accepts;
+    /// Optional, through OPREG_HOOK: runs once for a prepared call, and may call opreg_keep. It reads the
+    /// data of OPREG_CONSTANT inputs only.
+    opreg_function prepare;
+    void *user; ///< For opreg_user_data.
+} opreg_kernel;
+
+/// `function` as a kernel of `op`; a compile error if its signature is another. vendor.name is vendor_name.
+#ifdef __cplusplus
+#define OPREG_HOOK(op, function)                                                                             \
+    reinterpret_cast<opreg_function>(static_cast<opreg_prototype_##op *>(function))
+
+static inline opreg_kernel opreg_kernel_row(const opreg_signature *signature, const char *device,
+                                            opreg_dtypes dtypes, opreg_function function, const char *file,
+                                            int32_t line) {
+    return {sizeof(opreg_kernel), 0, signature, device, dtypes, function, file, line, 0, {}, {}, {}, {}};
+}
+
+// C++17 has no designated initialisers: set the other fields on the row that this gives.
+#define OPREG_KERNELS(op, device, dtypes, function)                                                          \
+    opreg_kernel_row(&opreg_signature_##op, device, dtypes, OPREG_HOOK(op, function), __FILE__, __LINE__)
+#else
+// clang-format off
+#define OPREG_HOOK(op, function) _Generic((function), opreg_prototype_##op *: (opreg_function)(function))
+#define OPREG_KERNEL_ROW(op, device_type, dtype_set, kernel, ...)                                            \
+    {.struct_size = sizeof(opreg_kernel), .signature = &opreg_signature_##op, .device = (device_type),       \
+     .dtypes = (dtype_set), .function = OPREG_HOOK(op, kernel), .file = __FILE__, .line = __LINE__,          \
+     __VA_ARGS__}
+// clang-format on
+
+/// OPREG_KERNELS(op, device, set of dtypes, function[, .field = value...])
+#define OPREG_KERNELS(op, device, dtypes, ...) OPREG_KERNEL_ROW(op, device, dtypes, __VA_ARGS__, )
+#endif
+
+/// OPREG_KERNEL(op, device, dtype, function[, .field = value...])
+#define OPREG_KERNEL(op, device, dtype, ...) OPREG_KERNELS(op, device, OPREG_DTYPE_BIT(dtype), __VA_ARGS__)
+
+/// The dtypes that the declaration of `op` lists.
+#define OPREG_DECLARED(op) OPREG_DTYPES_OF_##op
+
+/// What a plugin says of itself.
+typedef struct opreg_plugin_header {
+    uint32_t struct_size;
+    uint32_t abi;
+    const char *name; ///< Also the name of its provider.
+} opreg_plugin_header;
+
+/// The host's functions. The table lasts as long as the process.
+struct opreg_host {
+    uint32_t struct_size;
+    uint32_t abi;
+
+    // For the entry function. Nothing takes effect unless it succeeds, and all that it called did.
+
+    /// Comes first. If it fails, the entry function returns its status at once.
+    opreg_status (*introduce)(opreg_plugin *plugin, const opreg_plugin_header *header);
+    /// The schemas must last as long as the registry.
+    opreg_status (*add_operations)(opreg_plugin *plugin, const opreg_schema *const *schemas, int64_t count);
+    /// The rows are copied, but what they point to must last as long as the registry.
+    opreg_status (*add_kernels)(opreg_plugin *plugin, const opreg_kernel *kernels, int64_t count);
+    /// Offers `table` to other plugins. A higher version must serve users of a lower one.
+    opreg_status (*add_service)(opreg_plugin *plugin, const char *name, int32_t version, const void *table);
+    /// Sets the priority of the kernels, added afterwards, that have none of their own.
+    opreg_status (*set_priority)(opreg_plugin *plugin, int32_t priority);
+    /// This plugin's option `key`: OPREG_<PLUGIN>_<KEY> in the environment, else the settings', else NULL.
+    const char *(*option)(opreg_plugin *plugin, const char *key);
+    /// Records why the plugin cannot load, and returns `status`.
+    opreg_status (*refuse)(opreg_plugin *plugin, opreg_status status, const char *reason);
+
+    // For kernels and shape rules, through the functions below and the generated typed callers.
+
+    opreg_status (*invoke)(opreg_context *ctx, const opreg_signature *signature, const opreg_arg *args);
+    opreg_status (*fail)(opreg_context *ctx, opreg_status status, const char *message);
+    void *(*scratch)(opreg_context *ctx, int64_t count, int64_t size);
+    opreg_status (*allocate_output)(opreg_context *ctx, opreg_dtype dtype, int32_t rank, const int64_t *shape,
+                                    opreg_tensor *output);
+    void (*keep)(opreg_context *ctx, void *state, void (*release)(void *state));
+    bool (*cancelled)(const opreg_context *ctx);
+    void *(*user_data)(const opreg_context *ctx);
+    int64_t (*parameter)(const opreg_context *ctx, const char *name, int64_t fallback);
+    const void *(*service)(const opreg_context *ctx, const char *name, int32_t version);
+
+    // For the outputs that a kernel had allocated by calling other operations.
+
+    void (*release)(opreg_tensor *tensor);
+    void (*release_sparse)(opreg_sparse *sparse);
+    void (*release_list)(opreg_tensor_list *list);
+    void (*release_sparse_list)(opreg_sparse_list *list);
+};
+
+/// Records why the call fails, and returns `status`. The host adds the operation and its arguments.
+OPREG_PRINTF(3, 4)
+static inline opreg_status opreg_fail(opreg_context *ctx, opreg_status status, const char *format, ...) {
+    char message[1024];
+    va_list values;
+    va_start(values, format);
+    (void)vsnprintf(message, sizeof message, format, values);
+    va_end(values);
+    return ctx->host->fail(ctx, status, message);
+}
+
+/// Host memory for `count` items of `size` bytes, aligned to OPREG_ALIGNMENT, that lasts until the kernel
+/// returns. The context keeps it for later calls. On NULL, return OPREG_OUT_OF_MEMORY: the reason is
+/// recorded.
+static inline void *opreg_scratch(opreg_context *ctx, int64_t count, int64_t size) {
+    return ctx->host->scratch(ctx, count, size);
+}
+
+/// Gives contiguous memory to an output whose size depends on the data, or to a part of a sparse output.
+/// If the caller supplied that output, this checks that it has this shape.
+static inline opreg_status opreg_allocate_output(opreg_context *ctx, opreg_dtype dtype, int32_t rank,
+                                                 const int64_t *shape, opreg_tensor *output) {
+    return ctx->host->allocate_output(ctx, dtype, rank, shape, output);
+}
+
+/// In a `prepare` hook: makes `state` the context's in every run, until `release` (or NULL) is called on it.
+static inline void opreg_keep(opreg_context *ctx, void *state, void (*release)(void *state)) {
+    ctx->host->keep(ctx, state, release);
+}
+
+/// Whether a long kernel should stop and return OPREG_CANCELLED. Any thread may ask.
+static inline bool opreg_cancelled(const opreg_context *ctx) {
+    return ctx->host->cancelled(ctx);
+}
+
+/// The `user` field of the running kernel's row.
+static inline void *opreg_user_data(const opreg_context *ctx) {
+    return ctx->host->user_data(ctx);
+}
+
+/// The launch parameter that the settings give the running kernel, else `fallback`.
+static inline int64_t opreg_parameter(const opreg_context *ctx, const char *name, int64_t fallback) {
+    return ctx->host->parameter(ctx, name, fallback);
+}
+
+/// The table that a loaded plugin offers under `name` in `version` or later, else NULL.
+static inline const void *opreg_service(const opreg_context *ctx, const char *name, int32_t version) {
+    return ctx->host->service(ctx, name, version);
+}
+
+typedef opreg_status opreg_plugin_entry_function(const opreg_host *host, opreg_plugin *plugin);
+
+/// A plugin's library exports opreg_plugin_entry. With OPREG_STATIC_PLUGIN defined, the entry is called
+/// opreg_plugin_entry_<name> instead, for opreg_plugin_add.
+#ifdef OPREG_STATIC_PLUGIN
+#define OPREG_PLUGIN_ENTRY(name) opreg_plugin_entry_##name
+#else
+#define OPREG_PLUGIN_ENTRY(name) opreg_plugin_entry
+#endif
+
+/// Defines the entry of the plugin `name`, which calls `load`, an opreg_plugin_entry_function.
+#define OPREG_PLUGIN(name, load)                                                                             \
+    OPREG_API opreg_plugin_entry_function OPREG_PLUGIN_ENTRY(name);                                          \
+    opreg_status OPREG_PLUGIN_ENTRY(name)(const opreg_host *host, opreg_plugin *plugin) {                    \
+        static const opreg_plugin_header header = {sizeof(opreg_plugin_header), OPREG_ABI, #name};           \
+        OPREG_TRY(host->introduce(plugin, &header));                                                         \
+        return (load)(host, plugin);                                                                         \
+    }
+
+#endif

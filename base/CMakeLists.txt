@@ -1,0 +1,2 @@
+add_library(opreg_base OBJECT arena.c file.c json.c spelling.c)
+target_include_directories(opreg_base PUBLIC ${PROJECT_SOURCE_DIR})

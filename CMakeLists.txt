@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.22)
+
+file(STRINGS include/opreg/status.h version_line REGEX "define OPREG_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(opreg VERSION ${version} DESCRIPTION "An operator registry" LANGUAGES C)
+
+option(OPREG_TESTS "Build the tests and the examples" OFF)
+option(OPREG_WERROR "Treat warnings as errors" OFF)
+option(OPREG_CJSON "Read settings and manifests, with cJSON" ON)
+option(OPREG_ZLIB "Read gzipped files, with zlib" ON)
+set(OPREG_SANITIZE "" CACHE STRING "A value for -fsanitize")
+set(OPREG_PEERS "" CACHE PATH "A conda environment with libtorch and MKL, to build the benchmarks against")
+
+include(cmake/Toolchain.cmake)
+include(cmake/OpregPlugin.cmake)
+include(cmake/Builtin.cmake)
+
+add_subdirectory(base)
+add_subdirectory(tools/declc)
+add_subdirectory(kernels_decl)
+add_subdirectory(plugins)
+add_subdirectory(registry)
+add_subdirectory(tools/cli)
+include(cmake/Install.cmake)
+
+if(OPREG_TESTS)
+  enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(tests)
+endif()
+if(OPREG_PEERS)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,77 @@
+"""Fixtures of the tests that drive the built programs."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def pytest_addoption(parser):
+    parser.addoption("--build", default=ROOT / "build" / "dev", help="the build folder to test")
+
+
+class Program:
+    """Runs a program in a test's own folder, away from the user's settings and plugins."""
+
+    def __init__(self, path, folder):
+        self.path = path
+        self.folder = folder
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith("OPREG_")}
+        self.env.update(XDG_CONFIG_HOME=str(folder / "config"), XDG_DATA_HOME=str(folder / "data"))
+
+    def __call__(self, *arguments, status=0, env=None, before=(), **options):
+        """Asserts the exit status, unless it is None. `before` is a launcher, such as qemu."""
+        done = subprocess.run(
+            [str(word) for word in (*before, self.path, *arguments)],
+            cwd=self.folder,
+            env=self.env | {name: str(value) for name, value in (env or {}).items()},
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
+            **options,
+        )
+        assert status is None or done.returncode == status, f"{done.args}\n{done.stdout}\n{done.stderr}"
+        return done
+
+    def json(self, *arguments, **options):
+        return json.loads(self(*arguments, "--json", **options).stdout)
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def build(request):
+    return Path(request.config.getoption("--build")).resolve()
+
+
+@pytest.fixture
+def program(tmp_path):
+    """Makes a Program from a path."""
+    return lambda path: Program(path, tmp_path)
+
+
+@pytest.fixture
+def opreg(build, program):
+    return program(build / "bin" / "opreg")
+
+
+@pytest.fixture(scope="session")
+def plugin_path(build):
+    """Gives the path of a plugin of tests/plugins from its name."""
+    return lambda name: build / "tests" / "plugins" / f"{name}.so"
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    data = ROOT.parent / "shared" / "data"
+    if not data.is_dir():
+        pytest.skip("the public test files are not in ../shared/data")
+    return data

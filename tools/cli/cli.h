@@ -1,0 +1,76 @@
+// What the subcommands of opreg share: their description, their arguments, and ways to fail.
+#ifndef OPREG_CLI_H
+#define OPREG_CLI_H
+
+#include <opreg/opreg.h>
+
+enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 };
+
+typedef struct cli_flag {
+    const char *name;  ///< With its dashes.
+    const char *value; ///< What the help calls its value; NULL for a switch.
+    const char *help;
+    bool repeats;
+} cli_flag;
+
+typedef struct cli_arguments cli_arguments;
+
+typedef struct cli_command {
+    const char *name;
+    const char *words; ///< For the usage line, such as "OP [VALUE...]".
+    int fewest_words, most_words;
+    const char *summary;   ///< One line.
+    const char *details;   ///< Lines that each end in a newline, or NULL.
+    const cli_flag *flags; ///< Up to one with no name.
+    int (*run)(const cli_arguments *arguments);
+} cli_command;
+
+struct cli_arguments {
+    const cli_command *command;
+    const char *program; ///< As it was called.
+    const char **words;  ///< What is not a flag, in order, and then NULL.
+    int word_count;
+    struct cli_given *given;
+    int given_count;
+};
+
+extern const cli_command list_command, show_command, devices_command, plugins_command, doctor_command,
+    explain_command, run_command, check_command, bench_command;
+
+// arguments.c
+
+/// Returns EXIT_DONE, or reports the mistake. `argv` starts after the subcommand.
+int cli_parse(const cli_command *command, int argc, char **argv, cli_arguments *arguments);
+void cli_arguments_free(cli_arguments *arguments);
+void cli_print_help(const cli_command *command, FILE *stream);
+
+/// The value of a flag, "" for a switch, or NULL where it was not given.
+const char *cli_flag_value(const cli_arguments *arguments, const char *name);
+/// Likewise for each use of a flag that repeats, counted from 0.
+const char *cli_flag_nth(const cli_arguments *arguments, const char *name, int index);
+/// Reads --dtype, or gives OPREG_NO_DTYPE. Returns EXIT_DONE, or reports the mistake.
+int cli_flag_dtype(const cli_arguments *arguments, opreg_dtype *dtype);
+/// Reads a whole number from `least` to `most`, and leaves `number` alone where the flag was not given.
+int cli_flag_number(const cli_arguments *arguments, const char *name, int64_t least, int64_t most,
+                    int64_t *number);
+
+// report.c
+
+/// Prints "opreg: ..." to stderr, and returns EXIT_FAILED.
+OPREG_PRINTF(1, 2) int cli_fail(const char *format, ...);
+/// cli_fail with the library's last error.
+int cli_fail_library(void);
+/// Prints the mistake and where the help is, and returns EXIT_USAGE.
+OPREG_PRINTF(2, 3) int cli_misuse(const cli_command *command, const char *format, ...);
+
+typedef enum cli_colour { CLI_PLAIN, CLI_BOLD, CLI_GREEN, CLI_YELLOW, CLI_RED } cli_colour;
+/// The escape that starts a colour, or "" where `stream` is no terminal or NO_COLOR is set.
+const char *cli_paint(FILE *stream, cli_colour colour);
+
+// context.c
+
+/// Starts the global registry, and makes a context with the command's --device and --provider, where it has
+/// them. Returns EXIT_DONE, or reports the failure.
+int cli_open_context(const cli_arguments *arguments, opreg_context **ctx);
+
+#endif

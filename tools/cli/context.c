@@ -1,0 +1,14 @@
+// Makes the context that a subcommand's flags ask for.
+#include "cli.h"
+
+int cli_open_context(const cli_arguments *arguments, opreg_context **ctx) {
+    const char *device = cli_flag_value(arguments, "--device");
+    if (opreg_context_create(NULL, ctx) != OPREG_OK)
+        return cli_fail_library();
+    if ((!device || opreg_context_set_device(*ctx, device) == OPREG_OK) &&
+        opreg_context_pin(*ctx, cli_flag_value(arguments, "--provider")) == OPREG_OK)
+        return EXIT_DONE;
+    opreg_context_destroy(*ctx);
+    *ctx = NULL;
+    return cli_fail_library();
+}

@@ -1,0 +1,41 @@
+// Error messages and colour.
+#include "cli.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+const char *cli_paint(FILE *stream, cli_colour colour) {
+    static const char *const escapes[] = {"\033[0m", "\033[1m", "\033[32m", "\033[33m", "\033[31m"};
+    const char *off = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    bool plain = (off && *off) || (terminal && strcmp(terminal, "dumb") == 0) || !isatty(fileno(stream));
+    return plain ? "" : escapes[colour];
+}
+
+OPREG_PRINTF(1, 0) static void report(const char *format, va_list values) {
+    fflush(stdout);
+    fprintf(stderr, "%sopreg:%s ", cli_paint(stderr, CLI_RED), cli_paint(stderr, CLI_PLAIN));
+    vfprintf(stderr, format, values);
+    fputc('\n', stderr);
+}
+
+int cli_fail(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    report(format, values);
+    va_end(values);
+    return EXIT_FAILED;
+}
+
+int cli_fail_library(void) {
+    return cli_fail("%s", opreg_last_error());
+}
+
+int cli_misuse(const cli_command *command, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    report(format, values);
+    va_end(values);
+    fprintf(stderr, "  see: opreg %s%s--help\n", command ? command->name : "", command ? " " : "");
+    return EXIT_USAGE;
+}

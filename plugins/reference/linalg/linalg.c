@@ -1,0 +1,91 @@
+// Dense linear algebra.
+#include "table.h"
+#include "view.h"
+#include "wide.h"
+
+/// This many products are added plainly, which errs by under 1/32 of a float64 epsilon of their magnitude.
+/// Compensating after each would be several times slower.
+enum { PLAIN_TERMS = 64 };
+
+static reference_wide plain_dot(opreg_dtype dtype, const opreg_scalar *a, const opreg_scalar *b,
+                                int64_t count) {
+    reference_wide sum = {0, 0};
+    if (opreg_dtype_in(dtype, OPREG_DTYPES_COMPLEX)) {
+        for (int64_t i = 0; i < count; i++) {
+            reference_wide term = reference_product(dtype, reference_widen(a[i]), reference_widen(b[i]));
+            sum.real += term.real;
+            sum.imag += term.imag;
+        }
+    } else if (dtype == OPREG_FLOAT64) {
+        for (int64_t i = 0; i < count; i++)
+            sum.real += (long double)a[i].real * b[i].real;
+    } else { // These products are exact in double, which is far quicker where long double is done in
+             // software.
+        double narrow_sum = 0;
+        for (int64_t i = 0; i < count; i++)
+            narrow_sum += a[i].real * b[i].real;
+        sum.real = narrow_sum;
+    }
+    return sum;
+}
+
+static opreg_scalar dot(opreg_dtype dtype, const opreg_scalar *a, const opreg_scalar *b, int64_t count) {
+    if (opreg_dtype_in(dtype, OPREG_DTYPES_INTEGER)) {
+        uint64_t total = 0;
+        for (int64_t i = 0; i < count; i++)
+            total += (uint64_t)a[i].integer * (uint64_t)b[i].integer;
+        return opreg_scalar_int((int64_t)total);
+    }
+    reference_sum sum = {0};
+    for (int64_t i = 0; i < count; i += PLAIN_TERMS)
+        reference_sum_add(&sum,
+                          plain_dot(dtype, a + i, b + i, count - i < PLAIN_TERMS ? count - i : PLAIN_TERMS));
+    return reference_narrow(dtype, reference_sum_total(&sum));
+}
+
+/// The lines of `x` along its inner axis, which is `back` places from the end unless `x` is a vector, for
+/// every matrix of the batch that the first `batch_rank` axes of `out` make.
+static reference_lines inner_lines(const opreg_tensor *x, int32_t back, const opreg_tensor *out,
+                                   int32_t batch_rank) {
+    opreg_tensor like = *out;
+    like.rank = batch_rank;
+    for (int32_t axis = x->rank > 1 ? x->rank - 2 : 0; axis < x->rank; axis++)
+        like.shape[like.rank++] = x->shape[axis];
+    opreg_tensor batched = reference_broadcast(x, &like);
+    return reference_lines_over(&batched, 1U << (batched.rank - (x->rank > 1 ? back : 1)));
+}
+
+static void read_line(const reference_lines *lines, int64_t line, opreg_scalar *elements) {
+    for (int64_t i = 0; i < lines->length; i++)
+        elements[i] = reference_line_get(lines, line, i);
+}
+
+static opreg_status matmul(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2,
+                           opreg_tensor *out) {
+    int32_t batch_rank = out->rank - (x1->rank > 1) - (x2->rank > 1);
+    reference_lines rows = inner_lines(x1, 1, out, batch_rank), columns = inner_lines(x2, 2, out, batch_rank);
+    int64_t m = x1->rank > 1 ? x1->shape[x1->rank - 2] : 1, n = x2->rank > 1 ? x2->shape[x2->rank - 1] : 1;
+    int64_t k = rows.length;
+    // One row, and the columns of one matrix, are decoded once rather than for every product.
+    opreg_scalar *row = opreg_scratch(ctx, k, sizeof *row),
+                 *matrix = opreg_scratch(ctx, n * k, sizeof *matrix);
+    if (!row || !matrix)
+        return OPREG_OUT_OF_MEMORY;
+    for (int64_t batch = 0; batch < rows.count / m; batch++) {
+        for (int64_t j = 0; j < n; j++)
+            read_line(&columns, batch * n + j, matrix + j * k);
+        for (int64_t i = batch * m; i < (batch + 1) * m; i++) {
+            if (opreg_cancelled(ctx))
+                return OPREG_CANCELLED;
+            read_line(&rows, i, row);
+            for (int64_t j = 0; j < n; j++)
+                opreg_tensor_set(out, i * n + j, dot(out->dtype, row, matrix + j * k, k));
+        }
+    }
+    return OPREG_OK;
+}
+
+static const opreg_kernel kernels[] = {
+    REFERENCE_KERNEL(matmul, matmul),
+};
+const reference_table REFERENCE_TABLE = {kernels, OPREG_COUNT(kernels)};

@@ -1,0 +1,56 @@
+// Activations.
+#include "table.h"
+#include "view.h"
+#include "wide.h"
+
+#include <math.h>
+
+/// The value that `x` has after `astype` to the floating `dtype`.
+static double converted(opreg_scalar x, opreg_dtype dtype) {
+    union {
+        uint16_t half;
+        float single;
+        double parts[2]; // Room for any dtype.
+    } element;
+    opreg_element_set(dtype, &element, 0, x);
+    return opreg_element_get(dtype, &element, 0).real;
+}
+
+/// `terms` has room for a line. NaN, +inf or a line of -inf makes some x - largest NaN, and so the total.
+static void softmax_line(const reference_lines *x, const reference_lines *out, int64_t line,
+                         long double *terms) {
+    opreg_dtype dtype = out->view.dtype;
+    long double largest = -INFINITY;
+    for (int64_t i = 0; i < x->length; i++) {
+        terms[i] = converted(reference_line_get(x, line, i), dtype);
+        largest = terms[i] > largest ? terms[i] : largest;
+    }
+    reference_sum sum = {0};
+    for (int64_t i = 0; i < x->length; i++) {
+        terms[i] = expl(terms[i] - largest);
+        reference_sum_add(&sum, (reference_wide){terms[i], 0});
+    }
+    long double total = reference_sum_total(&sum).real;
+    for (int64_t i = 0; i < x->length; i++)
+        reference_line_set(out, line, i, reference_narrow(dtype, (reference_wide){terms[i] / total, 0}));
+}
+
+static opreg_status softmax(opreg_context *ctx, const opreg_tensor *x, int32_t axis, opreg_dtype dtype,
+                            opreg_tensor *out) {
+    (void)dtype; // Given or not, it is the output's.
+    reference_lines from = reference_lines_over(x, 1U << axis), to = reference_lines_over(out, 1U << axis);
+    long double *terms = opreg_scratch(ctx, from.length, sizeof *terms);
+    if (!terms)
+        return OPREG_OUT_OF_MEMORY;
+    for (int64_t line = 0; line < from.count; line++) {
+        if (opreg_cancelled(ctx))
+            return OPREG_CANCELLED;
+        softmax_line(&from, &to, line, terms);
+    }
+    return OPREG_OK;
+}
+
+static const opreg_kernel kernels[] = {
+    REFERENCE_KERNEL(softmax, softmax),
+};
+const reference_table REFERENCE_TABLE = {kernels, OPREG_COUNT(kernels)};

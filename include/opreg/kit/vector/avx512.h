@@ -1,0 +1,143 @@
+// The vector layer on AVX-512 F, BW, DQ and VL. plain.h documents the functions.
+#ifndef OPREG_KIT_VECTOR_AVX512_H
+#define OPREG_KIT_VECTOR_AVX512_H
+
+#define OPREG_VECTOR_NAME "avx512"
+#define OPREG_VECTOR_BYTES 64
+#define OPREG_VECTOR_REGISTERS 32
+#define OPREG_VECTOR_FUSED 1
+
+#include <opreg/kit/vector/types.h>
+
+#include <immintrin.h>
+
+/// The mask of the first `count` lanes.
+OPREG_INLINE __mmask16 opreg_avx512_first(int64_t count) {
+    return (__mmask16)((1U << count) - 1);
+}
+
+OPREG_INLINE opreg_vf32 opreg_vf32_load_part(const float *from, int64_t count, opreg_vf32 fill) {
+    return _mm512_mask_loadu_ps(fill, opreg_avx512_first(count), from);
+}
+
+OPREG_INLINE opreg_vf64 opreg_vf64_load_part(const double *from, int64_t count, opreg_vf64 fill) {
+    return _mm512_mask_loadu_pd(fill, (__mmask8)opreg_avx512_first(count), from);
+}
+
+OPREG_INLINE opreg_vu16 opreg_vu16_load_part(const uint16_t *from, int64_t count, opreg_vu16 fill) {
+    return (opreg_vu16)_mm256_mask_loadu_epi16((__m256i)fill, opreg_avx512_first(count), from);
+}
+
+OPREG_INLINE void opreg_vf32_store_part(float *to, int64_t count, opreg_vf32 v) {
+    _mm512_mask_storeu_ps(to, opreg_avx512_first(count), v);
+}
+
+OPREG_INLINE void opreg_vf64_store_part(double *to, int64_t count, opreg_vf64 v) {
+    _mm512_mask_storeu_pd(to, (__mmask8)opreg_avx512_first(count), v);
+}
+
+OPREG_INLINE void opreg_vu16_store_part(uint16_t *to, int64_t count, opreg_vu16 v) {
+    _mm256_mask_storeu_epi16(to, opreg_avx512_first(count), (__m256i)v);
+}
+
+OPREG_INLINE opreg_vf32 opreg_vf32_fma(opreg_vf32 a, opreg_vf32 b, opreg_vf32 c) {
+    return _mm512_fmadd_ps(a, b, c);
+}
+
+OPREG_INLINE opreg_vf64 opreg_vf64_fma(opreg_vf64 a, opreg_vf64 b, opreg_vf64 c) {
+    return _mm512_fmadd_pd(a, b, c);
+}
+
+OPREG_INLINE opreg_vf32 opreg_vf32_max(opreg_vf32 a, opreg_vf32 b) {
+    return _mm512_max_ps(a, b);
+}
+
+OPREG_INLINE opreg_vf64 opreg_vf64_max(opreg_vf64 a, opreg_vf64 b) {
+    return _mm512_max_pd(a, b);
+}
+
+OPREG_INLINE opreg_vf32 opreg_vf32_min(opreg_vf32 a, opreg_vf32 b) {
+    return _mm512_min_ps(a, b);
+}
+
+OPREG_INLINE opreg_vf64 opreg_vf64_min(opreg_vf64 a, opreg_vf64 b) {
+    return _mm512_min_pd(a, b);
+}
+
+OPREG_INLINE void opreg_vf32_stream(float *to, opreg_vf32 v) {
+    _mm512_stream_ps(to, v);
+}
+
+OPREG_INLINE void opreg_vf64_stream(double *to, opreg_vf64 v) {
+    _mm512_stream_pd(to, v);
+}
+
+OPREG_INLINE void opreg_vu16_stream(uint16_t *to, opreg_vu16 v) {
+    _mm256_stream_si256((__m256i *)to, (__m256i)v);
+}
+
+OPREG_INLINE void opreg_vector_fence(void) {
+    _mm_sfence();
+}
+
+OPREG_INLINE float opreg_vf32_sum(opreg_vf32 v) {
+    return _mm512_reduce_add_ps(v);
+}
+
+OPREG_INLINE double opreg_vf64_sum(opreg_vf64 v) {
+    return _mm512_reduce_add_pd(v);
+}
+
+OPREG_INLINE float opreg_vf32_largest(opreg_vf32 v) {
+    return _mm512_reduce_max_ps(v);
+}
+
+OPREG_INLINE double opreg_vf64_largest(opreg_vf64 v) {
+    return _mm512_reduce_max_pd(v);
+}
+
+OPREG_INLINE void opreg_vf32_zip(opreg_vf32 a, opreg_vf32 b, opreg_vf32 *out) {
+    const opreg_vi32 low = {0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23};
+    out[0] = _mm512_permutex2var_ps(a, (__m512i)low, b);
+    out[1] = _mm512_permutex2var_ps(a, (__m512i)(low + 8), b);
+}
+
+OPREG_INLINE void opreg_vf64_zip(opreg_vf64 a, opreg_vf64 b, opreg_vf64 *out) {
+    const opreg_vi64 low = {0, 8, 1, 9, 2, 10, 3, 11};
+    out[0] = _mm512_permutex2var_pd(a, (__m512i)low, b);
+    out[1] = _mm512_permutex2var_pd(a, (__m512i)(low + 4), b);
+}
+
+OPREG_INLINE opreg_vf32 opreg_vf32_swap_pairs(opreg_vf32 v) {
+    return _mm512_permute_ps(v, 0xb1);
+}
+
+OPREG_INLINE opreg_vf64 opreg_vf64_swap_pairs(opreg_vf64 v) {
+    return _mm512_permute_pd(v, 0x55);
+}
+
+OPREG_INLINE uint32_t opreg_vi32_bits(opreg_vi32 mask) {
+    return _mm512_movepi32_mask((__m512i)mask);
+}
+
+OPREG_INLINE uint32_t opreg_vi64_bits(opreg_vi64 mask) {
+    return _mm512_movepi64_mask((__m512i)mask);
+}
+
+OPREG_INLINE opreg_vu32 opreg_vu16_widen(opreg_vu16 v) {
+    return (opreg_vu32)_mm512_cvtepu16_epi32((__m256i)v);
+}
+
+OPREG_INLINE opreg_vu16 opreg_vu32_upper_halves(opreg_vu32 v) {
+    return (opreg_vu16)_mm512_cvtepi32_epi16((__m512i)(v >> 16));
+}
+
+OPREG_INLINE opreg_vf32 opreg_vf32_from_float16(opreg_vu16 bits) {
+    return _mm512_cvtph_ps((__m256i)bits);
+}
+
+OPREG_INLINE opreg_vu16 opreg_vf32_to_float16(opreg_vf32 v) {
+    return (opreg_vu16)_mm512_maskz_cvtps_ph(0xffff, v, _MM_FROUND_TO_NEAREST_INT);
+}
+
+#endif

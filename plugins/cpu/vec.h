@@ -1,0 +1,82 @@
+// The vector layer for the floating or complex dtype that a file is being compiled for.
+//
+// A `vec` holds LANES `number`s. vec_read and vec_write move `element`s, converting the half types;
+// vec_load and vec_store move `number`s. <opreg/kit/vector.h> documents the rest.
+#ifndef CPU_VEC_H
+#define CPU_VEC_H
+
+#include "element.h"
+
+#include <opreg/kit/vector.h>
+
+#ifdef CPU_FOR_DOUBLE
+typedef opreg_vf64 vec;
+typedef opreg_vi64 vec_mask;
+typedef opreg_vu64 vec_word;
+#define LANES OPREG_VF64_LANES
+#define VEC(name) opreg_vf64_##name
+#define vec_bits opreg_vi64_bits
+#else
+typedef opreg_vf32 vec;
+typedef opreg_vi32 vec_mask;
+typedef opreg_vu32 vec_word;
+#define LANES OPREG_VF32_LANES
+#define VEC(name) opreg_vf32_##name
+#define vec_bits opreg_vi32_bits
+#endif
+
+#define vec_load VEC(load)
+#define vec_load_part VEC(load_part)
+#define vec_store VEC(store)
+#define vec_store_part VEC(store_part)
+#define vec_broadcast VEC(broadcast)
+#define vec_fma VEC(fma)
+#define vec_max VEC(max)
+#define vec_min VEC(min)
+#define vec_select VEC(select)
+#define vec_is_nan VEC(is_nan)
+#define vec_sum VEC(sum)
+#define vec_largest VEC(largest)
+#define vec_zip VEC(zip)
+#define vec_swap_pairs VEC(swap_pairs)
+#define vec_transpose VEC(transpose)
+
+#ifdef CPU_FOR_HALF
+
+#ifdef CPU_FOR_FLOAT16
+#define vec_widen opreg_vf32_from_float16
+#define vec_narrow opreg_vf32_to_float16
+#else
+#define vec_widen opreg_vf32_from_bfloat16
+#define vec_narrow opreg_vf32_to_bfloat16
+#endif
+
+OPREG_INLINE vec vec_read(const element *from) {
+    return vec_widen(opreg_vu16_load(from));
+}
+
+OPREG_INLINE vec vec_read_part(const element *from, int64_t count, vec fill) {
+    return vec_widen(opreg_vu16_load_part(from, count, vec_narrow(fill)));
+}
+
+OPREG_INLINE void vec_write(element *to, vec v) {
+    opreg_vu16_store(to, vec_narrow(v));
+}
+
+OPREG_INLINE void vec_write_part(element *to, int64_t count, vec v) {
+    opreg_vu16_store_part(to, count, vec_narrow(v));
+}
+
+OPREG_INLINE void vec_stream(element *to, vec v) {
+    opreg_vu16_stream(to, vec_narrow(v));
+}
+
+#else
+#define vec_read vec_load
+#define vec_read_part vec_load_part
+#define vec_write vec_store
+#define vec_write_part vec_store_part
+#define vec_stream VEC(stream)
+#endif
+
+#endif

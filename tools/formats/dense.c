@@ -1,0 +1,73 @@
+// Makes host tensors for what is read, within the memory that the machine has.
+#include "dense.h"
+
+#include "base/file.h"
+
+#include <opreg/kit/element.h>
+#include <opreg/kit/iterate.h>
+#include <opreg/kit/shape.h>
+#include <opreg/opreg.h>
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/// Up to this many bytes, the system is not asked what it has.
+static const double always_allowed = 64 << 20;
+static const double gibibyte = 1 << 30;
+
+static double usable_memory(void) {
+    static const char *const container_limits[] = {"/sys/fs/cgroup/memory.max",
+                                                   "/sys/fs/cgroup/memory/memory.limit_in_bytes"};
+    double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    for (int64_t i = 0; i < OPREG_COUNT(container_limits); i++) {
+        char *text;
+        double limit = opr_read_text(container_limits[i], &text) ? 0 : strtod(text, NULL);
+        bytes = limit > 0 && limit < bytes ? limit : bytes;
+        free(text);
+    }
+    return bytes;
+}
+
+bool opr_memory_allows(double bytes, opr_problem *problem) {
+    if (bytes <= always_allowed)
+        return true;
+    double usable = usable_memory();
+    return bytes <= usable / 2 ||
+           opr_refuse(problem, "needs %.0f GiB, over half of the %.0f GiB of memory here",
+                      ceil(bytes / gibibyte), usable / gibibyte);
+}
+
+double opr_dense_bytes(const opreg_tensor *tensor) {
+    double bytes = (double)opreg_dtype_size(tensor->dtype);
+    for (int32_t axis = 0; axis < tensor->rank; axis++)
+        bytes *= (double)tensor->shape[axis];
+    return bytes;
+}
+
+bool opr_dense_allocate(opreg_tensor *tensor, opr_problem *problem) {
+    double bytes = opr_dense_bytes(tensor);
+    if (!opr_memory_allows(bytes, problem))
+        return opr_refuse(problem, "a dense %s tensor of shape %s %s", opreg_dtype_name(tensor->dtype),
+                          opreg_shape_text(tensor).text, problem->text);
+    opreg_tensor made = {0};
+    if (opreg_tensor_create(tensor->dtype, tensor->rank, tensor->shape, &made) != OPREG_OK)
+        return opr_refuse(problem, "%s", opreg_last_error());
+    if (bytes > 0)
+        memset(made.memory, 0, (size_t)bytes);
+    *tensor = made;
+    return true;
+}
+
+bool opr_dense_convert(const opreg_tensor *tensor, opreg_dtype dtype, opreg_tensor *copy,
+                       opr_problem *problem) {
+    *copy = opreg_tensor_wrap(NULL, dtype, tensor->rank, tensor->shape);
+    if (!opr_dense_allocate(copy, problem))
+        return false;
+    opreg_walk walk;
+    opreg_walk_init(&walk, 2, (const opreg_tensor *[]){copy, tensor});
+    for (opreg_run run = opreg_walk_range(&walk, 0, walk.count); opreg_walk_next(&walk, &run);)
+        for (int64_t i = 0; i < run.length; i++)
+            opreg_element_set(dtype, run.data[0] + i * run.steps[0], 0,
+                              opreg_element_get(tensor->dtype, run.data[1] + i * run.steps[1], 0));
+    return true;
+}

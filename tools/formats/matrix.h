@@ -1,0 +1,61 @@
+// A matrix as a list of its entries: the form between files, dense tensors and the sparse formats.
+#ifndef OPREG_FORMATS_MATRIX_H
+#define OPREG_FORMATS_MATRIX_H
+
+#include "tools/formats/problem.h"
+
+#include <opreg/value.h>
+
+typedef struct opr_entry {
+    int64_t row, column; ///< From 0.
+    union {
+        int64_t integer; ///< Also the bits of a uint64.
+        double parts[2];
+    } value;
+} opr_entry;
+
+/// All zeros is an empty matrix, which needs no freeing.
+typedef struct opr_matrix {
+    int64_t shape[2];
+    opreg_dtype dtype; ///< int64, uint64, float64 or complex128.
+    bool is_vector;    ///< Its one column is a tensor of rank 1.
+    bool is_pattern;   ///< The file had no values.
+    bool is_full;      ///< The entries are those of a dense array, so the sparse formats leave zeros out.
+    opr_entry *entries;
+    int64_t count, room;
+} opr_matrix;
+
+// matrix.c
+
+OPREG_EXTERN void opr_matrix_free(opr_matrix *matrix);
+OPREG_EXTERN bool opr_matrix_append(opr_matrix *matrix, opr_entry entry, opr_problem *problem);
+OPREG_EXTERN opreg_scalar opr_matrix_value(const opr_matrix *matrix, int64_t index);
+
+/// Sorts the entries by row and then column, and adds those that share a place.
+OPREG_EXTERN bool opr_matrix_merge(opr_matrix *matrix, opr_problem *problem);
+
+// The rest take and give merged matrices, and host tensors that the caller releases. Values are converted as
+// by astype. What would not fit in memory is refused.
+
+/// The elements of a tensor of rank 1 or 2.
+OPREG_EXTERN bool opr_matrix_of_dense(const opreg_tensor *tensor, opr_matrix *matrix, opr_problem *problem);
+OPREG_EXTERN bool opr_matrix_to_dense(const opr_matrix *matrix, opreg_dtype dtype, opreg_tensor *tensor,
+                                      opr_problem *problem);
+
+// sparse.c
+
+/// The names of a built-in format's parts, up to a NULL; NULL for any other format.
+OPREG_EXTERN const char *const *opr_sparse_part_names(const char *format);
+
+/// `format` is "csr", "coo", "ell", "hybrid", "banded" or "rows", and `index_dtype` int32 or int64.
+OPREG_EXTERN bool opr_matrix_to_sparse(opr_matrix *matrix, const char *format, opreg_dtype dtype,
+                                       opreg_dtype index_dtype, opreg_sparse *sparse, opr_problem *problem);
+
+/// The descriptor that opr_matrix_to_sparse would give, with no memory.
+OPREG_EXTERN bool opr_matrix_plan_sparse(opr_matrix *matrix, const char *format, opreg_dtype dtype,
+                                         opreg_dtype index_dtype, opreg_sparse *sparse, opr_problem *problem);
+
+/// The entries of a sparse tensor in a built-in format.
+OPREG_EXTERN bool opr_matrix_of_sparse(const opreg_sparse *sparse, opr_matrix *matrix, opr_problem *problem);
+
+#endif

@@ -1,0 +1,32 @@
+// Reads a file or a pipe once, as bytes or as lines, and unzips it if it is gzipped.
+#ifndef OPREG_FORMATS_SOURCE_H
+#define OPREG_FORMATS_SOURCE_H
+
+#include "tools/formats/problem.h"
+
+typedef struct opr_source {
+    const char *path;
+    void *file;
+    char *buffer;
+    char *next, *end; ///< The bytes that are read and not yet taken: once opened, the start of the file.
+    bool ended;       ///< No bytes follow `end`.
+    int64_t line;     ///< The number of the last line taken.
+} opr_source;
+
+// Problems name the file.
+
+/// `path` must last as long as the source. After a failure there is nothing to close.
+OPREG_EXTERN bool opr_source_open(opr_source *source, const char *path, opr_problem *problem);
+OPREG_EXTERN void opr_source_close(opr_source *source);
+
+/// Whether the bytes that come next are those of `text`.
+OPREG_EXTERN bool opr_source_starts_with(const opr_source *source, const char *text);
+
+/// Takes `count` bytes. `taken` is less only at the end of the file.
+OPREG_EXTERN bool opr_source_bytes(opr_source *source, void *bytes, size_t count, size_t *taken,
+                                   opr_problem *problem);
+
+/// Takes a line, less its LF, CRLF or CR, or gives NULL at the end. It lasts until the next is taken.
+OPREG_EXTERN bool opr_source_line(opr_source *source, char **line, opr_problem *problem);
+
+#endif

@@ -29,6 +29,11 @@ typedef struct opr_matrix {
 
 OPREG_EXTERN void opr_matrix_free(opr_matrix *matrix);
 OPREG_EXTERN bool opr_matrix_append(opr_matrix *matrix, opr_entry entry, opr_problem *problem);
+/// The dtype of a matrix that holds elements of `dtype` exactly.
+OPREG_EXTERN opreg_dtype opr_matrix_dtype_for(opreg_dtype dtype);
+/// Appends an element of a dtype that the matrix's is for.
+OPREG_EXTERN bool opr_matrix_append_element(opr_matrix *matrix, int64_t row, int64_t column,
+                                            opreg_scalar value, opr_problem *problem);
 OPREG_EXTERN opreg_scalar opr_matrix_value(const opr_matrix *matrix, int64_t index);
 
 /// Sorts the entries by row and then column, and adds those that share a place.
@@ -37,7 +42,7 @@ OPREG_EXTERN bool opr_matrix_merge(opr_matrix *matrix, opr_problem *problem);
 // The rest take and give merged matrices, and host tensors that the caller releases. Values are converted as
 // by astype. What would not fit in memory is refused.
 
-/// The elements of a tensor of rank 1 or 2.
+/// The elements of a tensor of rank 1 or 2 that are not zero. Free the matrix in any case.
 OPREG_EXTERN bool opr_matrix_of_dense(const opreg_tensor *tensor, opr_matrix *matrix, opr_problem *problem);
 OPREG_EXTERN bool opr_matrix_to_dense(const opr_matrix *matrix, opreg_dtype dtype, opreg_tensor *tensor,
                                       opr_problem *problem);
@@ -55,7 +60,7 @@ OPREG_EXTERN bool opr_matrix_to_sparse(opr_matrix *matrix, const char *format, o
 OPREG_EXTERN bool opr_matrix_plan_sparse(opr_matrix *matrix, const char *format, opreg_dtype dtype,
                                          opreg_dtype index_dtype, opreg_sparse *sparse, opr_problem *problem);
 
-/// The entries of a sparse tensor in a built-in format.
+/// The entries of a sparse tensor in a built-in format. Free the matrix in any case.
 OPREG_EXTERN bool opr_matrix_of_sparse(const opreg_sparse *sparse, opr_matrix *matrix, opr_problem *problem);
 
 #endif

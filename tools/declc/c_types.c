@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { LONGEST_STRING_LITERAL = 4095 }; // That C11 makes every compiler take; -Wpedantic warns of more.
+
 typedef enum passing {
     BY_POINTER, ///< The argument is the slot's pointer.
     BY_STRUCT,  ///< A struct by value, to which the slot points.
@@ -99,9 +101,22 @@ const char *packed(compiler *c, const operation *op, int32_t index) {
                        how == BY_STRUCT ? "&" : "", p->schema.name);
 }
 
+/// The text as an array of characters, which may be of any length.
+static const char *c_characters(compiler *c, const char *text) {
+    const char head[] = "(const char[]){", tail[] = "0}";
+    char *array = allocate(c, sizeof head + strlen(text) * sizeof "'\\377'," + sizeof tail, 1),
+         *end = stpcpy(array, head);
+    for (; *text; text++)
+        end += snprintf(end, sizeof "'\\377',", "'\\%03o',", (unsigned char)*text);
+    memcpy(end, tail, sizeof tail);
+    return array;
+}
+
 const char *c_string(compiler *c, const char *text) {
     if (!text)
         return "NULL";
+    if (strlen(text) > LONGEST_STRING_LITERAL)
+        return c_characters(c, text);
     char *quoted = allocate(c, 4 * strlen(text) + 3, 1), *end = quoted;
     *end++ = '"';
     for (const unsigned char *letter = (const unsigned char *)text; *letter; letter++) {

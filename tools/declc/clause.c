@@ -13,7 +13,7 @@ static void parse_range(compiler *c, param *p) {
     p->schema.high = parse_number(c).real;
     p->schema.flags |= OPREG_PARAM_RANGE;
     if (!(p->schema.low <= p->schema.high))
-        fail_at(c, low.at, "this range is empty");
+        fail_at(c, low.at, "this range is empty; put its lower end first");
 }
 
 static void parse_axis_check(compiler *c, const operation *op, param *p) {
@@ -97,6 +97,8 @@ static void parse_sample(compiler *c, operation *op) {
     param *p = &op->params[parse_param_name(c, op)];
     if (p->role != ROLE_INPUT)
         fail_at(c, name, "'sample' is for inputs; give an attribute a 'valid' clause");
+    if (p->schema.flags & OPREG_PARAM_RANGE)
+        fail_at(c, name, "%s has a 'sample' clause already", name->text);
     expect(c, ":", "after the input");
     parse_range(c, p);
     if (isinf(p->schema.low) || isinf(p->schema.high))

@@ -104,7 +104,9 @@ _Noreturn OPREG_PRINTF(3, 4) void fail_at(compiler *c, const token *at, const ch
 void *allocate(compiler *c, size_t count, size_t size);
 OPREG_PRINTF(2, 3) const char *format_text(compiler *c, const char *format, ...);
 void append_text(compiler *c, text_list *list, const char *text);
-/// "; did you mean ...?" for the NULL-terminated `names`, or "".
+/// "file:line".
+const char *place_of(compiler *c, const token *at);
+/// "; did you mean ...?" where some of the NULL-terminated `names` are near, else a list of them all.
 const char *hint_among(compiler *c, const char *wanted, const char *const *names);
 
 // lex.c

@@ -39,19 +39,45 @@ void append_text(compiler *c, text_list *list, const char *text) {
 
 const char *hint_among(compiler *c, const char *wanted, const char *const *names) {
     opr_nearest nearest = {.wanted = wanted};
-    for (; names && *names; names++)
+    const char *all = "";
+    for (; names && *names; names++) {
         opr_nearest_offer(&nearest, *names);
-    return format_text(c, "%s", opr_nearest_hint(&nearest));
+        all = format_text(c, "%s%s%s", all, *all ? ", " : "; the choices are ", *names);
+    }
+    return nearest.count > 0 ? format_text(c, "%s", opr_nearest_hint(&nearest)) : all;
 }
 
-/// The line from `begin`, with a caret under `column`.
-static const char *excerpt(compiler *c, const char *begin, int column) {
+/// The number of the line of `at`, which starts at `begin`.
+static int line_of(const token *at, const char **begin) {
+    int line = 1;
+    *begin = at->file->text;
+    for (const char *letter = *begin; letter < at->start; letter++)
+        if (*letter == '\n' || (*letter == '\r' && letter[1] != '\n')) {
+            line++;
+            *begin = letter + 1;
+        }
+    return line;
+}
+
+const char *place_of(compiler *c, const token *at) {
+    const char *begin;
+    return format_text(c, "%s:%d", at->file->path, line_of(at, &begin));
+}
+
+/// One blank for each character from `begin` up to `end`.
+static const char *blanks_for(compiler *c, const char *begin, const char *end) {
+    char *blanks = allocate(c, (size_t)(end - begin) + 1, 1), *next = blanks;
+    for (; begin < end; begin++)
+        if ((*begin & 0xc0) != 0x80) // In UTF-8 these bytes continue a character.
+            *next++ = *begin == '\t' ? '\t' : ' ';
+    return blanks;
+}
+
+/// The line from `begin`, with a caret after `indent`.
+static const char *excerpt(compiler *c, const char *begin, const char *indent) {
     int length = (int)strcspn(begin, "\r\n");
     if (length == 0 || length > LONGEST_SHOWN_LINE)
         return "";
-    char *indent = allocate(c, (size_t)column + 1, 1);
-    for (int i = 0; i < column; i++)
-        indent[i] = begin[i] == '\t' ? '\t' : ' ';
     return format_text(c, "\n  %.*s\n  %s^", length, begin, indent);
 }
 
@@ -62,15 +88,10 @@ void fail_at(compiler *c, const token *at, const char *format, ...) {
     va_end(values);
     must_have(c, cause);
 
-    int line = 1;
-    const char *begin = at->file->text;
-    for (const char *letter = begin; letter < at->start; letter++)
-        if (*letter == '\n' || (*letter == '\r' && letter[1] != '\n')) {
-            line++;
-            begin = letter + 1;
-        }
-    int column = (int)(at->start - begin);
-    c->message = format_text(c, "%s:%d:%d: error: %s%s", at->file->path, line, column + 1, cause,
-                             excerpt(c, begin, column));
+    const char *begin;
+    int line = line_of(at, &begin);
+    const char *indent = blanks_for(c, begin, at->start);
+    c->message = format_text(c, "%s:%d:%zu: error: %s%s", at->file->path, line, strlen(indent) + 1, cause,
+                             excerpt(c, begin, indent));
     longjmp(c->on_error, 1);
 }

@@ -181,7 +181,11 @@ static term parse_level(const reader *r, int level) {
     if (level == LEVEL_COMPARE && accept(c, "not"))
         return (term){at, format_text(c, "(!%s)", code_of(r, parse_level(r, level), true)), true};
     term left = parse_level(r, level + 1);
+    if (level == LEVEL_COMPARE && token_is(c->next, "="))
+        fail_at(c, c->next, "write '==' to compare");
     for (int64_t found; (found = accept_operator(c, level)) >= 0;) {
+        if (level == LEVEL_COMPARE && left.is_condition)
+            fail_at(c, c->next - 1, "only numbers are compared; join conditions with 'and', 'or' and 'not'");
         const char *a = code_of(r, left, level < LEVEL_COMPARE);
         const char *b = code_of(r, parse_level(r, level + 1), level < LEVEL_COMPARE);
         // C's != is true of NaN, and here no comparison is.

@@ -2,6 +2,7 @@
 #include "declc.h"
 
 #include <ctype.h>
+#include <iconv.h>
 #include <string.h>
 
 static bool starts_name(char letter) {
@@ -28,6 +29,20 @@ static const char *end_of_number(const char *text) {
     return isdigit((unsigned char)*digits) ? skip_digits(digits) : text;
 }
 
+/// Strings and documentation reach users through JSON and other languages, which need UTF-8.
+static void require_utf8(compiler *c, const token *at) {
+    size_t left = (size_t)(at->end - at->start), room = left * sizeof(wchar_t);
+    char *in = (char *)at->start, *out = allocate(c, room, 1);
+    iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
+    if ((intptr_t)decoder == -1)
+        fail_at(c, at, "the C library cannot decode UTF-8");
+    (void)iconv(decoder, &in, &left, &out, &room);
+    iconv_close(decoder);
+    token bad = {.file = at->file, .start = in};
+    if (left > 0)
+        fail_at(c, &bad, "byte 0x%02X is not UTF-8; save the file as UTF-8", (unsigned char)*in);
+}
+
 static void read_string(compiler *c, token *next) {
     size_t length = 0;
     const char *letter = next->start + 1;
@@ -40,6 +55,7 @@ static void read_string(compiler *c, token *next) {
             fail_at(c, next, "this string has no closing quote on its line");
     }
     next->end = letter + 1;
+    require_utf8(c, next);
     char *text = allocate(c, (size_t)(next->end - next->start), 1);
     for (letter = next->start + 1; letter + 1 < next->end; letter++) {
         letter += *letter == '\\';
@@ -53,13 +69,35 @@ static void read_doc(compiler *c, token *next) {
     const char *begin = next->start + 3 + (next->start[3] == ' ');
     int length = (int)strcspn(begin, "\r\n");
     next->end = begin + length;
+    require_utf8(c, next);
     while (length > 0 && isspace((unsigned char)begin[length - 1]))
         length--;
     next->kind = TOKEN_DOC;
     next->text = format_text(c, "%.*s", length, begin);
 }
 
+/// Fails on what other languages would have here.
+static void refuse_foreign_mark(compiler *c, const token *at) {
+    static const struct {
+        const char *mark, *advice;
+    } foreign[] = {
+        {"#", "a comment starts with //"},
+        {"/*", "a comment starts with //"},
+        {"&", "write 'and' between two conditions"},
+        {"||", "write 'or' between two conditions"},
+        {"'", "a string is in double quotes"},
+        {"{", "a declaration has no braces; each clause goes on a line of its own"},
+        {"...", "a range has two dots, as in 0 .. 5"},
+    };
+    for (int64_t i = 0; i < OPREG_COUNT(foreign); i++)
+        if (strncmp(at->start, foreign[i].mark, strlen(foreign[i].mark)) == 0)
+            fail_at(c, at, "%s", foreign[i].advice);
+    if (at->start[0] == '!' && at->start[1] != '=')
+        fail_at(c, at, "write 'not' before a condition");
+}
+
 static void read_mark(compiler *c, token *next) {
+    refuse_foreign_mark(c, next);
     static const char *const marks[] = {"->", "..", "==", "!=", "<=", ">=", "(", ")", "[", "]", "<", ">",
                                         ",",  ";",  ":",  "?",  "=",  "+",  "-", "*", "/", "|", NULL};
     for (const char *const *mark = marks; *mark; mark++)
@@ -69,8 +107,8 @@ static void read_mark(compiler *c, token *next) {
             next->end = next->start + strlen(*mark);
             return;
         }
-    if (*next->start == '#')
-        fail_at(c, next, "a comment starts with //");
+    if (iscntrl((unsigned char)*next->start))
+        fail_at(c, next, "byte 0x%02X is an invisible control character; delete it", *next->start);
     if (isprint((unsigned char)*next->start))
         fail_at(c, next, "'%c' has no meaning here", *next->start);
     fail_at(c, next,
@@ -152,6 +190,9 @@ void fail_expected(compiler *c, const char *what) {
     const token *at = c->next;
     if (at->kind == TOKEN_END)
         fail_at(c, at, "expected %s, but the file ends", what);
+    if (at->kind == TOKEN_DOC)
+        fail_at(c, at, "expected %s; /// documents a whole operation, and other comments start with //",
+                what);
     fail_at(c, at, "expected %s, not '%.*s'", what, (int)(at->end - at->start), at->start);
 }
 

@@ -33,19 +33,28 @@ static opreg_dtypes parse_dtype_word(compiler *c, bool sets_too) {
     text_list known = {0};
     for (opreg_dtype dtype = 1; dtype < OPREG_DTYPE_END; dtype++)
         append_text(c, &known, opreg_dtype_name(dtype));
-    for (int64_t i = 0; sets_too && i < OPREG_COUNT(sets); i++) {
+    for (int64_t i = 0; i < OPREG_COUNT(sets); i++) {
+        if (token_is(word, sets[i].name) && !sets_too)
+            fail_at(c, word,
+                    "%s is a set of dtypes; name one, or use a type variable with the clause 'T: %s'",
+                    word->text, word->text);
         if (token_is(word, sets[i].name))
             return sets[i].dtypes;
-        append_text(c, &known, sets[i].name);
+        if (sets_too)
+            append_text(c, &known, sets[i].name);
     }
     fail_at(c, word, "unknown dtype '%s'%s", word->text, hint_among(c, word->text, known.items));
 }
 
 opreg_dtypes parse_dtype_set(compiler *c) {
     opreg_dtypes dtypes = 0;
-    do
+    do {
+        // The next line has a clause or a declaration, which is not to be taken for a misspelt dtype.
+        if (!line_goes_on(c) && c->next->kind == TOKEN_NAME &&
+            (token_is(c->next + 1, ":") || token_is(c->next + 1, "(")))
+            fail_at(c, c->next - 1, "expected a dtype, such as float32, after this");
         dtypes |= parse_dtype_word(c, true);
-    while (accept(c, ",") || line_goes_on(c));
+    } while (accept(c, ",") || line_goes_on(c));
     return dtypes;
 }
 
@@ -135,10 +144,24 @@ static literal parse_list(compiler *c, opreg_tag tag, opreg_kind kind) {
     return list;
 }
 
+/// The default of a tensor, whose `dtype` may not be fixed.
+static literal parse_element(compiler *c, opreg_dtype dtype) {
+    literal item = parse_item(c, dtype == OPREG_BOOL ? OPREG_KIND_BOOL : OPREG_KIND_SCALAR);
+    if (!opreg_dtype_in(dtype, OPREG_DTYPES_INTEGER))
+        return item;
+    bool is_signed = opreg_dtype_in(dtype, OPREG_DTYPES_SIGNED);
+    int64_t digits = 8 * opreg_dtype_size(dtype) - is_signed;
+    int64_t highest = digits >= 63 ? INT64_MAX : (INT64_C(1) << digits) - 1,
+            lowest = is_signed ? -highest - 1 : 0;
+    if (item.tag == OPREG_TAG_REAL || item.integer < lowest || item.integer > highest)
+        fail_at(c, item.at, "the default must be a whole number that fits in %s", opreg_dtype_name(dtype));
+    return item;
+}
+
 literal parse_literal(compiler *c, const param *target) {
     switch (target->schema.kind) {
     case OPREG_KIND_TENSOR:
-        return parse_item(c, OPREG_KIND_SCALAR);
+        return parse_element(c, target->schema.dtype);
     case OPREG_KIND_BOOL_LIST:
         return parse_list(c, OPREG_TAG_BOOL_LIST, OPREG_KIND_BOOL);
     case OPREG_KIND_INT32_LIST:

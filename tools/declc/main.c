@@ -78,6 +78,19 @@ static bool is_identifier(const char *name) {
     return *name > '9' && name[strspn(name, letters)] == '\0';
 }
 
+/// Whether NAME.h, on the include path, would hide a header of the C library that generated code or a kernel
+/// needs.
+static bool hides_standard_header(const char *name) {
+    static const char *const headers[] = {
+        "assert", "complex", "ctype",  "errno",  "features", "fenv",   "float",     "inttypes", "limits",
+        "locale", "math",    "setjmp", "signal", "stdalign", "stdarg", "stdatomic", "stdbool",  "stddef",
+        "stdint", "stdio",   "stdlib", "string", "strings",  "tgmath", "threads",   "time",     "wchar"};
+    for (int64_t i = 0; i < OPREG_COUNT(headers); i++)
+        if (strcmp(name, headers[i]) == 0)
+            return true;
+    return false;
+}
+
 int main(int argc, char **argv) {
     static const struct option options[] = {{"name", required_argument, NULL, 'n'},
                                             {"dir", required_argument, NULL, 'd'},
@@ -101,6 +114,12 @@ int main(int argc, char **argv) {
     if (!c.name || !is_identifier(c.name) || optind == argc) {
         fprintf(stderr, "opreg-declc: %s\n%s",
                 optind == argc ? "no file was given" : "--name must be a C identifier", usage);
+        return EXIT_USAGE;
+    }
+    if (hides_standard_header(c.name)) {
+        fprintf(stderr,
+                "opreg-declc: %s.h would hide the C library's <%s.h>; choose another name, such as %s_ops\n",
+                c.name, c.name, c.name);
         return EXIT_USAGE;
     }
     opr_output outputs[OUTPUT_COUNT] = {0};

@@ -77,6 +77,11 @@ static void parse_element_type(compiler *c, operation *op, param *p) {
 static void parse_formats(compiler *c, param *p) {
     do {
         const token *name = expect_kind(c, TOKEN_NAME, "a type, such as tensor<T> or csr<T, I>");
+        if (token_is(name, "tensor"))
+            fail_at(c, name, "'|' joins sparse formats; a tensor is dense or sparse, never either");
+        for (int64_t i = 0; i < p->choices.count; i++)
+            if (token_is(name, p->choices.items[i]))
+                fail_at(c, name, "the format %s is named twice", name->text);
         bool known = strchr(name->text, '.') != NULL;
         text_list names = {0};
         append_text(c, &names, "tensor");
@@ -92,8 +97,14 @@ static void parse_formats(compiler *c, param *p) {
     } while (accept(c, "|"));
 }
 
+static void close_angle_bracket(compiler *c, const char *where) {
+    if (token_is(c->next, ">="))
+        fail_at(c, c->next, "put a space between '>' and '='");
+    expect(c, ">", where);
+}
+
 static void parse_tensor_type(compiler *c, operation *op, param *p) {
-    bool dense = accept(c, "tensor");
+    bool dense = token_is(c->next, "tensor") && !token_is(c->next + 1, "|") && accept(c, "tensor");
     if (!dense)
         parse_formats(c, p);
     expect(c, "<", "before the dtype");
@@ -103,9 +114,7 @@ static void parse_tensor_type(compiler *c, operation *op, param *p) {
         p->schema.index_variable = parse_variable(c, op, p);
         op->variables[p->schema.index_variable].is_index = true;
     }
-    if (token_is(c->next, ">="))
-        fail_at(c, c->next, "put a space between '>' and '='");
-    expect(c, ">", "after the dtype");
+    close_angle_bracket(c, "after the dtype");
     p->schema.kind = dense ? OPREG_KIND_TENSOR : OPREG_KIND_SPARSE;
     if (!accept(c, "["))
         return;
@@ -128,7 +137,7 @@ static void parse_attribute_type(compiler *c, operation *op, param *p) {
         p->schema.kind = kind;
         if (kind == OPREG_KIND_SCALAR && accept(c, "<")) {
             p->schema.variable = parse_variable(c, op, p);
-            expect(c, ">", "after the type variable");
+            close_angle_bracket(c, "after the type variable");
         }
         return;
     }
@@ -223,8 +232,8 @@ static void name_operation(compiler *c, operation *op) {
     op->c_name = c_name;
     for (const operation *other = c->operations; other; other = other->next)
         if (strcmp(other->c_name, c_name) == 0)
-            fail_at(c, op->at, "%s is declared already, as %s in %s", op->name, other->name,
-                    other->at->file->path);
+            fail_at(c, op->at, "%s is declared already, as %s at %s", op->name, other->name,
+                    place_of(c, other->at));
 }
 
 static const char *parse_doc(compiler *c) {
@@ -237,8 +246,13 @@ static const char *parse_doc(compiler *c) {
     return doc;
 }
 
+/// Documentation that is not above a declaration ends nothing, and so is reported where it stands.
 static bool declaration_ends(const token *at) {
-    return at->kind == TOKEN_END || at->kind == TOKEN_DOC || token_is(at + 1, "(");
+    if (at->kind == TOKEN_END)
+        return true;
+    while (at->kind == TOKEN_DOC)
+        at++;
+    return at->kind != TOKEN_END && token_is(at + 1, "(");
 }
 
 static void parse_operation(compiler *c) {

@@ -1,6 +1,8 @@
 // Turns a `shape` clause into C statements.
 #include "declc.h"
 
+#include "base/spelling.h"
+
 #include <string.h>
 
 /// The arguments that a clause names, by index.
@@ -137,10 +139,22 @@ static void add_reduce(compiler *c, operation *op, const token *at, const param_
                             unpacked(c, op, index[2]), unpacked(c, op, output)));
 }
 
+/// Any other name is a rule in C, so a slip in a stock rule's name would show only as an error of the linker.
+static void refuse_near_stock_rule(compiler *c, const token *at) {
+    opr_nearest nearest = {.wanted = at->text};
+    opr_nearest_offer(&nearest, "like");
+    opr_nearest_offer(&nearest, "broadcast");
+    opr_nearest_offer(&nearest, "reduce");
+    if (nearest.count > 0 && nearest.distance <= 1)
+        fail_at(c, at, "unknown rule '%s'%s A rule in C needs a name less like it", at->text,
+                opr_nearest_hint(&nearest));
+}
+
 static void add_c_rule(compiler *c, operation *op, const token *at, const param_list *arguments,
                        const param_list *outputs) {
     if (strchr(at->text, '.'))
         fail_at(c, at, "the name of a rule is part of a C name, so it has no dot");
+    refuse_near_stock_rule(c, at);
     const char *parameters = "opreg_context *", *values = "ctx";
     for (int32_t i = 0; i < arguments->count + outputs->count; i++) {
         int32_t index = i < arguments->count ? arguments->items[i] : outputs->items[i - arguments->count];
@@ -155,8 +169,8 @@ static void add_c_rule(compiler *c, operation *op, const token *at, const param_
         *place = allocate(c, 1, sizeof **place);
         **place = (rule){.at = at, .parameters = parameters};
     } else if (strcmp((*place)->parameters, parameters) != 0) {
-        fail_at(c, at, "the rule %s is used with other kinds of arguments in %s", at->text,
-                (*place)->at->file->path);
+        fail_at(c, at, "the rule %s is used with other kinds of arguments at %s", at->text,
+                place_of(c, (*place)->at));
     }
 }
 

@@ -96,7 +96,7 @@ static inline opreg_status opreg_shape_sparse_list(opreg_context *ctx, int64_t c
 
 /// `dim(x, axis)`
 static inline double opreg_shape_dim(int32_t rank, const int64_t *shape, double axis) {
-    if (!(axis >= -rank && axis < rank))
+    if (!(axis >= -rank && axis < rank && axis == (int32_t)axis))
         return NAN;
     return (double)shape[(int32_t)axis + ((int32_t)axis < 0 ? rank : 0)];
 }

@@ -9,6 +9,7 @@
 #include <string.h>
 
 static const cli_command *const commands[] = {
+    &run_command,
     NULL,
 };
 

@@ -2,7 +2,9 @@
 #ifndef OPREG_TESTING_H
 #define OPREG_TESTING_H
 
+#include <opreg/kit/shape.h>
 #include <opreg/opreg.h>
+#include <opreg/ops.h>
 
 #include <check.h>
 #include <string.h>

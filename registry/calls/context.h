@@ -1,0 +1,55 @@
+// The part of a context that kernels do not see.
+#ifndef OPREG_REGISTRY_CONTEXT_H
+#define OPREG_REGISTRY_CONTEXT_H
+
+#include "registry/calls/scratch.h"
+#include "registry/registry.h"
+
+/// Reasons for a call to leave the direct path.
+enum { OPR_CANCELLED = 1, OPR_PINNED = 2, OPR_TRACED = 4 };
+
+enum { OPR_TYPED_SLOTS = 64 };
+
+/// What a `prepare` hook gave to opreg_keep.
+typedef struct opr_kept {
+    void *state;
+    void (*release)(void *state);
+} opr_kept;
+
+/// Between calls, `running` and `visible.state` are NULL, and the scratch is empty.
+typedef struct opr_context {
+    opreg_context visible;
+    opreg_registry *registry;
+    const opr_target *running; ///< Of the innermost call.
+    _Atomic uint32_t detours;
+    bool explained; ///< The running kernel has set this thread's message.
+    opr_scratch scratch;
+    const char *pin;
+    opr_kept *keeping; ///< Set while a `prepare` hook runs.
+    /// The operations of recent typed calls, by the hash of their signature.
+    struct opr_typed {
+        uint64_t hash;
+        const opreg_op *op;
+    } typed[OPR_TYPED_SLOTS];
+} opr_context;
+
+static inline opr_context *opr_context_of(const opreg_context *ctx) {
+    return (opr_context *)ctx;
+}
+
+static inline uint32_t opr_detours(const opr_context *ctx) {
+    return atomic_load_explicit(&ctx->detours, memory_order_relaxed);
+}
+
+/// Whether a call may go straight to its kernel: none is in progress, and nothing asks for a detour.
+static inline bool opr_context_is_clear(const opr_context *ctx) {
+    return ((uintptr_t)ctx->running | opr_detours(ctx)) == 0;
+}
+
+static inline void opr_kept_release(opr_kept *kept) {
+    if (kept->release)
+        kept->release(kept->state);
+    *kept = (opr_kept){0};
+}
+
+#endif

@@ -1,0 +1,123 @@
+// The table of functions that plugins call, and those of them that serve a running kernel.
+#include "base/spelling.h"
+#include "registry/calls/call.h"
+#include "registry/plugins/loader.h"
+
+#include <opreg/kit/shape.h>
+
+static opreg_status fail(opreg_context *ctx, opreg_status status, const char *message) {
+    opr_context_of(ctx)->explained = true;
+    return opr_fail(status == OPREG_OK ? OPREG_FAILED : status, "%s", message ? message : "");
+}
+
+static void *scratch(opreg_context *visible, int64_t count, int64_t size) {
+    opr_context *ctx = opr_context_of(visible);
+    void *memory = ctx->running ? opr_scratch_take(&ctx->scratch, count, size) : NULL;
+    if (!ctx->running)
+        opr_error_set("scratch space is for kernels and shape rules");
+    else if (!memory)
+        ctx->explained = true;
+    return memory;
+}
+
+static opreg_status fit_output(opreg_tensor *wanted, opreg_tensor *output) {
+    if (opr_tensor_is_blank(output)) {
+        if (output->dtype != OPREG_NO_DTYPE && output->dtype != wanted->dtype)
+            return opr_fail(OPREG_FAILED, "the kernel allocates %s for an output that is declared %s",
+                            opreg_dtype_name(wanted->dtype), opreg_dtype_name(output->dtype));
+        OPREG_TRY(opr_tensor_allocate(wanted));
+        *output = *wanted;
+    } else if (output->dtype != wanted->dtype || !opr_same_shape(output, wanted)) {
+        return opr_fail(
+            OPREG_INVALID_ARGUMENT,
+            "the result is %s%s, and the output that was supplied is %s%s; leave it blank to have it "
+            "allocated",
+            opreg_dtype_name(wanted->dtype), opreg_shape_text(wanted).text, opreg_dtype_name(output->dtype),
+            opreg_shape_text(output).text);
+    }
+    return OPREG_OK;
+}
+
+static opreg_status allocate_output(opreg_context *ctx, opreg_dtype dtype, int32_t rank, const int64_t *shape,
+                                    opreg_tensor *output) {
+    opreg_tensor wanted = opreg_tensor_wrap(NULL, dtype, rank, shape);
+    opreg_status status = fit_output(&wanted, output);
+    if (status != OPREG_OK)
+        opr_context_of(ctx)->explained = true;
+    return status;
+}
+
+/// Outside a `prepare` hook nothing keeps the state, so it is released at once.
+static void keep(opreg_context *ctx, void *state, void (*release)(void *state)) {
+    opr_kept *kept = opr_context_of(ctx)->keeping, given = {state, release};
+    opr_kept_release(kept ? kept : &given);
+    if (kept)
+        *kept = given;
+}
+
+static bool cancelled(const opreg_context *ctx) {
+    return (opr_detours(opr_context_of(ctx)) & OPR_CANCELLED) != 0;
+}
+
+static const opr_kernel *running_kernel(const opreg_context *ctx) {
+    const opr_target *target = opr_context_of(ctx)->running;
+    return target ? target->kernel : NULL;
+}
+
+static void *user_data(const opreg_context *ctx) {
+    const opr_kernel *kernel = running_kernel(ctx);
+    return kernel ? kernel->row.user : NULL;
+}
+
+static int64_t parameter(const opreg_context *ctx, const char *name, int64_t fallback) {
+    const opr_kernel *kernel = running_kernel(ctx);
+    if (!kernel)
+        return fallback;
+    for (const opr_rule *const *rule = kernel->op->rules; *rule; rule++) {
+        if (!opreg_dtype_in(opr_context_of(ctx)->running->dtype, (*rule)->dtypes) ||
+            ((*rule)->device && !opr_same_letters((*rule)->device, kernel->device->entry.name)))
+            continue;
+        for (const opr_parameter *each = (*rule)->parameters; each; each = each->next)
+            if (strcmp(each->name, name) == 0)
+                return each->value;
+    }
+    return fallback;
+}
+
+/// The highest version wins, and then the first plugin by name.
+static const void *service(const opreg_context *ctx, const char *name, int32_t version) {
+    const opr_service *best = NULL;
+    for (const opr_service *each = opr_context_of(ctx)->registry->services; each; each = each->next) {
+        if (each->plugin->state != OPR_LOADED || each->version < version || strcmp(each->name, name) != 0)
+            continue;
+        if (!best || each->version > best->version ||
+            (each->version == best->version && strcmp(each->plugin->name, best->plugin->name) < 0))
+            best = each;
+    }
+    return best ? best->table : NULL;
+}
+
+const opreg_host opr_host = {
+    .struct_size = sizeof(opreg_host),
+    .abi = OPREG_ABI,
+    .introduce = opr_host_introduce,
+    .add_operations = opr_host_add_operations,
+    .add_kernels = opr_host_add_kernels,
+    .add_service = opr_host_add_service,
+    .set_priority = opr_host_set_priority,
+    .option = opr_host_option,
+    .refuse = opr_host_refuse,
+    .invoke = opr_host_invoke,
+    .fail = fail,
+    .scratch = scratch,
+    .allocate_output = allocate_output,
+    .keep = keep,
+    .cancelled = cancelled,
+    .user_data = user_data,
+    .parameter = parameter,
+    .service = service,
+    .release = opreg_tensor_release,
+    .release_sparse = opreg_sparse_release,
+    .release_list = opreg_tensor_list_release,
+    .release_sparse_list = opreg_sparse_list_release,
+};

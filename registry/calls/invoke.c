@@ -1,0 +1,151 @@
+// The calls that run at once: by name, through a handle, and typed.
+#include "registry/calls/direct.h"
+
+#define NOINLINE __attribute__((noinline))
+
+static opreg_status run_bound(opr_call *call) {
+    for (int32_t i = call->first_output; i < call->count; i++)
+        if (!call->args[i].pointer)
+            return opr_refuse_missing(call, i);
+    OPREG_TRY(opr_call_check(call));
+    OPREG_TRY(opr_call_resolve(call, true, NULL));
+    return opr_call_execute(call);
+}
+
+NOINLINE static opreg_status invoke_generally(opreg_context *ctx, const opreg_op *op, const opreg_arg *args) {
+    opr_call call;
+    OPREG_TRY(opr_call_begin(&call, ctx, op, true));
+    if (!args)
+        return opr_call_end(&call,
+                            opr_fail(OPREG_INVALID_ARGUMENT, "%s: the arguments are NULL", op->entry.name));
+    for (int32_t i = 0; i < call.count; i++)
+        call.args[i] = args[i];
+    return opr_call_end_traced(&call, "call", run_bound(&call));
+}
+
+NOINLINE static opreg_status call_generally(opreg_context *ctx, const opreg_op *op, const opreg_value *args,
+                                            int32_t arg_count, const opreg_value *outputs,
+                                            int32_t output_count) {
+    opr_call call;
+    OPREG_TRY(opr_call_begin(&call, ctx, op, true));
+    opreg_status status = opr_call_bind(&call, (opr_values){args, outputs, arg_count, output_count}, false);
+    return opr_call_end_traced(&call, "call", status == OPREG_OK ? run_bound(&call) : status);
+}
+
+OPR_COLD NOINLINE static opreg_status fail_directly(opreg_status status, opr_context *ctx, const void *x1,
+                                                    const void *x2) {
+    const opr_kernel *kernel = ctx->running->kernel;
+    opr_direct_leave(ctx);
+    return opr_blame_kernel(status, ctx, kernel, kernel->op->schema, (opreg_arg[]){{x1}, {x2}});
+}
+
+/// Whether the call went the direct way, and then its status.
+OPR_INLINE bool try_directly(opr_context *ctx, const opr_snapshot *snapshot, int inputs,
+                             const opreg_tensor *x1, const opreg_tensor *x2, const void *out,
+                             opreg_status *status) {
+    int64_t flat;
+    const opr_target *target = opr_direct_target(snapshot, x1, x2, out, &flat);
+    if (OPR_UNLIKELY(!target))
+        return false;
+    opr_direct_enter(ctx, target, flat);
+    *status = inputs == 1 ? ((opr_unary *)target->function)(&ctx->visible, x1, (opreg_tensor *)out)
+                          : ((opr_binary *)target->function)(&ctx->visible, x1, x2, (opreg_tensor *)out);
+    if (OPR_UNLIKELY(*status != OPREG_OK))
+        *status = fail_directly(*status, ctx, x1, x2);
+    else
+        opr_direct_leave(ctx);
+    return true;
+}
+
+/// `op` is of the context's registry.
+OPR_INLINE opreg_status invoke(opr_context *ctx, const opreg_op *op, const opreg_arg *args) {
+    const opr_snapshot *snapshot = opr_snapshot_of(op);
+    opreg_status status;
+    if (OPR_UNLIKELY(!opr_context_is_clear(ctx) || !args))
+        return invoke_generally(&ctx->visible, op, args);
+    if (snapshot->direct_inputs == 2) {
+        if (try_directly(ctx, snapshot, 2, args[0].pointer, args[1].pointer, args[2].pointer, &status))
+            return status;
+    } else if (snapshot->direct_inputs == 1) {
+        if (try_directly(ctx, snapshot, 1, args[0].pointer, args[0].pointer, args[1].pointer, &status))
+            return status;
+    }
+    return invoke_generally(&ctx->visible, op, args);
+}
+
+OPR_INLINE bool is_bare_tensor(const opreg_value *value) {
+    return !value->name && value->tag == OPREG_TAG_TENSOR;
+}
+
+OPR_INLINE opreg_status call(opr_context *ctx, const opreg_op *op, const opreg_value *args, int32_t arg_count,
+                             const opreg_value *outputs, int32_t output_count) {
+    const opr_snapshot *snapshot = opr_snapshot_of(op);
+    opreg_status status;
+    if (OPR_UNLIKELY(!opr_context_is_clear(ctx) || arg_count != snapshot->direct_inputs ||
+                     output_count != 1 || !args || !outputs || !is_bare_tensor(outputs)))
+        return call_generally(&ctx->visible, op, args, arg_count, outputs, output_count);
+    if (arg_count == 2) {
+        if (is_bare_tensor(&args[0]) && is_bare_tensor(&args[1]) &&
+            try_directly(ctx, snapshot, 2, args[0].as.pointer, args[1].as.pointer, outputs->as.pointer,
+                         &status))
+            return status;
+    } else if (arg_count == 1) {
+        if (is_bare_tensor(&args[0]) && try_directly(ctx, snapshot, 1, args[0].as.pointer, args[0].as.pointer,
+                                                     outputs->as.pointer, &status))
+            return status;
+    }
+    return call_generally(&ctx->visible, op, args, arg_count, outputs, 1);
+}
+
+opreg_status opreg_op_invoke(opreg_context *ctx, const opreg_op *op, const opreg_arg *args) {
+    if (OPR_UNLIKELY(!ctx || !op || op->registry != opr_context_of(ctx)->registry))
+        return invoke_generally(ctx, op, args);
+    return invoke(opr_context_of(ctx), op, args);
+}
+
+opreg_status opreg_op_call(opreg_context *ctx, const opreg_op *op, const opreg_value *args, int32_t arg_count,
+                           const opreg_value *outputs, int32_t output_count) {
+    if (OPR_UNLIKELY(!ctx || !op || op->registry != opr_context_of(ctx)->registry))
+        return call_generally(ctx, op, args, arg_count, outputs, output_count);
+    return call(opr_context_of(ctx), op, args, arg_count, outputs, output_count);
+}
+
+OPR_COLD NOINLINE static opreg_status refuse_name(opr_context *ctx, const char *name) {
+    if (!ctx)
+        return opr_fail(OPREG_INVALID_ARGUMENT, "the context is NULL");
+    ctx->explained = true;
+    return name ? opr_op_missing(ctx->registry, name)
+                : opr_fail(OPREG_INVALID_ARGUMENT, "the operation's name is NULL");
+}
+
+opreg_status opreg_call(opreg_context *ctx, const char *name, const opreg_value *args, int32_t arg_count,
+                        const opreg_value *outputs, int32_t output_count) {
+    opr_context *whole = opr_context_of(ctx);
+    const opreg_op *op =
+        ctx && name ? (const opreg_op *)opr_table_find(&whole->registry->operations, name) : NULL;
+    if (OPR_UNLIKELY(!op))
+        return refuse_name(whole, name);
+    return call(whole, op, args, arg_count, outputs, output_count);
+}
+
+OPR_COLD NOINLINE static opreg_status invoke_first_time(opr_context *ctx, const opreg_signature *signature,
+                                                        const opreg_arg *args) {
+    const opreg_op *op;
+    ctx->explained = true;
+    OPREG_TRY(opreg_op_find(ctx->registry, signature->op, &op));
+    const opreg_signature *declared = opreg_op_schema(op)->signature;
+    if (declared->hash != signature->hash)
+        return opr_fail(OPREG_INCOMPATIBLE,
+                        "this call was built for %s%s, but the declaration is %s%s; rebuild it",
+                        signature->op, signature->text, declared->op, declared->text);
+    ctx->typed[signature->hash % OPR_TYPED_SLOTS] = (struct opr_typed){signature->hash, op};
+    return opreg_op_invoke(&ctx->visible, op, args);
+}
+
+opreg_status opr_host_invoke(opreg_context *ctx, const opreg_signature *signature, const opreg_arg *args) {
+    opr_context *whole = opr_context_of(ctx);
+    const struct opr_typed *known = &whole->typed[signature->hash % OPR_TYPED_SLOTS];
+    if (OPR_UNLIKELY(known->hash != signature->hash || !known->op))
+        return invoke_first_time(whole, signature, args);
+    return invoke(whole, known->op, args);
+}

@@ -1,0 +1,87 @@
+// Says why no kernel takes a call, and what does exist.
+#include "registry/calls/call.h"
+
+/// The most names that one line lists.
+enum { MOST_NAMES = 12 };
+
+typedef struct names {
+    const char *items[MOST_NAMES + 1];
+    int count;
+} names;
+
+static void add_name(names *list, const char *name) {
+    for (int i = 0; i < list->count; i++)
+        if (strcmp(list->items[i], name) == 0)
+            return;
+    if (list->count < MOST_NAMES)
+        list->items[list->count++] = name;
+}
+
+static void append_line(const char *lead, const names *list) {
+    if (list->count == 0)
+        return;
+    opr_error_append("\n  %s ", lead);
+    opr_error_append_texts(list->items);
+}
+
+/// What is near the key that was asked for.
+typedef struct neighbours {
+    opreg_dtypes dtypes;
+    names formats, devices, declining, unpinned, callers;
+} neighbours;
+
+static neighbours survey(const opr_call *call, const opr_verdict *verdicts, const char *pin) {
+    neighbours near = {0};
+    for (int64_t i = 0; i < call->snapshot->count; i++) {
+        const opr_choice *choice = &call->snapshot->choices[i];
+        const opr_kernel *kernel = choice->kernel;
+        bool here = choice->device == call->ctx->visible.device,
+             format = strcmp(kernel->row.format, call->format) == 0;
+        bool allowed = !pin || strcmp(pin, kernel->plugin->name) == 0;
+        if (verdicts[i] == OPR_DECLINES)
+            add_name(&near.declining, kernel->plugin->name);
+        else if (verdicts[i] == OPR_NOT_PINNED)
+            add_name(&near.unpinned, kernel->plugin->name);
+        else if (verdicts[i] == OPR_IS_CALLER)
+            add_name(&near.callers, kernel->plugin->name);
+        else if (here && allowed && format)
+            near.dtypes |= choice->dtypes;
+        else if (here && allowed)
+            add_name(&near.formats, kernel->row.format);
+        else if (!here && format && opreg_dtype_in(call->target.dtype, choice->dtypes))
+            add_name(&near.devices, kernel->device->entry.name);
+    }
+    return near;
+}
+
+opreg_status opr_call_miss(const opr_call *call, const opr_verdict *verdicts) {
+    const char *op = call->op->entry.name, *device = OPR_HOST_DEVICE,
+               *dtype = opreg_dtype_name(call->target.dtype);
+    const char *pin = call->target.caller ? NULL : call->ctx->pin;
+    neighbours near = survey(call, verdicts, pin);
+    opr_error_set("no kernel for %s on %s with %s", op, device, dtype);
+    if (call->schema->format_param >= 0)
+        opr_error_append(" in the format %s", call->format);
+    if (pin)
+        opr_error_append(" from %s", pin);
+    if (near.declining.count > 0) {
+        opr_error_append(" accepts these arguments");
+        append_line("declined by", &near.declining);
+        opr_error_append_arguments(call->schema, call->args);
+    } else if (near.dtypes) {
+        opr_error_append("\n  on %s, %s takes ", device, op);
+        opr_error_append_dtypes(near.dtypes);
+    }
+    append_line("there are kernels for the formats", &near.formats);
+    append_line("the key is held by", &near.unpinned);
+    append_line("a kernel is not entered again by its own calls, which rules out", &near.callers);
+    append_line("there is a kernel for that dtype on", &near.devices);
+    if (call->snapshot->count == 0)
+        opr_error_append("\n  no loaded plugin has any kernel for %s", op);
+    opr_error_append_absent_plugins(call->op->registry);
+    bool converts =
+        near.dtypes && !near.declining.count && call->schema->dtype_param < call->schema->input_count;
+    opr_error_append("\n  %ssee: opreg explain %s --device %s",
+                     converts ? "convert the input with astype, or " : "", op, device);
+    return near.declining.count > 0 ? OPREG_DECLINED : OPREG_NO_KERNEL;
+}

@@ -1,0 +1,115 @@
+// Runs prepared calls.
+#include "registry/calls/direct.h"
+#include "registry/calls/prepared.h"
+
+/// With either flag, a sparse input's indices stay as they were when it was checked.
+static const uint32_t unchanging = OPREG_VALIDATED | OPREG_CONSTANT;
+
+static bool has_changing_indices(const opr_call *call) {
+    for (int32_t index = 0; index < call->schema->input_count; index++) {
+        opr_items items = opr_call_items(call, index);
+        for (int64_t i = 0; items.sparse && i < items.count; i++)
+            if (!(((const opreg_sparse *)opr_item(items, i))->flags & unchanging))
+                return true;
+    }
+    return false;
+}
+
+static opreg_status run_hook(opreg_prepared *prepared, opr_call *call) {
+    opr_kept_release(&prepared->kept);
+    OPREG_TRY(opr_call_plan(call));
+    OPREG_TRY(opr_call_stage(call));
+    call->ctx->keeping = &prepared->kept;
+    opreg_status status = opr_call_enter(call, prepared->target.kernel->row.prepare);
+    call->ctx->keeping = NULL;
+    return status;
+}
+
+/// Whether a run has nothing to do but enter the kernel.
+static bool is_ready(const opr_call *call) {
+    return !call->depends_on_data && opr_call_has_work(call) && !has_changing_indices(call) &&
+           opr_call_fits_kernel(call);
+}
+
+opreg_status opr_prepared_refresh(opreg_prepared *prepared, opr_call *call) {
+    OPREG_TRY(opr_call_check_apart(call));
+    bool ready = is_ready(call);
+    prepared->flat = opr_call_flat(call);
+    if (prepared->constant_moved && prepared->target.kernel->row.prepare)
+        OPREG_TRY(run_hook(prepared, call));
+    prepared->ready_for = ready ? call->op->registry : NULL;
+    prepared->was_ready = ready;
+    prepared->rebound = prepared->constant_moved = false;
+    return OPREG_OK;
+}
+
+static opreg_status run_framed(opreg_prepared *prepared, opr_call *call) {
+    for (int32_t i = 0; i < call->schema->input_count; i++)
+        OPREG_TRY(opr_call_check_indices(call, i, unchanging));
+    if (prepared->rebound) {
+        opr_call copy = *call;
+        OPREG_TRY(opr_prepared_refresh(prepared, &copy));
+    }
+    if (prepared->ready_for) {
+        call->ctx->visible.state = prepared->kept.state;
+        return opr_call_enter(call, prepared->target.function);
+    }
+    for (int32_t i = call->first_output; i < call->count; i++)
+        if (prepared->remade >> i & 1)
+            opr_prepared_release(prepared, i);
+    OPREG_TRY(opr_call_plan(call));
+    call->ctx->visible.state = prepared->kept.state;
+    OPREG_TRY(opr_call_execute(call));
+    prepared->heap_lists |= call->heap_lists;
+    return OPREG_OK;
+}
+
+__attribute__((noinline)) static opreg_status run_generally(opr_context *ctx, opreg_prepared *prepared) {
+    opr_call call = prepared->call;
+    opr_call_open(&call, ctx);
+    return opr_call_end_traced(&call, "call", run_framed(prepared, &call));
+}
+
+OPR_COLD __attribute__((noinline)) static opreg_status fail_directly(opreg_status status, opr_context *ctx,
+                                                                     const opreg_prepared *prepared) {
+    return opr_blame_kernel(status, ctx, prepared->target.kernel, prepared->call.schema, prepared->call.args);
+}
+
+OPR_INLINE opreg_status run_directly(opr_context *ctx, opreg_prepared *prepared) {
+    opr_direct_enter(ctx, &prepared->target, prepared->flat);
+    ctx->visible.state = prepared->kept.state;
+    opreg_status status = prepared->unpack(&ctx->visible, prepared->call.args, prepared->target.function);
+    ctx->visible.state = NULL;
+    opr_direct_leave(ctx);
+    return OPR_UNLIKELY(status != OPREG_OK) ? fail_directly(status, ctx, prepared) : OPREG_OK;
+}
+
+/// After the commonest rebinding, of one dense output and dense inputs that are not constant, only overlap is
+/// in doubt.
+static bool is_still_ready(const opreg_prepared *prepared) {
+    return prepared->was_ready && !prepared->constant_moved && prepared->call.schema->output_count == 1 &&
+           opr_param(&prepared->call, prepared->call.first_output)->kind == OPREG_KIND_TENSOR &&
+           opr_call_fits_kernel(&prepared->call);
+}
+
+__attribute__((noinline)) static opreg_status run_indirectly(opreg_context *ctx, opreg_prepared *prepared) {
+    OPR_REQUIRE(ctx);
+    OPR_REQUIRE(prepared);
+    opr_context *whole = opr_context_of(ctx);
+    if (whole->registry != prepared->call.op->registry)
+        return opr_fail(OPREG_INVALID_ARGUMENT, "%s was prepared in another registry than the context's",
+                        prepared->call.op->entry.name);
+    if (!prepared->rebound || !opr_context_is_clear(whole) || !is_still_ready(prepared))
+        return run_generally(whole, prepared);
+    prepared->ready_for = whole->registry;
+    prepared->rebound = false;
+    return run_directly(whole, prepared);
+}
+
+opreg_status opreg_prepared_run(opreg_context *ctx, opreg_prepared *prepared) {
+    opr_context *whole = opr_context_of(ctx);
+    if (OPR_UNLIKELY(!ctx || !prepared || prepared->ready_for != whole->registry ||
+                     !opr_context_is_clear(whole)))
+        return run_indirectly(ctx, prepared);
+    return run_directly(whole, prepared);
+}

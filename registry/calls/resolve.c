@@ -1,0 +1,62 @@
+// Chooses the kernel of a call. Explanations come from here too.
+#include "registry/calls/call.h"
+
+/// A kernel that calls its own operation reaches the next in line, so an override can wrap what it replaces.
+static bool is_caller(const opr_call *call, const opr_kernel *kernel) {
+    for (const opr_target *outer = call->target.caller; outer; outer = outer->caller)
+        if (outer->kernel == kernel && outer->dtype == call->target.dtype)
+            return true;
+    return false;
+}
+
+static opr_verdict judge(opr_call *call, const opr_kernel *kernel, bool has_args, bool settled) {
+    const char *pin = call->target.caller ? NULL : call->ctx->pin;
+    if (pin && strcmp(pin, kernel->plugin->name) != 0)
+        return OPR_NOT_PINNED;
+    if (is_caller(call, kernel))
+        return OPR_IS_CALLER;
+    if (settled)
+        return OPR_OUTRANKED;
+    call->target.kernel = kernel;
+    if (!has_args || !kernel->row.accepts ||
+        call->schema->signature->unpack(&call->ctx->visible, call->args, kernel->row.accepts) == OPREG_OK)
+        return OPR_CHOSEN;
+    call->target.kernel = NULL;
+    return OPR_DECLINES;
+}
+
+static bool holds_key(const opr_call *call, const opr_choice *choice) {
+    return choice->device == call->ctx->visible.device &&
+           (choice->dtypes & OPREG_DTYPE_BIT(call->target.dtype)) &&
+           (call->schema->format_param < 0 || strcmp(choice->kernel->row.format, call->format) == 0);
+}
+
+static bool choose(opr_call *call, bool has_args, opr_verdict *verdicts) {
+    const opr_snapshot *snapshot = call->snapshot;
+    bool settled = false;
+    for (int64_t i = 0; i < snapshot->count && (verdicts || !settled); i++) {
+        const opr_choice *choice = &snapshot->choices[i];
+        opr_verdict verdict =
+            holds_key(call, choice) ? judge(call, choice->kernel, has_args, settled) : OPR_OTHER_KEY;
+        settled = settled || verdict == OPR_CHOSEN;
+        if (verdicts)
+            verdicts[i] = verdict;
+    }
+    if (settled)
+        call->target.function = call->target.kernel->row.function;
+    return settled;
+}
+
+opreg_status opr_call_resolve(opr_call *call, bool has_args, opr_verdict *verdicts) {
+    if (choose(call, has_args, verdicts))
+        return OPREG_OK;
+    // Accepting is pure, so asking again, this time for the reasons, gives the same answer.
+    if (!verdicts) {
+        verdicts = opr_scratch_take(&call->ctx->scratch, call->snapshot->count, sizeof *verdicts);
+        if (!verdicts)
+            return OPREG_OUT_OF_MEMORY;
+        if (choose(call, has_args, verdicts))
+            return OPREG_OK;
+    }
+    return opr_call_miss(call, verdicts);
+}

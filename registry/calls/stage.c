@@ -1,0 +1,106 @@
+// Gives a kernel contiguous copies where it takes no strides, and where an output overlaps an input.
+#include "registry/calls/call.h"
+
+/// An output that the kernel writes in scratch space.
+typedef struct opr_detoured {
+    opreg_tensor written, wanted;
+    struct opr_detoured *next;
+} opr_detoured;
+
+static bool works_in_place(const opr_call *call, int32_t input, const opreg_tensor *in, int32_t output,
+                           const opreg_tensor *out) {
+    return (opr_param(call, input)->flags & OPREG_PARAM_IN_PLACE) && output == call->first_output &&
+           opreg_tensor_data(in) == opreg_tensor_data(out) && in->dtype == out->dtype &&
+           opr_same_layout(in, out);
+}
+
+static bool overlaps_input(const opr_call *call, int32_t output, const opreg_tensor *out) {
+    opr_extent extent = opr_tensor_extent(out);
+    for (int32_t input = 0; input < call->schema->input_count; input++) {
+        opr_items items = opr_call_items(call, input);
+        for (int64_t i = 0; i < opr_part_count(items); i++) {
+            const opreg_tensor *in = opr_part(items, i);
+            if (in->dtype != OPREG_NO_DTYPE && opr_extents_meet(extent, opr_tensor_extent(in)) &&
+                !works_in_place(call, input, in, output, out))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool needs_copy(const opr_call *call, int32_t index, const opreg_tensor *tensor) {
+    if (opr_tensor_is_blank(tensor))
+        return false;
+    if (!(call->target.kernel->row.flags & OPREG_STRIDED) && !opreg_tensor_is_contiguous(tensor))
+        return true;
+    return index >= call->first_output && overlaps_input(call, index, tensor);
+}
+
+static bool fits(const opr_call *call, int32_t index) {
+    opr_items items = opr_call_items(call, index);
+    for (int64_t i = 0; i < opr_part_count(items); i++)
+        if (needs_copy(call, index, opr_part(items, i)))
+            return false;
+    return true;
+}
+
+/// The inputs that may need copies come before this one.
+static int32_t end_of_inputs(const opr_call *call) {
+    return call->target.kernel->row.flags & OPREG_STRIDED ? 0 : call->schema->input_count;
+}
+
+bool opr_call_fits_kernel(const opr_call *call) {
+    bool all_fit = true;
+    for (int32_t i = 0; all_fit && i < end_of_inputs(call); i++)
+        all_fit = fits(call, i);
+    for (int32_t i = call->first_output; all_fit && i < call->count; i++)
+        all_fit = fits(call, i);
+    return all_fit;
+}
+
+static opreg_status move_to_scratch(opr_call *call, opreg_tensor *tensor, bool is_output) {
+    opr_scratch *scratch = &call->ctx->scratch;
+    opreg_tensor original = *tensor;
+    void *memory = opr_scratch_take(scratch, opreg_tensor_count(tensor), opreg_dtype_size(tensor->dtype));
+    opr_detoured *detour = is_output ? opr_scratch_take(scratch, 1, sizeof *detour) : NULL;
+    if (!memory || (is_output && !detour))
+        return OPREG_OUT_OF_MEMORY;
+    *tensor = opreg_tensor_wrap(memory, original.dtype, original.rank, original.shape);
+    tensor->flags = original.flags;
+    if (is_output) {
+        *detour = (opr_detoured){*tensor, original, call->detoured};
+        call->detoured = detour;
+    } else {
+        opr_tensor_copy(&original, tensor);
+    }
+    return OPREG_OK;
+}
+
+static opreg_status stage(opr_call *call, int32_t index) {
+    bool is_output = index >= call->first_output;
+    opreg_status status = OPREG_OK;
+    // The caller's descriptors stay as they are. A plan is the call's own.
+    if (!is_output || call->args[index].pointer == call->outputs[index])
+        status = opr_clone(&call->ctx->scratch, opr_param(call, index)->kind, &call->args[index]);
+    opr_items items = opr_call_items(call, index);
+    for (int64_t i = 0; status == OPREG_OK && i < opr_part_count(items); i++)
+        if (needs_copy(call, index, opr_part(items, i)))
+            status = move_to_scratch(call, opr_part(items, i), is_output);
+    return status == OPREG_OK ? OPREG_OK : opr_blame_argument(status, call, index, -1);
+}
+
+opreg_status opr_call_stage(opr_call *call) {
+    // Inputs come first, since nothing overlaps the copy of one.
+    for (int32_t i = 0; i < end_of_inputs(call); i++)
+        if (!fits(call, i))
+            OPREG_TRY(stage(call, i));
+    for (int32_t i = call->first_output; i < call->count; i++)
+        if (!fits(call, i))
+            OPREG_TRY(stage(call, i));
+    return OPREG_OK;
+}
+
+void opr_call_unstage(const opr_call *call) {
+    for (const opr_detoured *detour = call->detoured; detour; detour = detour->next)
+        opr_tensor_copy(&detour->written, &detour->wanted);
+}

@@ -1,0 +1,68 @@
+// Finds devices by name. The host is built in; other types are known from the kernels that name them.
+#include "base/spelling.h"
+#include "registry/registry.h"
+
+#include <stdlib.h>
+
+enum { NAME_BYTES = 64 };
+
+/// Copies the type of device that `name` begins with, in lower case. Returns what follows it.
+static const char *take_type(const char *name, char type[NAME_BYTES]) {
+    size_t length = 0;
+    for (; *name && *name != ':' && length < NAME_BYTES - 1; name++)
+        type[length++] = (char)(*name >= 'A' && *name <= 'Z' ? *name - 'A' + 'a' : *name);
+    type[length] = '\0';
+    return name;
+}
+
+const opr_device *opr_device_intern(opreg_registry *registry, const char *name) {
+    char type[NAME_BYTES];
+    take_type(name, type);
+    opr_device *device = (opr_device *)opr_table_find(&registry->devices, type);
+    if (device)
+        return device;
+    device = opr_arena_array(&registry->arena, 1, sizeof *device);
+    if (!device)
+        return NULL;
+    device->entry.name = opr_arena_text(&registry->arena, type);
+    device->id = (opreg_device)registry->devices.count;
+    return device->entry.name && opr_table_add(&registry->devices, &registry->arena, &device->entry) ? device
+                                                                                                     : NULL;
+}
+
+const char *opr_device_obstacle(const opr_device *device) {
+    return device->id == OPREG_HOST ? NULL : "kernels name it, but no loaded plugin provides the device";
+}
+
+static opreg_status refuse_unknown(const opreg_registry *registry, const char *name, const char *type) {
+    opr_nearest nearest = {.wanted = type};
+    size_t position = 0;
+    for (const opr_entry *entry; (entry = opr_table_next(&registry->devices, &position));)
+        opr_nearest_offer(&nearest, entry->name);
+    opr_error_set("unknown device '%s'%s", name,
+                  nearest.count ? opr_nearest_hint(&nearest) : "; see: opreg devices");
+    opr_error_append_absent_plugins(registry);
+    return OPREG_NOT_FOUND;
+}
+
+opreg_status opreg_device_find(const opreg_registry *registry, const char *name, opreg_device *device) {
+    OPR_REQUIRE(registry);
+    OPR_REQUIRE(name);
+    OPR_REQUIRE(device);
+    char type[NAME_BYTES];
+    const char *rest = take_type(name, type);
+    const opr_device *found = (const opr_device *)opr_table_find(&registry->devices, type);
+    if (!found)
+        return refuse_unknown(registry, name, type);
+    if (*rest && (*rest != ':' || !rest[1] || rest[1 + strspn(rest + 1, "0123456789")]))
+        return opr_fail(OPREG_INVALID_ARGUMENT, "'%s' is no device: write %s, or %s:0 with a device's number",
+                        name, type, type);
+    if (opr_device_obstacle(found))
+        return opr_fail(OPREG_UNAVAILABLE, "the device %s is unavailable: %s", type,
+                        opr_device_obstacle(found));
+    if (*rest && strtoull(rest + 1, NULL, 10) != 0)
+        return opr_fail(OPREG_NOT_FOUND, "there is no device %s: the only one of that type is %s:0", name,
+                        type);
+    *device = found->id;
+    return OPREG_OK;
+}

@@ -1,0 +1,194 @@
+// Lists what a registry holds.
+#include "registry/list.h"
+
+#include <stdlib.h>
+
+void opr_list_add(opreg_list *list, const void *item) {
+    if (list->count == list->capacity) {
+        int64_t capacity = 2 * list->capacity + 16;
+        char *items = realloc(list->items, (size_t)capacity * list->item_size);
+        if (!items) {
+            list->lacks_memory = true;
+            return;
+        }
+        list->items = items;
+        list->capacity = capacity;
+    }
+    memcpy(list->items + (size_t)list->count++ * list->item_size, item, list->item_size);
+}
+
+opreg_status opr_list_finish(opreg_list *list, opreg_list **result) {
+    *result = list->lacks_memory ? NULL : malloc(sizeof **result);
+    if (!*result) {
+        free(list->items);
+        return opr_no_memory();
+    }
+    **result = *list;
+    return OPREG_OK;
+}
+
+int64_t opreg_list_count(const opreg_list *list) {
+    return list ? list->count : 0;
+}
+
+const void *opreg_list_item(const opreg_list *list, int64_t index) {
+    if (!list || index < 0 || index >= list->count)
+        return NULL;
+    const void *item = list->items + (size_t)index * list->item_size;
+    return list->holds_pointers ? *(const void *const *)item : item;
+}
+
+void opreg_list_destroy(opreg_list *list) {
+    if (list)
+        free(list->items);
+    free(list);
+}
+
+static void sort(opreg_list *list, int64_t first, int (*compare)(const void *, const void *)) {
+    if (list->count > first)
+        qsort(list->items + (size_t)first * list->item_size, (size_t)(list->count - first), list->item_size,
+              compare);
+}
+
+static int compare_schemas(const void *a, const void *b) {
+    return strcmp((*(const opreg_schema *const *)a)->signature->op,
+                  (*(const opreg_schema *const *)b)->signature->op);
+}
+
+opreg_status opreg_list_operations(const opreg_registry *registry, opreg_list **list) {
+    OPR_REQUIRE(registry);
+    OPR_REQUIRE(list);
+    opreg_list made = {.item_size = sizeof(opreg_schema *), .holds_pointers = true};
+    size_t position = 0;
+    opr_lock(registry);
+    for (const opr_entry *entry; (entry = opr_table_next(&registry->operations, &position));) {
+        const opreg_schema *schema = opr_snapshot_of((const opreg_op *)entry)->schema;
+        if (schema)
+            opr_list_add(&made, &schema);
+    }
+    opr_unlock(registry);
+    sort(&made, 0, compare_schemas);
+    return opr_list_finish(&made, list);
+}
+
+opreg_kernel_info opr_kernel_info(const opr_snapshot *snapshot, const opr_choice *choice, opreg_dtype dtype) {
+    const opr_kernel *kernel = choice->kernel;
+    return (opreg_kernel_info){.struct_size = sizeof(opreg_kernel_info),
+                               .flags = kernel->row.flags,
+                               .op = kernel->op->entry.name,
+                               .device = kernel->device->entry.name,
+                               .format = kernel->row.format,
+                               .provider = kernel->plugin->name,
+                               .dtype = dtype,
+                               .priority = kernel->row.priority,
+                               .file = kernel->row.file,
+                               .line = kernel->row.line,
+                               .available = snapshot->schema && !opr_device_obstacle(kernel->device),
+                               .conditional = kernel->row.accepts != NULL,
+                               .preferred = choice->preferred};
+}
+
+typedef struct ranked_kernel {
+    opreg_kernel_info info;
+    int64_t place; ///< In its snapshot.
+} ranked_kernel;
+
+static int compare_kernels(const void *left, const void *right) {
+    const ranked_kernel *a = left, *b = right;
+    int order = strcmp(a->info.op, b->info.op);
+    order = order ? order : strcmp(a->info.device, b->info.device);
+    order = order ? order : a->info.dtype - b->info.dtype;
+    order = order ? order : strcmp(a->info.format, b->info.format);
+    return order ? order : (a->place > b->place) - (a->place < b->place);
+}
+
+opreg_status opreg_list_kernels(const opreg_registry *registry, opreg_list **list) {
+    OPR_REQUIRE(registry);
+    OPR_REQUIRE(list);
+    opreg_list made = {.item_size = sizeof(ranked_kernel)};
+    size_t position = 0;
+    opr_lock(registry);
+    for (const opr_entry *entry; (entry = opr_table_next(&registry->operations, &position));) {
+        const opr_snapshot *snapshot = opr_snapshot_of((const opreg_op *)entry);
+        for (int64_t i = 0; i < snapshot->count; i++)
+            for (opreg_dtypes rest = snapshot->choices[i].dtypes; rest; rest &= rest - 1)
+                opr_list_add(&made,
+                             &(ranked_kernel){
+                                 opr_kernel_info(snapshot, &snapshot->choices[i], __builtin_ctzll(rest)), i});
+    }
+    opr_unlock(registry);
+    sort(&made, 0, compare_kernels);
+    return opr_list_finish(&made, list);
+}
+
+opreg_status opreg_list_plugins(const opreg_registry *registry, opreg_list **list) {
+    OPR_REQUIRE(registry);
+    OPR_REQUIRE(list);
+    opreg_list made = {.item_size = sizeof(opreg_plugin_info)};
+    opr_lock(registry);
+    for (const opreg_plugin *plugin = registry->plugins; plugin; plugin = plugin->next) {
+        opr_plugin_state state = plugin->state;
+        bool loaded = state == OPR_LOADED;
+        const char *absent = state == OPR_FAILED ? "failed" : "disabled";
+        if (state != OPR_FORGOTTEN)
+            opr_list_add(&made,
+                         &(opreg_plugin_info){.struct_size = sizeof(opreg_plugin_info),
+                                              .name = plugin->name,
+                                              .path = plugin->path,
+                                              .status = loaded ? "loaded" : absent,
+                                              .reason = plugin->reason,
+                                              .operation_count = loaded ? plugin->declaration_count : 0,
+                                              .kernel_count = loaded ? plugin->kernel_count : 0});
+    }
+    opr_unlock(registry);
+    return opr_list_finish(&made, list);
+}
+
+static int compare_devices(const void *a, const void *b) {
+    return strcmp(((const opreg_device_info *)a)->name, ((const opreg_device_info *)b)->name);
+}
+
+static void add_device(opreg_list *list, const opr_device *device) {
+    const char *obstacle = opr_device_obstacle(device);
+    opr_list_add(list, &(opreg_device_info){.struct_size = sizeof(opreg_device_info),
+                                            .name = device->entry.name,
+                                            .status = obstacle ? "unavailable" : "available",
+                                            .reason = obstacle});
+}
+
+opreg_status opreg_list_devices(const opreg_registry *registry, opreg_list **list) {
+    OPR_REQUIRE(registry);
+    OPR_REQUIRE(list);
+    opreg_list made = {.item_size = sizeof(opreg_device_info)};
+    const opr_entry *host = opr_table_find(&registry->devices, OPR_HOST_DEVICE);
+    size_t position = 0;
+    add_device(&made, (const opr_device *)host);
+    opr_lock(registry);
+    for (const opr_entry *entry; (entry = opr_table_next(&registry->devices, &position));)
+        if (entry != host)
+            add_device(&made, (const opr_device *)entry);
+    opr_unlock(registry);
+    sort(&made, 1, compare_devices);
+    return opr_list_finish(&made, list);
+}
+
+static void add_setting(opreg_list *list, const char *name, const char *value) {
+    if (value)
+        opr_list_add(list, &(opreg_setting_info){
+                               .struct_size = sizeof(opreg_setting_info), .name = name, .value = value});
+}
+
+opreg_status opreg_list_settings(const opreg_registry *registry, opreg_list **list) {
+    OPR_REQUIRE(registry);
+    OPR_REQUIRE(list);
+    const opr_settings *settings = &registry->settings;
+    opreg_list made = {.item_size = sizeof(opreg_setting_info)};
+    add_setting(&made, "settings", settings->file);
+    add_setting(&made, "threads", settings->threads_text);
+    add_setting(&made, "trace", settings->trace);
+    for (const opr_text *place = settings->named_paths.first; place; place = place->next)
+        add_setting(&made, "search", place->text);
+    for (const opr_text *place = settings->default_paths.first; place; place = place->next)
+        add_setting(&made, "search", place->text);
+    return opr_list_finish(&made, list);
+}

@@ -1,0 +1,200 @@
+// Admits a plugin to its registry as one transaction, or records why it stays out.
+#include "registry/plugins/loader.h"
+
+#include <stdlib.h>
+
+static bool holds_name(const opreg_plugin *plugin) {
+    return plugin->state == OPR_LOADED || plugin->state == OPR_DISABLED;
+}
+
+void opr_plugin_set_state(opreg_plugin *plugin, opr_plugin_state state, const char *reason) {
+    plugin->state = state;
+    plugin->reason = reason;
+    for (const opr_declaration *each = plugin->declarations; each; each = each->next_in_plugin)
+        opr_mark_stale(each->op);
+    for (const opr_kernel *each = plugin->kernels; each; each = each->next_in_plugin)
+        opr_mark_stale(each->op);
+}
+
+/// This thread's message, as the plugin's reason.
+static const char *keep_error(opreg_plugin *plugin) {
+    const char *reason = opr_arena_text(&plugin->arena, opreg_last_error());
+    return reason ? reason : "out of memory";
+}
+
+opreg_status opr_plugin_claim_name(opreg_plugin *plugin, opreg_plugin **old) {
+    *old = plugin->registry->plugins;
+    while (*old && !(holds_name(*old) && strcmp((*old)->name, plugin->name) == 0))
+        *old = (*old)->next;
+    if (!*old)
+        return OPREG_OK;
+    if ((*old)->is_override != plugin->is_override)
+        return opr_fail(OPREG_CONFLICT, "%s is called %s already",
+                        plugin->is_override ? "a plugin" : "an override", plugin->name);
+    if (plugin->replaces || (*old)->state == OPR_DISABLED)
+        return OPREG_OK;
+    plugin->verdict = OPR_SUPERSEDED;
+    return opr_fail(OPREG_CONFLICT, "a plugin of this name is loaded already, from %s%s",
+                    (*old)->path ? (*old)->path : "the program itself",
+                    plugin->at_start ? "" : "; opreg_plugin_replace replaces it");
+}
+
+opreg_status opr_plugin_check_declarers(const opreg_plugin *plugin, const opreg_plugin *old) {
+    for (const opr_declaration *ours = plugin->declarations; ours; ours = ours->next_in_plugin)
+        for (const opr_declaration *other = ours->op->declarations; other; other = other->next_in_op)
+            if (other->plugin != plugin && other->plugin != old && other->plugin->state == OPR_LOADED)
+                return opr_fail(OPREG_CONFLICT, "it declares %s, and so does the plugin %s",
+                                ours->op->entry.name, other->plugin->name);
+    return OPREG_OK;
+}
+
+static opreg_status check_declarations(opreg_plugin *plugin) {
+    for (opr_declaration *each = plugin->declarations; each; each = each->next_in_plugin) {
+        const opreg_signature *signature = each->schema->signature;
+        opreg_op *op = each->op = opr_op_intern(plugin->registry, signature->op);
+        if (!op)
+            return opr_no_memory();
+        if (op->incoming)
+            return opr_fail(OPREG_CONFLICT, "it declares %s twice", signature->op);
+        op->incoming = each->schema;
+        if (op->signature && op->signature->hash != signature->hash)
+            return opr_fail(OPREG_INCOMPATIBLE,
+                            "it declares %s%s, which is %s%s already; a new signature needs a new name",
+                            signature->op, signature->text, signature->op, op->signature->text);
+    }
+    return OPREG_OK;
+}
+
+static opreg_status check_signature(const opr_kernel *kernel, const opreg_signature *declared) {
+    const opreg_signature *built = kernel->row.signature;
+    if (!declared || declared->hash == built->hash)
+        return OPREG_OK;
+    return opr_fail(OPREG_INCOMPATIBLE,
+                    "the kernel at %s:%d was built for %s%s, but the declaration is %s%s; rebuild it",
+                    kernel->row.file, kernel->row.line, built->op, built->text, declared->op, declared->text);
+}
+
+static int compare_keys(const void *left, const void *right) {
+    const opr_kernel *a = *(const opr_kernel *const *)left, *b = *(const opr_kernel *const *)right;
+    if (a->op != b->op)
+        return (uintptr_t)a->op < (uintptr_t)b->op ? -1 : 1;
+    return a->device != b->device ? a->device->id - b->device->id : strcmp(a->row.format, b->row.format);
+}
+
+static opreg_status check_sorted_keys(const opr_kernel **kernels, size_t count) {
+    for (size_t i = 1; i < count; i++) {
+        for (size_t j = i; j-- > 0 && compare_keys(&kernels[j], &kernels[i]) == 0;) {
+            const opreg_kernel *first = &kernels[i]->row, *second = &kernels[j]->row;
+            opreg_dtypes both = first->dtypes & second->dtypes;
+            if (both)
+                return opr_fail(OPREG_CONFLICT,
+                                "it registers %s on %s with %s (%s) twice: at %s:%d and at %s:%d",
+                                first->signature->op, first->device, opreg_dtype_name(__builtin_ctzll(both)),
+                                first->format, first->file, first->line, second->file, second->line);
+        }
+    }
+    return OPREG_OK;
+}
+
+static opreg_status check_kernels(opreg_plugin *plugin) {
+    size_t count = 0;
+    for (opr_kernel *each = plugin->kernels; each; each = each->next_in_plugin, count++) {
+        opreg_op *op = each->op = opr_op_intern(plugin->registry, each->row.signature->op);
+        each->device = opr_device_intern(plugin->registry, each->row.device);
+        if (!op || !each->device)
+            return opr_no_memory();
+        OPREG_TRY(check_signature(each, op->incoming ? op->incoming->signature : op->signature));
+    }
+    const opr_kernel **sorted = malloc((count + 1) * sizeof(opr_kernel *)), **next = sorted;
+    if (!sorted)
+        return opr_no_memory();
+    for (const opr_kernel *each = plugin->kernels; each; each = each->next_in_plugin)
+        *next++ = each;
+    qsort(sorted, count, sizeof(opr_kernel *), compare_keys);
+    opreg_status status = check_sorted_keys(sorted, count);
+    free(sorted);
+    return status;
+}
+
+/// A kernel that waited for its declaration meets the same fate as if it had come after it.
+static void fix_signature(opreg_op *op, const opreg_signature *signature) {
+    op->signature = signature;
+    for (const opr_kernel *waiting = op->kernels; waiting; waiting = waiting->next_in_op)
+        if (holds_name(waiting->plugin) && check_signature(waiting, signature) != OPREG_OK)
+            opr_plugin_set_state(waiting->plugin, OPR_FAILED, keep_error(waiting->plugin));
+}
+
+static void link_entries(opreg_plugin *plugin) {
+    for (opr_declaration *each = plugin->declarations; each; each = each->next_in_plugin) {
+        if (!each->op->signature)
+            fix_signature(each->op, each->schema->signature);
+        each->next_in_op = each->op->declarations;
+        each->op->declarations = each;
+    }
+    for (opr_kernel *each = plugin->kernels; each; each = each->next_in_plugin) {
+        each->next_in_op = each->op->kernels;
+        each->op->kernels = each;
+    }
+    for (opr_service *each = plugin->services, *next; each; each = next) {
+        next = (opr_service *)each->next;
+        each->next = plugin->registry->services;
+        plugin->registry->services = each;
+    }
+}
+
+static opreg_status switch_over(opreg_plugin *plugin, opreg_plugin *old) {
+    opr_plugin_state old_state = old ? old->state : OPR_FORGOTTEN;
+    const char *old_reason = old ? old->reason : NULL;
+    opr_plugin_set_state(plugin, OPR_LOADED, NULL);
+    if (old)
+        opr_plugin_set_state(old, old->path ? OPR_SUPERSEDED : OPR_FORGOTTEN, "it was replaced");
+    link_entries(plugin);
+    opreg_status status = plugin->at_start ? OPREG_OK : opr_publish(plugin->registry);
+    if (status != OPREG_OK && old)
+        opr_plugin_set_state(old, old_state, old_reason);
+    return status;
+}
+
+static opreg_status admit(opreg_plugin *plugin) {
+    opreg_plugin *old;
+    OPREG_TRY(opr_plugin_claim_name(plugin, &old));
+    opreg_status status = check_declarations(plugin);
+    if (status == OPREG_OK)
+        status = opr_plugin_check_declarers(plugin, old);
+    if (status == OPREG_OK)
+        status = check_kernels(plugin);
+    for (const opr_declaration *each = plugin->declarations; each && each->op; each = each->next_in_plugin)
+        each->op->incoming = NULL;
+    return status == OPREG_OK ? switch_over(plugin, old) : status;
+}
+
+/// Adds the plugin to the list, in place of earlier tries at the same file or, without a file, the same name.
+static void record(opreg_plugin *plugin) {
+    opreg_registry *registry = plugin->registry;
+    for (opreg_plugin *other = registry->plugins; other; other = other->next) {
+        bool same = plugin->path ? other->path && strcmp(other->path, plugin->path) == 0
+                                 : !other->path && strcmp(other->name, plugin->name) == 0;
+        if (same && !holds_name(other))
+            other->state = OPR_FORGOTTEN;
+    }
+    *(registry->last_plugin ? &registry->last_plugin->next : &registry->plugins) = plugin;
+    registry->last_plugin = plugin;
+}
+
+opreg_status opr_plugin_settle(opreg_plugin *plugin, opreg_status status) {
+    opr_lock(plugin->registry);
+    if (status == OPREG_OK)
+        status = admit(plugin);
+    if (status != OPREG_OK) {
+        plugin->reason = keep_error(plugin);
+        plugin->state = plugin->verdict != OPR_LOADING ? plugin->verdict : OPR_FAILED;
+        // The caller of a failed override has its message, and nobody else needs one.
+        if (plugin->is_override)
+            plugin->state = OPR_FORGOTTEN;
+        opr_error_prepend("cannot load the %s %s: ", plugin->is_override ? "override" : "plugin",
+                          plugin->path ? plugin->path : plugin->name);
+    }
+    record(plugin);
+    opr_unlock(plugin->registry);
+    return status;
+}

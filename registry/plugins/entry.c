@@ -1,0 +1,236 @@
+// Runs a plugin's entry function, and collects what it registers.
+#include "registry/plugins/loader.h"
+
+#include <fenv.h>
+#include <stdlib.h>
+
+enum { LONGEST_NAME = 63 };
+
+opreg_plugin *opr_plugin_create(opreg_registry *registry, const char *name, const char *path) {
+    opreg_plugin *plugin = calloc(1, sizeof *plugin);
+    if (!plugin)
+        return NULL;
+    plugin->registry = registry;
+    plugin->priority = OPREG_PRIORITY_PLUGIN;
+    plugin->name = opr_arena_text(&plugin->arena, name);
+    plugin->path = path ? opr_arena_text(&plugin->arena, path) : NULL;
+    if (plugin->name && (plugin->path || !path))
+        return plugin;
+    opr_plugin_free(plugin);
+    return NULL;
+}
+
+void opr_plugin_free(opreg_plugin *plugin) {
+    opr_arena_free(&plugin->arena);
+    free(plugin);
+}
+
+/// Keeps the first failure, which stands even if the entry function ignores it.
+static opreg_status note(opreg_plugin *plugin, opreg_status status) {
+    if (status != OPREG_OK && plugin->failure == OPREG_OK && plugin->state == OPR_LOADING) {
+        plugin->failure = status;
+        plugin->reason = opr_arena_text(&plugin->arena, opreg_last_error());
+    }
+    return status;
+}
+
+opreg_status opr_plugin_enter(opreg_plugin *plugin, opreg_plugin_entry_function *entry) {
+    fenv_t before;
+    fegetenv(&before);
+    opreg_status status = entry(&opr_host, plugin);
+    fesetenv(&before);
+    if (plugin->failure != OPREG_OK)
+        return opr_fail(plugin->failure, "%s", plugin->reason ? plugin->reason : "out of memory");
+    if (status != OPREG_OK)
+        return opr_fail(status, "its entry function returned '%s' and gave no reason",
+                        opreg_status_name(status));
+    if (!plugin->introduced)
+        return opr_fail(OPREG_INCOMPATIBLE,
+                        "its entry function did not introduce it; define it with OPREG_PLUGIN");
+    return OPREG_OK;
+}
+
+static bool is_name(const char *text) {
+    size_t length =
+        text ? strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.") : 0;
+    return length > 0 && length <= LONGEST_NAME && !text[length];
+}
+
+static opreg_status refuse_name(const char *what, const char *text) {
+    return opr_fail(OPREG_INVALID_ARGUMENT,
+                    "'%s' is no name for %s: use up to %d letters, digits, '_', '-' and '.'",
+                    text ? text : "", what, LONGEST_NAME);
+}
+
+opreg_status opr_plugin_heed_settings(opreg_plugin *plugin) {
+    if (!plugin->at_start || !opr_settings_disable(&plugin->registry->settings, plugin->name))
+        return OPREG_OK;
+    plugin->verdict = OPR_SKIPPED;
+    return opr_fail(OPREG_UNAVAILABLE, "OPREG_DISABLE or the settings file names it");
+}
+
+static opreg_status introduce(opreg_plugin *plugin, const opreg_plugin_header *header) {
+    if (plugin->introduced || !header || header->struct_size < sizeof *header)
+        return opr_fail(OPREG_INCOMPATIBLE, "it did not introduce itself once, with a whole header");
+    if (header->abi != OPREG_ABI)
+        return opr_fail(OPREG_INCOMPATIBLE, "it was built for ABI %u, and this opreg has ABI %d; rebuild it",
+                        header->abi, OPREG_ABI);
+    if (!is_name(header->name))
+        return refuse_name("a provider", header->name);
+    if (plugin->manifest_name && strcmp(plugin->manifest_name, header->name) != 0)
+        return opr_fail(OPREG_INCOMPATIBLE, "its manifest calls it '%s', and its library '%s'",
+                        plugin->manifest_name, header->name);
+    const char *name = opr_arena_text(&plugin->arena, header->name);
+    if (!name)
+        return opr_no_memory();
+    plugin->name = name;
+    plugin->introduced = true;
+    OPREG_TRY(opr_plugin_heed_settings(plugin));
+    opreg_plugin *old;
+    opr_lock(plugin->registry);
+    opreg_status status = opr_plugin_claim_name(plugin, &old);
+    opr_unlock(plugin->registry);
+    return status;
+}
+
+opreg_status opr_host_introduce(opreg_plugin *plugin, const opreg_plugin_header *header) {
+    return note(plugin, introduce(plugin, header));
+}
+
+static opreg_status check_open(const opreg_plugin *plugin, const void *items, int64_t count) {
+    if (!plugin->introduced || plugin->state != OPR_LOADING)
+        return opr_fail(OPREG_INVALID_ARGUMENT,
+                        "a plugin registers in its entry function, after `introduce`");
+    if (count < 0 || (count > 0 && !items))
+        return opr_fail(OPREG_INVALID_ARGUMENT, "it registers a table that is NULL or has a negative length");
+    return OPREG_OK;
+}
+
+static bool is_signature(const opreg_signature *signature) {
+    return signature && signature->struct_size >= sizeof *signature && is_name(signature->op) &&
+           signature->text && signature->format && signature->unpack;
+}
+
+static opreg_status check_schema(const opreg_schema *schema) {
+    if (!schema || schema->struct_size < sizeof *schema || !is_signature(schema->signature) ||
+        !schema->infer || !schema->params || schema->output_count < 1)
+        return opr_fail(OPREG_INVALID_ARGUMENT, "it declares an operation that opreg-declc did not write");
+    int64_t count = (int64_t)schema->input_count + schema->attribute_count + schema->output_count;
+    bool known = count <= OPREG_MAX_PARAMS && schema->variable_count <= OPREG_MAX_VARIABLES;
+    for (int64_t i = 0; known && i < count; i++)
+        known = schema->params[i]->kind < OPREG_KIND_END && schema->params[i]->dtype < OPREG_DTYPE_END;
+    if (!known)
+        return opr_fail(OPREG_INCOMPATIBLE, "its operation %s has arguments that need a newer opreg",
+                        schema->signature->op);
+    return OPREG_OK;
+}
+
+static opreg_status add_operation(opreg_plugin *plugin, const opreg_schema *schema) {
+    OPREG_TRY(check_schema(schema));
+    opr_declaration *declaration = opr_arena_array(&plugin->arena, 1, sizeof *declaration);
+    if (!declaration)
+        return opr_no_memory();
+    *declaration =
+        (opr_declaration){.schema = schema, .plugin = plugin, .next_in_plugin = plugin->declarations};
+    plugin->declarations = declaration;
+    plugin->declaration_count++;
+    return OPREG_OK;
+}
+
+opreg_status opr_host_add_operations(opreg_plugin *plugin, const opreg_schema *const *schemas,
+                                     int64_t count) {
+    opreg_status status = check_open(plugin, schemas, count);
+    for (int64_t i = 0; status == OPREG_OK && i < count; i++)
+        status = add_operation(plugin, schemas[i]);
+    return note(plugin, status);
+}
+
+static opreg_status check_priority(const opreg_plugin *plugin, int32_t priority) {
+    if (plugin->is_override || (priority > 0 && priority < OPREG_PRIORITY_OVERRIDE))
+        return OPREG_OK;
+    return opr_fail(OPREG_INVALID_ARGUMENT, "a plugin's priority is from 1 to %d, and not %d",
+                    OPREG_PRIORITY_OVERRIDE - 1, priority);
+}
+
+/// Checks a row, and fills in what it leaves to the plugin and the declaration.
+static opreg_status complete_row(const opreg_plugin *plugin, opreg_kernel *row) {
+    if (!is_signature(row->signature) || !row->function)
+        return opr_fail(OPREG_INVALID_ARGUMENT, "it lacks its signature or its function; use OPREG_KERNEL");
+    if (!is_name(row->device))
+        return refuse_name("a type of device", row->device);
+    if (row->dtypes == 0 || (row->dtypes & 1))
+        return opr_fail(OPREG_INVALID_ARGUMENT,
+                        "its set of dtypes is wrong: OPREG_KERNEL takes one dtype, and OPREG_KERNELS a set");
+    row->dtypes &= OPREG_DTYPES_ALL; // Those of later releases cannot occur here.
+    row->format = row->format ? row->format : row->signature->format;
+    if ((strcmp(row->format, OPR_DENSE) == 0) != (strcmp(row->signature->format, OPR_DENSE) == 0))
+        return opr_fail(OPREG_INVALID_ARGUMENT, "%s cannot take the format '%s'", row->signature->op,
+                        row->format);
+    row->priority = row->priority ? row->priority : plugin->priority;
+    OPREG_TRY(check_priority(plugin, row->priority));
+    if (plugin->is_override && row->priority < OPREG_PRIORITY_OVERRIDE)
+        row->priority = OPREG_PRIORITY_OVERRIDE;
+    return OPREG_OK;
+}
+
+static opreg_status add_kernels(opreg_plugin *plugin, const char *rows, int64_t count) {
+    OPREG_TRY(check_open(plugin, rows, count));
+    opr_kernel *kernels = opr_arena_array(&plugin->arena, (size_t)count, sizeof *kernels);
+    if (!kernels)
+        return opr_no_memory();
+    for (opr_kernel *kernel = kernels; kernel < kernels + count; kernel++) {
+        uint32_t size;
+        memcpy(&size, rows, sizeof size);
+        if (size < offsetof(opreg_kernel, file))
+            return opr_fail(OPREG_INVALID_ARGUMENT,
+                            "row %td of its kernels has the struct_size %u; use OPREG_KERNEL",
+                            kernel - kernels, size);
+        memcpy(&kernel->row, rows, size < sizeof kernel->row ? size : sizeof kernel->row);
+        rows += size;
+        kernel->row.file = kernel->row.file ? kernel->row.file : "?";
+        opreg_status status = complete_row(plugin, &kernel->row);
+        if (status != OPREG_OK)
+            return opr_blame(status, "the kernel at %s:%d: ", kernel->row.file, kernel->row.line);
+        kernel->plugin = plugin;
+        kernel->next_in_plugin = plugin->kernels;
+        plugin->kernels = kernel;
+        plugin->kernel_count += __builtin_popcountll(kernel->row.dtypes);
+    }
+    return OPREG_OK;
+}
+
+opreg_status opr_host_add_kernels(opreg_plugin *plugin, const opreg_kernel *kernels, int64_t count) {
+    return note(plugin, add_kernels(plugin, (const char *)kernels, count));
+}
+
+static opreg_status add_service(opreg_plugin *plugin, const char *name, int32_t version, const void *table) {
+    OPREG_TRY(check_open(plugin, table, 1));
+    if (!is_name(name))
+        return refuse_name("a service", name);
+    opr_service made = {opr_arena_text(&plugin->arena, name), version, table, plugin, plugin->services};
+    opr_service *service = opr_arena_copy(&plugin->arena, &made, 1, sizeof made);
+    if (!made.name || !service)
+        return opr_no_memory();
+    plugin->services = service;
+    return OPREG_OK;
+}
+
+opreg_status opr_host_add_service(opreg_plugin *plugin, const char *name, int32_t version,
+                                  const void *table) {
+    return note(plugin, add_service(plugin, name, version, table));
+}
+
+opreg_status opr_host_set_priority(opreg_plugin *plugin, int32_t priority) {
+    OPREG_TRY(note(plugin, check_priority(plugin, priority)));
+    plugin->priority = priority;
+    return OPREG_OK;
+}
+
+const char *opr_host_option(opreg_plugin *plugin, const char *key) {
+    return key ? opr_settings_option(&plugin->registry->settings, plugin->name, key) : NULL;
+}
+
+opreg_status opr_host_refuse(opreg_plugin *plugin, opreg_status status, const char *reason) {
+    return note(plugin,
+                opr_fail(status == OPREG_OK ? OPREG_FAILED : status, "%s", reason ? reason : "it refused"));
+}

@@ -1,0 +1,65 @@
+// The life of a plugin: found, vetted, opened, entered, and then admitted whole or not at all.
+#ifndef OPREG_REGISTRY_LOADER_H
+#define OPREG_REGISTRY_LOADER_H
+
+#include "registry/registry.h"
+
+// search.c
+
+/// Loads what the settings' places hold, without publishing. Fails only when memory runs out.
+opreg_status opr_load_all(opreg_registry *registry, const opreg_options *options);
+
+// library.c
+
+typedef struct opr_load {
+    bool replaces;
+    const opreg_options *start; ///< Set in the search at start-up.
+} opr_load;
+
+opreg_status opr_load_file(opreg_registry *registry, const char *path, opr_load how);
+/// Records that `path` could not be searched, for the errno value `error`.
+opreg_status opr_load_refuse(opreg_registry *registry, const char *path, int error);
+
+// elf.c
+
+/// Checks that the open file is a whole shared library for this machine.
+opreg_status opr_elf_check(int file, int64_t size);
+
+// manifest.c
+
+/// Checks the manifest beside the plugin's library, if it has one, and notes the name in it.
+opreg_status opr_manifest_check(opreg_plugin *plugin);
+
+// entry.c: what an entry function does is kept in the plugin, out of the registry's sight.
+
+/// `name` stands until the plugin gives its own. NULL when memory runs out.
+opreg_plugin *opr_plugin_create(opreg_registry *registry, const char *name, const char *path);
+void opr_plugin_free(opreg_plugin *plugin);
+opreg_status opr_plugin_enter(opreg_plugin *plugin, opreg_plugin_entry_function *entry);
+/// Stops the plugin if the settings disable it.
+opreg_status opr_plugin_heed_settings(opreg_plugin *plugin);
+
+opreg_status opr_host_introduce(opreg_plugin *plugin, const opreg_plugin_header *header);
+opreg_status opr_host_add_operations(opreg_plugin *plugin, const opreg_schema *const *schemas, int64_t count);
+opreg_status opr_host_add_kernels(opreg_plugin *plugin, const opreg_kernel *kernels, int64_t count);
+opreg_status opr_host_add_service(opreg_plugin *plugin, const char *name, int32_t version, const void *table);
+opreg_status opr_host_set_priority(opreg_plugin *plugin, int32_t priority);
+const char *opr_host_option(opreg_plugin *plugin, const char *key);
+opreg_status opr_host_refuse(opreg_plugin *plugin, opreg_status status, const char *reason);
+
+// admit.c
+
+/// Ends a load whose status so far is `status`: admits the plugin, or records why not. The registry then owns
+/// it.
+opreg_status opr_plugin_settle(opreg_plugin *plugin, opreg_status status);
+
+// These three are for a caller that holds the lock.
+
+/// Changes the state, and marks the plugin's operations stale.
+void opr_plugin_set_state(opreg_plugin *plugin, opr_plugin_state state, const char *reason);
+/// Fails if a loaded plugin, other than `old`, declares one of this plugin's operations.
+opreg_status opr_plugin_check_declarers(const opreg_plugin *plugin, const opreg_plugin *old);
+/// Fails if `plugin` may not take its name, and gives the plugin that holds it, or NULL.
+opreg_status opr_plugin_claim_name(opreg_plugin *plugin, opreg_plugin **old);
+
+#endif

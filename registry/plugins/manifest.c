@@ -1,0 +1,107 @@
+// Checks a plugin's manifest before its library is opened. docs/plugins.md has the format.
+#include "registry/plugins/loader.h"
+
+#ifdef OPREG_CJSON
+#include "base/spelling.h"
+#include "registry/settings/document.h"
+
+#include <limits.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+enum { NEWEST_VERSION = 1 };
+
+#ifdef __x86_64__
+#define X86(name) __builtin_cpu_supports(name)
+#else
+#define X86(name) false
+#endif
+#ifdef __aarch64__
+#define ARM(word, bit) (getauxval(word) >> (bit)&1)
+#else
+#define ARM(word, bit) false
+#endif
+
+static opreg_status check_feature(const char *name) {
+    // The bits for Arm are those of Linux's asm/hwcap.h.
+    const struct {
+        const char *name;
+        bool present;
+    } features[] = {
+        {"sse2", X86("sse2")},
+        {"sse3", X86("sse3")},
+        {"ssse3", X86("ssse3")},
+        {"sse4.1", X86("sse4.1")},
+        {"sse4.2", X86("sse4.2")},
+        {"popcnt", X86("popcnt")},
+        {"avx", X86("avx")},
+        {"avx2", X86("avx2")},
+        {"fma", X86("fma")},
+        {"bmi2", X86("bmi2")},
+        {"avx512f", X86("avx512f")},
+        {"avx512bw", X86("avx512bw")},
+        {"avx512dq", X86("avx512dq")},
+        {"avx512vl", X86("avx512vl")},
+        {"avx512vnni", X86("avx512vnni")},
+        {"avx512bf16", X86("avx512bf16")},
+        {"neon", ARM(AT_HWCAP, 1)},
+        {"dotprod", ARM(AT_HWCAP, 20)},
+        {"sve", ARM(AT_HWCAP, 22)},
+        {"sve2", ARM(AT_HWCAP2, 1)},
+    };
+    opr_nearest nearest = {.wanted = name};
+    for (int64_t i = 0; i < OPREG_COUNT(features); i++) {
+        if (opr_same_letters(name, features[i].name))
+            return features[i].present
+                       ? OPREG_OK
+                       : opr_fail(OPREG_INCOMPATIBLE, "it needs %s, which this processor lacks", name);
+        opr_nearest_offer(&nearest, features[i].name);
+    }
+    return opr_fail(OPREG_INCOMPATIBLE, "it needs the unknown CPU feature '%s'%s", name,
+                    opr_nearest_hint(&nearest));
+}
+
+static opreg_status check_root(opreg_plugin *plugin, const cJSON *root) {
+    static const char *const keys[] = {"version", "name", "abi", "cpu_features", NULL};
+    const cJSON *name = opr_document_get(root, "name"), *features = opr_document_get(root, "cpu_features");
+    int64_t abi;
+    OPREG_TRY(opr_document_object(root, "the file", keys, false));
+    OPREG_TRY(opr_document_text(name, "name"));
+    plugin->manifest_name = opr_arena_text(&plugin->arena, name->valuestring);
+    if (!plugin->manifest_name)
+        return opr_no_memory();
+    plugin->name = plugin->manifest_name;
+    OPREG_TRY(opr_document_integer(opr_document_get(root, "abi"), "abi", 1, INT32_MAX, &abi));
+    if (abi != OPREG_ABI)
+        return opr_fail(OPREG_INCOMPATIBLE,
+                        "the plugin was built for ABI %" PRId64 ", and this opreg has ABI %d", abi,
+                        OPREG_ABI);
+    if (!features)
+        return OPREG_OK;
+    OPREG_TRY(opr_document_texts(features, "cpu_features"));
+    for (const cJSON *feature = features->child; feature; feature = feature->next)
+        OPREG_TRY(check_feature(feature->valuestring));
+    return OPREG_OK;
+}
+
+opreg_status opr_manifest_check(opreg_plugin *plugin) {
+    char path[PATH_MAX + sizeof ".json"];
+    size_t length = strlen(plugin->path);
+    if (length > 3 && strcmp(plugin->path + length - 3, ".so") == 0)
+        length -= 3;
+    snprintf(path, sizeof path, "%.*s.json", (int)length, plugin->path);
+    if (access(path, F_OK) != 0)
+        return OPREG_OK;
+    cJSON *root;
+    opreg_status status = opr_document_read(path, NEWEST_VERSION, &root);
+    if (status == OPREG_OK)
+        status = check_root(plugin, root);
+    cJSON_Delete(root);
+    return status == OPREG_OK ? OPREG_OK : opr_blame(status, "manifest %s: ", path);
+}
+#else
+opreg_status opr_manifest_check(opreg_plugin *plugin) {
+    (void)plugin;
+    return OPREG_OK;
+}
+#endif

@@ -1,0 +1,137 @@
+// The application's hand on providers: linked-in plugins, overrides, switches and preferences.
+#include "base/spelling.h"
+#include "registry/plugins/loader.h"
+
+opreg_status opreg_plugin_add(opreg_registry *registry, opreg_plugin_entry_function *entry) {
+    OPR_REQUIRE(registry);
+    OPR_REQUIRE(entry);
+    opreg_plugin *plugin = opr_plugin_create(registry, "unnamed", NULL);
+    return plugin ? opr_plugin_settle(plugin, opr_plugin_enter(plugin, entry)) : opr_no_memory();
+}
+
+opreg_status opreg_override(opreg_registry *registry, const char *name, const opreg_kernel *kernels,
+                            int64_t count) {
+    OPR_REQUIRE(registry);
+    OPR_REQUIRE(name);
+    opreg_plugin *plugin = opr_plugin_create(registry, name, NULL);
+    if (!plugin)
+        return opr_no_memory();
+    plugin->is_override = plugin->replaces = true;
+    opreg_status status =
+        opr_host_introduce(plugin, &(opreg_plugin_header){sizeof(opreg_plugin_header), OPREG_ABI, name});
+    if (status == OPREG_OK)
+        status = opr_host_add_kernels(plugin, kernels, count);
+    return opr_plugin_settle(plugin, status);
+}
+
+void opr_error_append_absent_plugins(const opreg_registry *registry) {
+    opr_lock(registry);
+    for (const opreg_plugin *plugin = registry->plugins; plugin; plugin = plugin->next) {
+        if (plugin->state == OPR_FAILED)
+            opr_error_append("\n  the plugin %s failed to load: %s", plugin->name, plugin->reason);
+        else if (plugin->state == OPR_DISABLED || plugin->state == OPR_SKIPPED)
+            opr_error_append("\n  the plugin %s is disabled: %s", plugin->name, plugin->reason);
+    }
+    opr_unlock(registry);
+}
+
+/// Gives the record of that name which is nearest to being loaded. The caller holds the lock.
+static opreg_status find_record(const opreg_registry *registry, const char *what, const char *name,
+                                opreg_plugin **found) {
+    opr_nearest nearest = {.wanted = name};
+    *found = NULL;
+    for (opreg_plugin *plugin = registry->plugins; plugin; plugin = plugin->next) {
+        if (plugin->state == OPR_FORGOTTEN || plugin->state == OPR_SUPERSEDED)
+            continue;
+        if (strcmp(plugin->name, name) != 0)
+            opr_nearest_offer(&nearest, plugin->name);
+        else if (!*found || plugin->state < (*found)->state)
+            *found = plugin;
+    }
+    if (!*found)
+        return opr_fail(OPREG_NOT_FOUND, "unknown %s '%s'%s", what, name,
+                        nearest.count ? opr_nearest_hint(&nearest) : "; see: opreg plugins");
+    if ((*found)->state == OPR_FAILED)
+        return opr_fail(OPREG_UNAVAILABLE, "the plugin %s failed to load: %s", name, (*found)->reason);
+    return OPREG_OK;
+}
+
+opreg_status opr_provider_find(const opreg_registry *registry, const char *name, const char **found) {
+    opreg_plugin *plugin;
+    opr_lock(registry);
+    opreg_status status = find_record(registry, "provider", name, &plugin);
+    if (status == OPREG_OK && plugin->state != OPR_LOADED)
+        status = opr_fail(OPREG_UNAVAILABLE, "the plugin %s is disabled: %s", name, plugin->reason);
+    if (status == OPREG_OK)
+        *found = plugin->name;
+    opr_unlock(registry);
+    return status;
+}
+
+static opreg_status switch_plugin(opreg_plugin *plugin, bool enabled) {
+    opr_plugin_state before = plugin->state;
+    const char *reason = plugin->reason;
+    if (before == OPR_SKIPPED || enabled == (before == OPR_LOADED))
+        return OPREG_OK;
+    opreg_status status = enabled ? opr_plugin_check_declarers(plugin, NULL) : OPREG_OK;
+    if (status != OPREG_OK)
+        return opr_blame(status, "cannot enable the plugin %s: ", plugin->name);
+    opr_plugin_set_state(plugin, enabled ? OPR_LOADED : OPR_DISABLED,
+                         enabled ? NULL : "the program switched it off");
+    status = opr_publish(plugin->registry);
+    if (status != OPREG_OK)
+        opr_plugin_set_state(plugin, before, reason);
+    return status;
+}
+
+opreg_status opreg_plugin_enable(opreg_registry *registry, const char *name, bool enabled) {
+    OPR_REQUIRE(registry);
+    OPR_REQUIRE(name);
+    opreg_plugin *plugin;
+    opr_lock(registry);
+    opreg_status status = find_record(registry, "plugin", name, &plugin);
+    if (status == OPREG_OK)
+        status = switch_plugin(plugin, enabled);
+    bool needs_loading = status == OPREG_OK && enabled && plugin->state == OPR_SKIPPED;
+    opr_unlock(registry);
+    return needs_loading ? opreg_plugin_load(registry, plugin->path) : status;
+}
+
+static opreg_status add_preference(opreg_registry *registry, opr_rule wanted) {
+    opr_arena *arena = &registry->arena;
+    opr_rule *rule = opr_arena_copy(arena, &wanted, 1, sizeof wanted);
+    if (!rule || !(rule->op = opr_arena_text(arena, wanted.op)) ||
+        (wanted.device &&
+         !(rule->device = opr_arena_format(arena, "%.*s", (int)strcspn(wanted.device, ":"), wanted.device))))
+        return opr_no_memory();
+    rule->next = registry->preferences;
+    registry->preferences = rule;
+    size_t position = 0;
+    for (opr_entry *entry; (entry = opr_table_next(&registry->operations, &position));)
+        opr_mark_stale((opreg_op *)entry);
+    opreg_status status = opr_publish(registry);
+    if (status != OPREG_OK)
+        registry->preferences = rule->next;
+    return status;
+}
+
+opreg_status opreg_prefer(opreg_registry *registry, const char *op, const char *device, opreg_dtype dtype,
+                          const char *provider) {
+    OPR_REQUIRE(registry);
+    OPR_REQUIRE(op);
+    OPR_REQUIRE(provider);
+    if (dtype != OPREG_NO_DTYPE && !opreg_dtype_in(dtype, OPREG_DTYPES_ALL))
+        return opr_fail(OPREG_WRONG_TYPE, "%d is not the number of a dtype", dtype);
+    opr_rule rule = {.op = op, .device = device, .dtypes = dtype ? OPREG_DTYPE_BIT(dtype) : OPREG_DTYPES_ALL};
+    opreg_device id;
+    const opreg_op *named;
+    if (!strpbrk(op, "*?["))
+        OPREG_TRY(opreg_op_find(registry, op, &named));
+    if (device)
+        OPREG_TRY(opreg_device_find(registry, device, &id));
+    OPREG_TRY(opr_provider_find(registry, provider, &rule.prefer));
+    opr_lock(registry);
+    opreg_status status = add_preference(registry, rule);
+    opr_unlock(registry);
+    return status;
+}

@@ -1,0 +1,178 @@
+// What a registry holds: plugins, their kernels, and for each operation the snapshot that calls read.
+//
+// Writers hold `lock`. Calls read only tables and snapshots, which never change once they are published, and
+// are freed with the registry. So a call takes no lock, and touches no counter that threads share.
+#ifndef OPREG_REGISTRY_H
+#define OPREG_REGISTRY_H
+
+#include "registry/error.h"
+#include "registry/settings/settings.h"
+#include "registry/table.h"
+
+#include <pthread.h>
+#include <sys/types.h>
+
+#define OPR_HOST_DEVICE "cpu"
+#define OPR_DENSE "dense"
+
+/// A type of device that kernels name.
+typedef struct opr_device {
+    opr_entry entry;
+    opreg_device id;
+} opr_device;
+
+typedef struct opr_kernel {
+    opreg_kernel row; ///< With its priority and format filled in.
+    opreg_plugin *plugin;
+    opreg_op *op;
+    const opr_device *device;
+    struct opr_kernel *next_in_plugin, *next_in_op;
+} opr_kernel;
+
+typedef struct opr_declaration {
+    const opreg_schema *schema;
+    opreg_plugin *plugin;
+    opreg_op *op;
+    struct opr_declaration *next_in_plugin, *next_in_op;
+} opr_declaration;
+
+typedef struct opr_service {
+    const char *name;
+    int32_t version;
+    const void *table;
+    const opreg_plugin *plugin;
+    const struct opr_service *next;
+} opr_service;
+
+typedef enum opr_plugin_state {
+    OPR_LOADING,
+    OPR_LOADED,
+    OPR_DISABLED,   ///< Loaded, and withdrawn until it is enabled.
+    OPR_SKIPPED,    ///< Disabled by the settings, so not loaded.
+    OPR_SUPERSEDED, ///< Another of its name is used.
+    OPR_FAILED,
+    OPR_FORGOTTEN, ///< A later record tells its story.
+} opr_plugin_state;
+
+/// A plugin, an override, or a file that failed to become a plugin.
+struct opreg_plugin {
+    opreg_registry *registry;
+    _Atomic opr_plugin_state state;
+    const char *name, *path, *reason;
+    opreg_status failure;      ///< The first, while it loads.
+    opr_plugin_state verdict;  ///< Where a load was stopped without a fault, the state that it ends in.
+    const char *manifest_name; ///< What the manifest says that it is called.
+    bool introduced, is_override;
+    bool replaces; ///< A loaded plugin of its name gives way to it.
+    bool at_start; ///< Found by the search at start-up.
+    int32_t priority;
+    dev_t file_device;
+    ino_t file_inode;
+    void *library;
+    opr_declaration *declarations;
+    opr_kernel *kernels;
+    opr_service *services;
+    int64_t declaration_count, kernel_count;
+    opr_arena arena;
+    opreg_plugin *next;
+};
+
+/// A kernel's place in a snapshot. One that is preferred for only some of its dtypes has two places.
+typedef struct opr_choice {
+    const opr_kernel *kernel;
+    opreg_dtypes dtypes;
+    opreg_device device;
+    int32_t preferred;
+} opr_choice;
+
+/// A kernel that was chosen for a call.
+typedef struct opr_target {
+    opreg_function function;
+    const opr_kernel *kernel;
+    const struct opr_target *caller; ///< The kernel that made the call, if one did.
+    opreg_dtype dtype;
+    uint16_t size, alignment_mask; ///< Of the dtype. Set in a snapshot's `direct` only.
+} opr_target;
+
+typedef struct opr_snapshot {
+    /// For an operation that calls/direct.h can serve, its number of inputs. Otherwise 0.
+    int32_t direct_inputs;
+    bool in_place;              ///< The output may be any of those inputs.
+    const opr_target *direct;   ///< By dtype; without a function where the resolver must decide.
+    const opreg_schema *schema; ///< NULL while no loaded plugin declares the operation.
+    const struct opr_snapshot *older;
+    int64_t count;
+    const opr_choice *choices; ///< By device, and then in the order that calls try them.
+} opr_snapshot;
+
+struct opreg_op {
+    opr_entry entry;
+    _Atomic(const opr_snapshot *) snapshot;
+    opreg_registry *registry;
+    const opreg_signature *signature;     ///< Fixed by the first declaration.
+    _Atomic(const opreg_schema *) schema; ///< The latest, even where its plugin is gone.
+    const opr_rule **rules; ///< The settings' rules that give it parameters, last first, up to a NULL.
+
+    // For writers only.
+    opr_declaration *declarations;
+    opr_kernel *kernels;
+    const opreg_schema *incoming;  ///< That of the plugin which is being admitted.
+    const opr_snapshot *snapshots; ///< Every one so far, to be used again.
+    const opr_snapshot *upcoming;
+    bool stale;
+    opreg_op *next_stale;
+};
+
+struct opreg_registry {
+    opr_table operations, devices;
+    _Atomic(const opr_service *) services;
+    opr_settings settings;
+    struct opr_trace *trace;
+
+    pthread_mutex_t lock;
+    opr_arena arena;
+    opreg_plugin *plugins, *last_plugin;
+    const opr_rule *preferences; ///< Latest first.
+    opreg_op *stale;
+};
+
+static inline const opr_snapshot *opr_snapshot_of(const opreg_op *op) {
+    return atomic_load_explicit(&op->snapshot, memory_order_acquire);
+}
+
+// registry.c
+
+void opr_lock(const opreg_registry *registry);
+void opr_unlock(const opreg_registry *registry);
+
+// operations.c
+
+/// Finds the operation, or adds it undeclared. NULL when memory runs out. The caller holds the lock.
+opreg_op *opr_op_intern(opreg_registry *registry, const char *name);
+/// Says why no declared operation is called `name`.
+OPR_COLD opreg_status opr_op_missing(const opreg_registry *registry, const char *name);
+
+// devices.c
+
+/// As opr_op_intern, for a type of device in any letter case.
+const opr_device *opr_device_intern(opreg_registry *registry, const char *name);
+/// Why the device cannot be used, or NULL if it can.
+const char *opr_device_obstacle(const opr_device *device);
+
+// snapshot.c. The caller holds the lock.
+
+void opr_mark_stale(opreg_op *op);
+/// Gives every stale operation a snapshot of what is loaded now. On failure none changes.
+opreg_status opr_publish(opreg_registry *registry);
+
+// plugins/providers.c
+
+/// Appends a line to the message for each plugin that failed to load or is disabled.
+void opr_error_append_absent_plugins(const opreg_registry *registry);
+/// Gives the lasting name of the loaded plugin or override `name`.
+opreg_status opr_provider_find(const opreg_registry *registry, const char *name, const char **found);
+
+/// The functions that plugins call.
+extern const opreg_host opr_host;
+
+#endif

@@ -1,0 +1,149 @@
+// Parses JSON files with cJSON, and says where and how they are wrong.
+#include "registry/error.h"
+
+#ifdef OPREG_CJSON
+#include "base/file.h"
+#include "base/spelling.h"
+#include "registry/settings/document.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const blanks = " \t\r\n";
+
+/// Guesses at the mistake near `at`, where cJSON stopped: on the offending byte, or one after it.
+static const char *syntax_hint(const char *text, const char *at) {
+    const char *before = at;
+    while (before > text && strchr(blanks, before[-1]))
+        before--;
+    for (const char *near = at > text ? at - 1 : at; near <= at; near++) {
+        const char *previous = near;
+        while (previous > text && strchr(blanks, previous[-1]))
+            previous--;
+        if (*near == '#' || strncmp(near, "//", 2) == 0 || strncmp(near, "/*", 2) == 0)
+            return "JSON has no comments";
+        if (*near == '\'' || strncmp(near, "\u201c", 3) == 0 || strncmp(near, "\u201d", 3) == 0)
+            return "JSON's texts are in plain double quotes";
+        if (strncmp(near, "\u00a0", 2) == 0)
+            return "that is a no-break space";
+        if ((*near == '}' || *near == ']') && previous > text && previous[-1] == ',')
+            return "JSON allows no comma after the last item";
+    }
+    if (*at == '\\')
+        return "a backslash in a text is written twice";
+    if (!at[strspn(at, blanks)])
+        return "the file ends too early";
+    return *at == '"' && before > text && !strchr(",:[{", before[-1])
+               ? "is a comma or a colon missing?"
+               : "look for a missing quote, comma or bracket";
+}
+
+static opreg_status refuse_syntax(const char *text, const char *at) {
+    if (!text[strspn(text, blanks)])
+        return opr_fail(OPREG_BAD_FILE, "the file is empty; the least that it can hold is {\"version\": 1}");
+    int line = 1, column = 1;
+    for (const char *letter = text; letter < at; letter++) {
+        line += *letter == '\n';
+        column = *letter == '\n' ? 1 : column + ((*letter & 0xc0) != 0x80);
+    }
+    return opr_fail(OPREG_BAD_FILE, "line %d, column %d: this is not valid JSON: %s", line, column,
+                    syntax_hint(text, at));
+}
+
+static opreg_status check_version(const cJSON *root, int64_t newest) {
+    if (!cJSON_IsObject(root))
+        return opr_document_refuse(root, "the file", "an object");
+    if (!opr_document_get(root, "version"))
+        return opr_fail(OPREG_BAD_FILE, "it has no version; add \"version\": %" PRId64, newest);
+    int64_t version;
+    OPREG_TRY(opr_document_integer(opr_document_get(root, "version"), "version", 1, INT32_MAX, &version));
+    if (version > newest)
+        return opr_fail(OPREG_INCOMPATIBLE,
+                        "its version is %" PRId64 ", and this opreg reads up to version %" PRId64
+                        "; upgrade opreg",
+                        version, newest);
+    return OPREG_OK;
+}
+
+opreg_status opr_document_read(const char *path, int64_t newest, cJSON **root) {
+    char *text;
+    const char *reason = opr_read_text(path, &text), *end = NULL;
+    *root = NULL;
+    if (reason)
+        return opr_fail(OPREG_BAD_FILE, "%s", reason);
+    *root = cJSON_ParseWithOpts(text, &end, true);
+    opreg_status status = *root ? check_version(*root, newest) : refuse_syntax(text, end ? end : text);
+    free(text);
+    return status;
+}
+
+opreg_status opr_document_refuse(const cJSON *value, const char *where, const char *wanted) {
+    if (!value)
+        return opr_fail(OPREG_BAD_FILE, "%s is missing", where);
+    char *text = cJSON_PrintUnformatted(value);
+    opr_error_set("%s must be %s, not %.60s", where, wanted, text ? text : "this");
+    cJSON_free(text);
+    return OPREG_BAD_FILE;
+}
+
+static opreg_status check_key(const char *key, const char *where, const char *const *known, bool strict) {
+    opr_nearest nearest = {.wanted = key};
+    for (const char *const *name = known; *name; name++)
+        if (strcmp(*name, key) == 0)
+            return OPREG_OK;
+    for (const char *const *name = known; *name; name++)
+        opr_nearest_offer(&nearest, *name);
+    if (!strict && nearest.count == 0)
+        return OPREG_OK;
+    opr_error_set("unknown key '%s' in %s%s", key, where, opr_nearest_hint(&nearest));
+    if (nearest.count == 0) {
+        opr_error_append("; the keys are ");
+        opr_error_append_texts(known);
+    }
+    return OPREG_BAD_FILE;
+}
+
+opreg_status opr_document_object(const cJSON *value, const char *where, const char *const *known,
+                                 bool strict) {
+    if (!cJSON_IsObject(value))
+        return opr_document_refuse(value, where, "an object");
+    for (const cJSON *item = value->child; item; item = item->next) {
+        if (opr_document_get(value, item->string) != item)
+            return opr_fail(OPREG_BAD_FILE, "the key '%s' stands twice in %s", item->string, where);
+        if (known)
+            OPREG_TRY(check_key(item->string, where, known, strict));
+    }
+    return OPREG_OK;
+}
+
+opreg_status opr_document_text(const cJSON *value, const char *where) {
+    if (!cJSON_IsString(value) || !*value->valuestring)
+        return opr_document_refuse(value, where, "a text that is not empty");
+    return OPREG_OK;
+}
+
+opreg_status opr_document_texts(const cJSON *value, const char *where) {
+    if (!cJSON_IsArray(value))
+        return opr_document_refuse(value, where, "an array of texts");
+    int index = 0;
+    for (const cJSON *item = value->child; item; item = item->next) {
+        char place[128];
+        snprintf(place, sizeof place, "%s[%d]", where, index++);
+        OPREG_TRY(opr_document_text(item, place));
+    }
+    return OPREG_OK;
+}
+
+opreg_status opr_document_integer(const cJSON *value, const char *where, int64_t least, int64_t most,
+                                  int64_t *number) {
+    if (cJSON_IsNumber(value) && value->valuedouble >= (double)least && value->valuedouble <= (double)most &&
+        value->valuedouble == (double)(int64_t)value->valuedouble) {
+        *number = (int64_t)value->valuedouble;
+        return OPREG_OK;
+    }
+    char wanted[96];
+    snprintf(wanted, sizeof wanted, "a whole number from %" PRId64 " to %" PRId64, least, most);
+    opr_document_refuse(value, where, wanted);
+    return OPREG_BAD_FILE;
+}
+#endif

@@ -1,0 +1,165 @@
+// Puts each operation's kernels in the order that calls try them, and publishes that as a snapshot.
+#include "base/spelling.h"
+#include "registry/registry.h"
+#include "registry/tensors/tensor.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+void opr_mark_stale(opreg_op *op) {
+    if (op->stale)
+        return;
+    op->stale = true;
+    op->next_stale = op->registry->stale;
+    op->registry->stale = op;
+}
+
+/// The dtypes for which the latest preference that applies names this kernel's provider.
+static opreg_dtypes preferred_dtypes(const opr_kernel *kernel) {
+    opreg_dtypes open = kernel->row.dtypes, preferred = 0;
+    for (const opr_rule *rule = kernel->op->registry->preferences; rule && open; rule = rule->next) {
+        if (!rule->prefer || (rule->device && !opr_same_letters(rule->device, kernel->device->entry.name)) ||
+            fnmatch(rule->op, kernel->op->entry.name, 0) != 0)
+            continue;
+        if (strcmp(rule->prefer, kernel->plugin->name) == 0)
+            preferred |= open & rule->dtypes;
+        open &= ~rule->dtypes;
+    }
+    return preferred;
+}
+
+static int order_of(int64_t a, int64_t b) {
+    return (a > b) - (a < b);
+}
+
+/// Nothing here depends on the order of loading.
+static int compare_choices(const void *left, const void *right) {
+    const opr_choice *a = left, *b = right;
+    int order = order_of(a->device, b->device);
+    order = order ? order : order_of(b->kernel->plugin->is_override, a->kernel->plugin->is_override);
+    order = order ? order : order_of(b->preferred, a->preferred);
+    order = order ? order : order_of(b->kernel->row.priority, a->kernel->row.priority);
+    order = order ? order : strcmp(a->kernel->plugin->name, b->kernel->plugin->name);
+    order = order ? order : strcmp(a->kernel->row.format, b->kernel->row.format);
+    return order ? order : order_of((int64_t)a->dtypes, (int64_t)b->dtypes);
+}
+
+static int64_t gather_choices(const opreg_op *op, opr_choice *choices) {
+    int64_t count = 0;
+    for (const opr_kernel *kernel = op->kernels; kernel; kernel = kernel->next_in_op) {
+        if (kernel->plugin->state != OPR_LOADED)
+            continue;
+        opreg_dtypes preferred = preferred_dtypes(kernel), rest = kernel->row.dtypes & ~preferred;
+        if (preferred)
+            choices[count++] = (opr_choice){kernel, preferred, kernel->device->id, true};
+        if (rest)
+            choices[count++] = (opr_choice){kernel, rest, kernel->device->id, false};
+    }
+    qsort(choices, (size_t)count, sizeof *choices, compare_choices);
+    return count;
+}
+
+/// Whether the operation is elementwise, with one or two inputs, no attributes, and one dtype throughout.
+static bool is_direct(const opreg_schema *schema) {
+    if (!schema || !(schema->flags & OPREG_SCHEMA_ELEMENTWISE) || schema->attribute_count > 0 ||
+        schema->input_count < 1 || schema->input_count > 2)
+        return false;
+    for (int32_t i = 0; i <= schema->input_count; i++) {
+        const opreg_param *param = schema->params[i];
+        if (param->variable != 0 || (param->flags & (OPREG_PARAM_WIDEN | OPREG_PARAM_REAL)))
+            return false;
+    }
+    return true;
+}
+
+/// Notes the host's first choice for each dtype, where that kernel takes every call.
+static bool add_direct_targets(opr_arena *arena, opr_snapshot *snapshot) {
+    opr_target *targets = opr_arena_array(arena, OPREG_DTYPE_END, sizeof *targets);
+    if (!targets)
+        return false;
+    opreg_dtypes open = OPREG_DTYPES_ALL;
+    for (int64_t i = 0; i < snapshot->count && snapshot->choices[i].device == OPREG_HOST; i++) {
+        const opr_kernel *kernel = snapshot->choices[i].kernel;
+        opreg_dtypes first = open & snapshot->choices[i].dtypes;
+        open &= ~first;
+        for (; first && !kernel->row.accepts; first &= first - 1) {
+            opreg_dtype dtype = __builtin_ctzll(first);
+            targets[dtype] = (opr_target){.function = kernel->row.function,
+                                          .kernel = kernel,
+                                          .dtype = dtype,
+                                          .size = (uint16_t)opreg_dtype_size(dtype),
+                                          .alignment_mask = (uint16_t)(opr_dtype_alignment(dtype) - 1)};
+        }
+    }
+    snapshot->direct = targets;
+    snapshot->direct_inputs = snapshot->schema->input_count;
+    snapshot->in_place = snapshot->schema->params[0]->flags &
+                         snapshot->schema->params[snapshot->direct_inputs - 1]->flags & OPREG_PARAM_IN_PLACE;
+    return true;
+}
+
+/// An earlier snapshot that says the same is used again, so switching a plugin off and on costs no memory.
+static const opr_snapshot *keep_snapshot(opreg_op *op, opr_snapshot wanted) {
+    size_t bytes = (size_t)wanted.count * sizeof *wanted.choices;
+    for (const opr_snapshot *old = op->snapshots; old; old = old->older)
+        if (old->schema == wanted.schema && old->count == wanted.count &&
+            memcmp(old->choices, wanted.choices, bytes) == 0)
+            return old;
+    opr_arena *arena = &op->registry->arena;
+    wanted.older = op->snapshots;
+    wanted.choices = opr_arena_copy(arena, wanted.choices, (size_t)wanted.count, sizeof *wanted.choices);
+    if (!wanted.choices || (is_direct(wanted.schema) && !add_direct_targets(arena, &wanted)))
+        return NULL;
+    const opr_snapshot *made = opr_arena_copy(arena, &wanted, 1, sizeof wanted);
+    if (made)
+        op->snapshots = made;
+    return made;
+}
+
+static bool may_return(const opreg_plugin *plugin) {
+    return plugin->state == OPR_LOADED || plugin->state == OPR_DISABLED;
+}
+
+static const opr_snapshot *make_snapshot(opreg_op *op) {
+    opr_snapshot wanted = {0};
+    for (const opr_declaration *each = op->declarations; each; each = each->next_in_op)
+        if (each->plugin->state == OPR_LOADED)
+            wanted.schema = each->schema;
+    size_t kernels = 0;
+    for (const opr_kernel *kernel = op->kernels; kernel; kernel = kernel->next_in_op)
+        kernels++;
+    opr_choice *choices = malloc((2 * kernels + 1) * sizeof *choices);
+    if (!choices)
+        return NULL;
+    wanted.count = gather_choices(op, choices);
+    wanted.choices = choices;
+    const opr_snapshot *snapshot = keep_snapshot(op, wanted);
+    free(choices);
+    return snapshot;
+}
+
+static void drop_dead_kernels(opreg_op *op) {
+    for (opr_kernel **link = &op->kernels; *link;) {
+        if (may_return((*link)->plugin))
+            link = &(*link)->next_in_op;
+        else
+            *link = (*link)->next_in_op;
+    }
+}
+
+opreg_status opr_publish(opreg_registry *registry) {
+    for (opreg_op *op = registry->stale; op; op = op->next_stale) {
+        op->upcoming = make_snapshot(op);
+        if (!op->upcoming)
+            return opr_no_memory();
+    }
+    for (opreg_op *op = registry->stale; op; op = op->next_stale) {
+        if (op->upcoming->schema)
+            op->schema = op->upcoming->schema;
+        atomic_store_explicit(&op->snapshot, op->upcoming, memory_order_release);
+        drop_dead_kernels(op);
+        op->stale = false;
+    }
+    registry->stale = NULL;
+    return OPREG_OK;
+}

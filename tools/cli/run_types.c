@@ -119,6 +119,18 @@ static int check_matrix_is_held(const run_job *job, const run_input *input) {
     return EXIT_DONE;
 }
 
+/// The user did not name the dtype that a file gives to a literal, so a refusal says where it came from.
+static int check_literal_suits_file(const run_job *job, const run_input *input) {
+    int32_t variable = input->param->variable;
+    const run_input *file =
+        variable >= 0 && !is_index(job->schema, variable) ? gather(job, variable).array : NULL;
+    opr_problem problem;
+    if (!file || opr_literal_check(&input->literal, input->dtype, &problem))
+        return EXIT_DONE;
+    return cli_fail("%s: %s\n  it takes its dtype from %s (%s); --dtype chooses another for both",
+                    input->param->name, problem.text, file->param->name, file->text);
+}
+
 static int choose_dtype(const run_job *job, run_input *input) {
     const opreg_param *param = input->param;
     bool asked = obeys_flag(job, param);
@@ -126,7 +138,9 @@ static int choose_dtype(const run_job *job, run_input *input) {
         input->dtype = job->dtype;
     else
         input->dtype = param->variable < 0 ? param->dtype : variable_dtype(job, param->variable);
-    if (input->origin == RUN_LITERAL || file_dtype(input) == input->dtype)
+    if (input->origin == RUN_LITERAL)
+        return asked ? EXIT_DONE : check_literal_suits_file(job, input);
+    if (file_dtype(input) == input->dtype)
         return EXIT_DONE;
     opreg_dtype own = file_dtype(input);
     bool loses_part = opreg_dtype_in(own, OPREG_DTYPES_COMPLEX) && input->dtype != OPREG_BOOL &&

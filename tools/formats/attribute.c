@@ -156,8 +156,12 @@ static bool read_value(const opreg_param *param, const char *text, opr_arena *ar
         return true;
     if (opr_attribute_is_numeric(param->kind)) {
         opr_literal literal;
-        return opr_literal_read(text, arena, &literal, problem) &&
-               numeric_value(param, &literal, arena, value, problem);
+        if (opr_literal_read(text, arena, &literal, problem))
+            return numeric_value(param, &literal, arena, value, problem);
+        if (param->kind == OPREG_KIND_BOOL)
+            opr_problem_set(problem, "'%s' is not a bool; write true or false",
+                            opr_excerpt(text, strlen(text)).text);
+        return false;
     }
     if (param->kind == OPREG_KIND_STRING_LIST)
         return read_strings(text, arena, value, problem);

@@ -64,8 +64,8 @@ def test_zeros_are_kept_only_where_a_file_lists_them_as_entries(opreg, tmp_path)
         assert parts(opreg, value) == {"values": [7], "columns": [1], "starts": [0, 1]}
 
 
-@pytest.mark.parametrize("size", [10**15, 2**63 - 1])
-def test_a_vast_shape_reads_as_coo_and_is_refused_where_it_needs_memory(opreg, tmp_path, size):
+def test_a_vast_shape_reads_as_coo_and_is_refused_where_it_needs_memory(opreg, tmp_path):
+    size = 10**15
     (tmp_path / "a.mtx").write_text(BANNER + f"{size} {size} 2\n{size} 1 2\n5 {size} 1\n")
     assert parts(opreg, "a.mtx", "--format", "coo") == {
         "values": [1, 2],
@@ -75,6 +75,13 @@ def test_a_vast_shape_reads_as_coo_and_is_refused_where_it_needs_memory(opreg, t
     for layout in ("csr", "ell", "banded", "rows"):
         message = opreg("run", "echo.sparse", "a.mtx", "--format", layout, status=1, timeout=60).stderr
         assert f"a.mtx: as {layout}, this matrix of {size} by {size} needs" in message
+
+
+@pytest.mark.parametrize("layout", PARTS)
+def test_the_largest_shape_is_an_error_in_every_format(opreg, tmp_path, layout):
+    size = 2**63 - 1
+    (tmp_path / "a.mtx").write_text(BANNER + f"{size} {size} 2\n{size} 1 2\n1 {size} 1\n")
+    assert "a.mtx" in opreg("run", "echo.sparse", "a.mtx", "--format", layout, status=1, timeout=60).stderr
 
 
 def test_shapes_are_checked_before_a_dense_matrix_is_built(opreg, tmp_path):

@@ -14,6 +14,9 @@ enum { EXACT_BITS = 53, EXACT_POWER = 22 };
 /// Rounding to a double can depend on 768 significant digits, and on whether any that is not 0 follows.
 enum { DECIDING_DIGITS = 768, EXPONENT_LIMIT = 100000000, HALF_DIGITS = 3 };
 
+/// Below this, a whole number of a narrow dtype is written with all its digits.
+static const double whole_in_full = 1e8;
+
 static bool is_digit(char letter) {
     return letter >= '0' && letter <= '9';
 }
@@ -165,7 +168,7 @@ static void write_real(char *text, size_t room, double real, opreg_dtype dtype) 
             break;
     }
     if (dtype != OPREG_FLOAT64 && strstr(text, "e+")) // 1024 in float16 is 1024.0, not 1.024e+03.
-        write_digits(text, room, DBL_DIG, fabs(real) < 1e15 ? real : back.real);
+        write_digits(text, room, DBL_DIG, fabs(real) < whole_in_full ? real : back.real);
 }
 
 opr_number_string opr_number_text(opreg_scalar number) {
@@ -184,7 +187,7 @@ opr_number_string opr_number_text(opreg_scalar number) {
         text += strlen(text);
         *text++ = signbit(number.imag) && !isnan(number.imag) ? '-' : '+';
         write_real(text, room, fabs(number.imag), opreg_dtype_real(number.dtype));
-        text[strlen(text)] = 'j';
+        memcpy(text + strlen(text), "j", sizeof "j");
     }
     return string;
 }

@@ -38,13 +38,10 @@ def test_real_arithmetic_is_correctly_rounded(reference, same, rounded, exact, r
 
 def test_a_float64_result_just_past_a_tie_is_not_rounded_twice(reference, same):
     # In 64 bits each would first become the tie, and then its even neighbour.
-    one, small = np.array(1.0), np.array(2.0**-53 + 2.0**-80)
-    same(reference("add", one, small), 1 + 2.0**-52)
-    same(reference("subtract", -one, small), -1 - 2.0**-52)
-    same(
-        reference("add", one * (1 + 1j) + np.zeros(1), small * (1 + 1j) + np.zeros(1)),
-        [(1 + 2.0**-52) * (1 + 1j)],
-    )
+    one, small, above = np.array([1.0]), np.array([2.0**-53 + 2.0**-80]), np.array([1 + 2.0**-52])
+    same(reference("add", one, small), above)
+    same(reference("subtract", -one, small), -above)
+    same(reference("add", one * (1 + 1j), small * (1 + 1j)), above * (1 + 1j))
     x1, x2 = np.array(1 + 2.0**-26), np.array(1 + 2.0**-27 + 2.0**-52)
     same(reference("multiply", x1, x2), 1 + 2.0**-26 + 2.0**-27 + 2.0**-51)
 

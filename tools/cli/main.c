@@ -10,6 +10,8 @@
 
 static const cli_command *const commands[] = {
     &run_command,
+    &check_command,
+    &bench_command,
     NULL,
 };
 

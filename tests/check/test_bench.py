@@ -1,0 +1,69 @@
+"""opreg bench: what it times, and what it will not. No test depends on how long anything takes."""
+
+import pytest
+
+
+@pytest.fixture
+def bench(opreg, plugin_path):
+    def run(*arguments, fault="", status=0):
+        arguments = (*arguments, "--plugin", plugin_path("broken"), "--time", 1)
+        return opreg.json("bench", *arguments, env={"OPREG_BROKEN_FAULT": fault}, status=status)
+
+    return run
+
+
+def test_every_provider_of_a_key_is_timed_on_the_same_three_calls(bench):
+    rows = bench("exp", "--threads", 2)
+    assert {"broken", "reference"} <= {row["provider"] for row in rows}
+    for provider in {row["provider"] for row in rows}:
+        calls = [(row["size"], row["call"]) for row in rows if row["provider"] == provider]
+        assert calls == [
+            ("small", "x=float32[8, 8]"),
+            ("medium", "x=float32[128, 128]"),
+            ("large", "x=float32[1024, 1024]"),
+        ]
+    assert all(row["result"] == "timed" and row["threads"] == 2 and row["ns"] > 0 for row in rows)
+
+
+def test_the_rate_counts_the_bytes_of_inputs_and_outputs(bench):
+    (row,) = bench("add", "--dtype", "float64", "--size", "small", "--provider", "broken")
+    assert row["gb_per_s"] * row["ns"] == pytest.approx(3 * 64 * 8)
+
+
+def test_every_installed_kernel_gets_a_case(opreg):
+    def keys(rows):
+        return sorted((row["op"], row["dtype"], row["format"], row["provider"]) for row in rows)
+
+    rows = opreg.json("bench", "--size", "small", "--time", 1)
+    assert keys(rows) == keys(opreg.json("list"))
+    assert all(row["result"] == "timed" for row in rows)
+
+
+def test_a_wrong_kernel_is_not_timed_and_the_others_are(bench):
+    rows = {
+        row["provider"]: row for row in bench("exp", "--size", "small", fault="beyond-tolerance", status=1)
+    }
+    assert (rows["broken"]["result"], rows["broken"]["ns"]) == ("failed", None)
+    assert "expected" in rows["broken"]["reason"]
+    assert rows["reference"]["result"] == "timed"
+
+
+def test_a_kernel_that_declines_is_shown_and_is_no_failure(bench):
+    rows = bench("add", "--dtype", "int32", "--size", "small", fault="declines-all")
+    assert [row["result"] for row in rows if row["provider"] == "broken"] == ["declined"]
+
+
+def test_a_kernel_that_cannot_be_compared_is_not_timed(opreg, plugin_path):
+    done = opreg("bench", "--plugin", plugin_path("broken_vendor"), status=1)
+    assert "acme.picky with float64 is not timed" in done.stderr
+    assert "nothing was timed" in done.stderr
+
+
+def test_the_table_names_the_call_and_each_provider(opreg):
+    lines = opreg("bench", "matmul", "--dtype", "f32", "--size", "small", "--time", 1).stdout.splitlines()
+    assert lines[0] == "matmul x1=float32[8, 8], x2=float32[8, 8]"
+    assert any(line.split()[0] == "reference" and " ns " in line and " GB/s " in line for line in lines[1:])
+
+
+def test_an_unknown_size_is_wrong_usage(opreg):
+    assert "small, medium or large" in opreg("bench", "--size", "big", status=2).stderr

@@ -1,0 +1,53 @@
+// What each instruction set supplies for matrix products: the work on one block.
+#ifndef CPU_LINALG_BLOCK_H
+#define CPU_LINALG_BLOCK_H
+
+#include "cpu.h"
+
+/// Rows of b that are copied across all panels at once, while the next as many are prefetched.
+enum { PACK_ROWS = 8 };
+
+/// Element (i, j) lies `i * down + j * across` elements after `data`.
+typedef struct matrix {
+    char *data;
+    int64_t down, across;
+} matrix;
+
+/// c = a b, or with `add` c += a b, where a is m x k and b is k x n. The elements of c's rows are adjacent.
+typedef struct block {
+    int64_t m, n, k;
+    matrix a, b, c;
+    int64_t panel_step; ///< Elements from the start of one panel of b's columns to that of the next.
+    bool add;
+    bool by_panels; ///< All of a meets each panel in turn: for a few rows, and a b that comes from memory.
+    int64_t ahead;  ///< Bytes from the part of b that is being read to that which is worth prefetching.
+} block;
+
+typedef struct block_kernels {
+    int64_t size; ///< Bytes in an accumulator, and in each element of a block.
+    int64_t lanes;
+    int64_t tile_rows, panel_width;
+    /// For a b whose rows are adjacent within each panel.
+    void (*tiles)(const block *work);
+    /// For an a whose rows, and a b whose columns, are adjacent.
+    void (*dots)(const block *work);
+    /// to += from, where the rows of both are adjacent.
+    void (*add)(const matrix *from, int64_t rows, int64_t columns, const matrix *to);
+} block_kernels;
+
+/// Copies between a tensor's elements and the accumulators' type, whose side always has adjacent rows.
+/// `load` may write on to the end of the last vector of each row.
+typedef struct block_copies {
+    void (*load)(const matrix *from, int64_t rows, int64_t columns, const matrix *to);
+    void (*store)(const matrix *from, int64_t rows, int64_t columns, const matrix *to);
+} block_copies;
+
+static inline matrix matrix_at(matrix whole, int64_t row, int64_t column, int64_t size) {
+    return (matrix){whole.data + (row * whole.down + column * whole.across) * size, whole.down, whole.across};
+}
+
+static inline matrix matrix_transposed(matrix whole) {
+    return (matrix){whole.data, whole.across, whole.down};
+}
+
+#endif

@@ -1,0 +1,141 @@
+// The register micro-kernel: a tile of c is summed from rows of b, each scaled by one element of a.
+#include "block.h"
+#include "lanes.h"
+
+/// A tile's sums, one row of b and one element of a fill the registers. Without FMA a product needs one too;
+/// on NEON, compilers keep all of a column of a in registers.
+enum {
+#ifdef CPU_FOR_INTEGER
+    TILE_ROWS = 2,
+    TILE_VECTORS = 2,
+#else
+    TILE_ROWS = OPREG_VECTOR_FUSED ? 6 : 4,
+    TILE_VECTORS = OPREG_VECTOR_REGISTERS < 32 ? 2
+                   : OPREG_VECTOR_BYTES > 16   ? 4
+                                               : 3,
+#endif
+    PANEL_WIDTH = TILE_VECTORS * LANES,
+};
+
+/// Where a tile's operands lie. Its last vector has `last` lanes.
+typedef struct tile {
+    const number *a, *b;
+    number *c;
+    int64_t last;
+} tile;
+
+typedef vec tile_sums[TILE_ROWS][TILE_VECTORS];
+
+OPREG_INLINE void store_tile(const block *work, tile at, tile_sums sums, int rows, int vectors, bool whole) {
+    int64_t down = work->c.down;
+    if (work->add) {
+        OPREG_UNROLL
+        for (int i = 0; i < rows; i++) {
+            OPREG_UNROLL
+            for (int j = 0; j < vectors; j++)
+                sums[i][j] += vec_load_either(whole || j < vectors - 1, at.c + i * down + j * LANES, at.last);
+        }
+    }
+    OPREG_UNROLL
+    for (int i = 0; i < rows; i++) {
+        OPREG_UNROLL
+        for (int j = 0; j < vectors; j++)
+            if (whole || j < vectors - 1)
+                vec_store(at.c + i * down + j * LANES, sums[i][j]);
+            else
+                vec_store_part(at.c + i * down + j * LANES, at.last, sums[i][j]);
+    }
+}
+
+/// Adds the product of a column of a and a row of b.
+OPREG_INLINE void add_step(const block *work, tile at, tile_sums sums, int rows, int vectors, bool whole) {
+    vec row[TILE_VECTORS];
+    OPREG_UNROLL
+    for (int j = 0; j < vectors; j++) {
+        if (whole && j * OPREG_VECTOR_BYTES % CPU_CACHE_LINE == 0)
+            prefetch(at.b + j * LANES, work->ahead);
+        row[j] = vec_load_either(whole || j < vectors - 1, at.b + j * LANES, at.last);
+    }
+    OPREG_UNROLL
+    for (int i = 0; i < rows; i++) {
+        vec scale = vec_broadcast(at.a[i * work->a.down]);
+        OPREG_UNROLL
+        for (int j = 0; j < vectors; j++)
+            sums[i][j] = vec_fma(scale, row[j], sums[i][j]);
+    }
+}
+
+/// `rows`, `vectors` and `whole` are constants in each use, so that `sums` is registers.
+OPREG_INLINE void multiply_tile(const block *work, tile at, int rows, int vectors, bool whole) {
+    tile_sums sums;
+    OPREG_UNROLL
+    for (int i = 0; i < rows; i++) {
+        OPREG_UNROLL
+        for (int j = 0; j < vectors; j++) {
+            sums[i][j] = (vec){0};
+            if (whole && j * OPREG_VECTOR_BYTES % CPU_CACHE_LINE == 0)
+                prefetch(at.c + i * work->c.down + j * LANES, 0);
+        }
+    }
+    for (int64_t left = work->k; left > 0; left--, at.a += work->a.across, at.b += work->b.down)
+        add_step(work, at, sums, rows, vectors, whole);
+    store_tile(work, at, sums, rows, vectors, whole);
+}
+
+/// `rows` rows of c from `first` on. Those rows of a stay in the first-level cache while b streams past.
+OPREG_INLINE void multiply_strip(const block *work, int64_t first, int rows) {
+    tile at = {(const number *)work->a.data + first * work->a.down, (const number *)work->b.data,
+               (number *)work->c.data + first * work->c.down, LANES};
+    int64_t left = work->n;
+    for (; left >= PANEL_WIDTH; left -= PANEL_WIDTH, at.b += work->panel_step, at.c += PANEL_WIDTH)
+        multiply_tile(work, at, rows, TILE_VECTORS, true);
+    if (left == 0)
+        return;
+    at.last = ((left - 1) & (LANES - 1)) + 1;
+    OPREG_UNROLL
+    for (int vectors = 1; vectors <= TILE_VECTORS; vectors++)
+        if (left - at.last == (vectors - 1) * LANES)
+            multiply_tile(work, at, rows, vectors, false);
+}
+
+static void multiply_strips(const block *work) {
+    for (int64_t first = 0, height; first < work->m; first += height) {
+        // Two strips of middling height hide latency better than a full one and a thin one.
+        int64_t left = work->m - first;
+        height = left >= 2 * TILE_ROWS ? TILE_ROWS : left > TILE_ROWS ? (left + 1) / 2 : left;
+        OPREG_UNROLL
+        for (int rows = 1; rows <= TILE_ROWS; rows++)
+            if (height == rows)
+                multiply_strip(work, first, rows);
+    }
+}
+
+static void tiles(const block *work) {
+    if (!work->by_panels) {
+        multiply_strips(work);
+        return;
+    }
+    block panel = *work;
+    for (int64_t j = 0; j < work->n; j += PANEL_WIDTH) {
+        panel.n = cpu_min(work->n - j, PANEL_WIDTH);
+        panel.b.data = work->b.data + j * (int64_t)sizeof(number);
+        panel.c.data = work->c.data + j * (int64_t)sizeof(number);
+        multiply_strips(&panel);
+    }
+}
+
+static void add(const matrix *from, int64_t rows, int64_t columns, const matrix *to) {
+    for (int64_t i = 0; i < rows; i++) {
+        const number *restrict terms = (const number *)from->data + i * from->down;
+        number *restrict sums = (number *)to->data + i * to->down;
+        for (int64_t j = 0; j < columns; j++)
+            sums[j] += terms[j];
+    }
+}
+
+void CPU_NAME(cpu_block_dots)(const block *work);
+
+const block_kernels CPU_NAME(cpu_block_kernels) = {
+    sizeof(number), LANES, TILE_ROWS, PANEL_WIDTH, tiles, CPU_NAME(cpu_block_dots), add};
+
+CPU_NO_KERNELS

@@ -1,0 +1,131 @@
+// Multiplies CSR rows as they lie. Elements of x are loaded one by one: gather instructions are no faster.
+#include "rows.h"
+
+#include <opreg/kit/vector.h>
+
+/// Four lanes where the vectors are that wide. More would cost more shuffles than they save loads.
+enum { GROUP_LANES = OPREG_VECTOR_BYTES / sizeof(number) >= 4 ? 4 : 2, GROUP = GROUP_LANES / PARTS };
+typedef number group __attribute__((vector_size(GROUP_LANES * sizeof(number))));
+
+enum {
+    /// Rows with fewer entries are summed one entry at a time.
+    SHORT_ROW = 8,
+    /// Rows with more entries are summed pairwise, so that the error grows as the log of their length.
+    LONG_ROW = 256 * GROUP,
+};
+
+typedef struct total {
+    number part[PARTS];
+} total;
+
+/// The elements of x for the GROUP entries from `entry` on; with `swap`, their imaginary parts first.
+OPREG_INLINE group gather(const csr *a, bool wide, const number *x, int64_t entry, int swap) {
+    group v;
+    OPREG_UNROLL
+    for (int lane = 0; lane < GROUP_LANES; lane++)
+        v[lane] = x[index_at(a->columns, wide, entry + lane / PARTS) * PARTS + (lane % PARTS ^ swap)];
+    return v;
+}
+
+OPREG_INLINE group values_at(const csr *a, int64_t entry) {
+    group v;
+    memcpy(&v, a->values + entry * PARTS, sizeof v);
+    return v;
+}
+
+OPREG_INLINE void prefetch_entries(const csr *a, bool wide, bool far, int64_t entry) {
+    if (!far)
+        return;
+    prefetch(a->values, (entry + AHEAD_ENTRIES) * PARTS * (int64_t)sizeof(number));
+    prefetch(a->columns, (entry + AHEAD_ENTRIES) * (wide ? 8 : 4));
+}
+
+/// The sum of the even lanes, or of the odd ones.
+OPREG_INLINE number alternate_sum(group v, int first) {
+    return GROUP_LANES == 4 ? v[first] + v[GROUP_LANES - 2 + first] : v[first];
+}
+
+#ifdef CPU_FOR_COMPLEX
+OPREG_INLINE total sum_entries(const csr *a, bool wide, bool far, const number *x, int64_t entry,
+                               int64_t end) {
+    group straight = {0}, crossed = {0};
+    for (; entry + GROUP <= end; entry += GROUP) {
+        prefetch_entries(a, wide, far, entry);
+        straight += values_at(a, entry) * gather(a, wide, x, entry, 0);
+        crossed += values_at(a, entry) * gather(a, wide, x, entry, 1);
+    }
+    total sum = {{alternate_sum(straight, 0) - alternate_sum(straight, 1),
+                  alternate_sum(crossed, 0) + alternate_sum(crossed, 1)}};
+    if (entry < end) {
+        const number *value = a->values + 2 * entry, *other = x + 2 * index_at(a->columns, wide, entry);
+        sum.part[0] += value[0] * other[0] - value[1] * other[1];
+        sum.part[1] += value[0] * other[1] + value[1] * other[0];
+    }
+    return sum;
+}
+#else
+OPREG_INLINE total sum_entries(const csr *a, bool wide, bool far, const number *x, int64_t entry,
+                               int64_t end) {
+    number sum = 0;
+    if (end - entry >= SHORT_ROW) {
+        group even = {0}, odd = {0};
+        do {
+            prefetch_entries(a, wide, far, entry);
+            even += values_at(a, entry) * gather(a, wide, x, entry, 0);
+            odd += values_at(a, entry + GROUP) * gather(a, wide, x, entry + GROUP, 0);
+            entry += 2 * GROUP;
+        } while (entry + 2 * GROUP <= end);
+        even += odd;
+        sum = alternate_sum(even, 0) + alternate_sum(even, 1);
+    } else {
+        prefetch_entries(a, wide, far, entry);
+    }
+    OPREG_UNROLL
+    for (int i = 0; i < SHORT_ROW - 1; i++) {
+        if (entry + i == end)
+            break;
+        sum += a->values[entry + i] * x[index_at(a->columns, wide, entry + i)];
+    }
+    return (total){{sum}};
+}
+#endif
+
+static total sum_long_row(const csr *a, const number *x, int64_t entry, int64_t end) {
+    if (end - entry <= LONG_ROW)
+        return a->wide ? sum_entries(a, true, true, x, entry, end)
+                       : sum_entries(a, false, true, x, entry, end);
+    int64_t middle = entry + cpu_groups(end - entry, 2 * LONG_ROW) * LONG_ROW;
+    total sum = sum_long_row(a, x, entry, middle), rest = sum_long_row(a, x, middle, end);
+    for (int part = 0; part < PARTS; part++)
+        sum.part[part] += rest.part[part];
+    return sum;
+}
+
+/// `wide`, and `far`, which asks for prefetching, are constants in each use.
+OPREG_INLINE void sum_rows(const csr *a, bool wide, bool far, const number *x, int64_t first, int64_t count,
+                           number *sums) {
+    const csr own = *a; // Stays in registers across the call below.
+    int64_t entry = index_at(own.starts, wide, first);
+    for (int64_t i = 0; i < count; i++) {
+        int64_t end = index_at(own.starts, wide, first + i + 1);
+        total sum = __builtin_expect(end - entry > LONG_ROW, 0) ? sum_long_row(a, x, entry, end)
+                                                                : sum_entries(&own, wide, far, x, entry, end);
+        for (int part = 0; part < PARTS; part++)
+            sums[i * PARTS + part] = sum.part[part];
+        entry = end;
+    }
+}
+
+void CPU_NAME(cpu_csr_rows)(const csr *a, const number *x, int64_t first, int64_t count, number *sums) {
+    bool far = !csr_is_cached(a);
+    if (a->wide && far)
+        sum_rows(a, true, true, x, first, count, sums);
+    else if (a->wide)
+        sum_rows(a, true, false, x, first, count, sums);
+    else if (far)
+        sum_rows(a, false, true, x, first, count, sums);
+    else
+        sum_rows(a, false, false, x, first, count, sums);
+}
+
+CPU_NO_KERNELS

@@ -11,6 +11,9 @@
 /// `name` with this variant's dtype and tier, for a function that files with the same tags share.
 #define CPU_NAME(name) CPU_JOIN(name, CPU_SUFFIX)
 
+/// A function of a file that is tagged `simd` alone. Code that is compiled once gets the lowest tier's.
+#define CPU_TIERED(name) CPU_JOIN(name##_any, CPU_TIER)
+
 /// Registers one variant's kernels for `device`.
 typedef opreg_status cpu_table(const opreg_host *host, opreg_plugin *plugin, const char *device);
 
@@ -41,6 +44,10 @@ static inline int64_t cpu_min(int64_t a, int64_t b) {
 
 static inline int64_t cpu_max(int64_t a, int64_t b) {
     return a > b ? a : b;
+}
+
+static inline int64_t cpu_abs(int64_t a) {
+    return a < 0 ? -a : a;
 }
 
 /// How many groups of `size` hold `count` items.

@@ -75,6 +75,14 @@ typedef element number;
 #define CPU_FOR_INTEGER // bool too
 #endif
 
+/// The `element`s in one item of a tensor, and its bytes.
+#ifdef CPU_FOR_COMPLEX
+#define ITEM_PARTS 2
+#else
+#define ITEM_PARTS 1
+#endif
+#define ITEM_BYTES (ITEM_PARTS * (int64_t)sizeof(element))
+
 #if defined(CPU_FOR_FLOAT64) || defined(CPU_FOR_COMPLEX128)
 #define CPU_FOR_DOUBLE
 #endif

@@ -1,7 +1,8 @@
-// The vector layer for the floating or complex dtype that a file is being compiled for.
+// The vector layer for the dtype that a file is being compiled for.
 //
 // A `vec` holds LANES `number`s. vec_read and vec_write move `element`s, converting the half types;
-// vec_load and vec_store move `number`s. <opreg/kit/vector.h> documents the rest.
+// vec_load and vec_store move `number`s. <opreg/kit/vector.h> documents the rest, of which integers have
+// only the operators and vec_broadcast.
 #ifndef CPU_VEC_H
 #define CPU_VEC_H
 
@@ -9,7 +10,37 @@
 
 #include <opreg/kit/vector.h>
 
-#ifdef CPU_FOR_DOUBLE
+#if defined(CPU_FOR_INTEGER)
+typedef element vec __attribute__((vector_size(OPREG_VECTOR_BYTES)));
+#define LANES (OPREG_VECTOR_BYTES / (int)sizeof(element))
+#define VEC(name) integer_##name
+
+OPREG_INLINE vec integer_load_part(const element *from, int64_t count, vec fill) {
+    memcpy(&fill, from, (size_t)count * sizeof *from);
+    return fill;
+}
+
+OPREG_INLINE vec integer_load(const element *from) {
+    return integer_load_part(from, LANES, (vec){0});
+}
+
+OPREG_INLINE void integer_store_part(element *to, int64_t count, vec v) {
+    memcpy(to, &v, (size_t)count * sizeof *to);
+}
+
+OPREG_INLINE void integer_store(element *to, vec v) {
+    integer_store_part(to, LANES, v);
+}
+
+OPREG_INLINE void integer_stream(element *to, vec v) {
+    opreg_vf32_stream((float *)(void *)to, (opreg_vf32)v);
+}
+
+OPREG_INLINE vec integer_broadcast(element value) {
+    return value + (vec){0};
+}
+
+#elif defined(CPU_FOR_DOUBLE)
 typedef opreg_vf64 vec;
 typedef opreg_vi64 vec_mask;
 typedef opreg_vu64 vec_word;
@@ -33,6 +64,7 @@ typedef opreg_vu32 vec_word;
 #define vec_fma VEC(fma)
 #define vec_max VEC(max)
 #define vec_min VEC(min)
+#define vec_scale VEC(scale)
 #define vec_select VEC(select)
 #define vec_is_nan VEC(is_nan)
 #define vec_sum VEC(sum)

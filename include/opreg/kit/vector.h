@@ -86,6 +86,22 @@ OPREG_INLINE opreg_vi64 opreg_vf64_is_nan(opreg_vf64 v) {
     return (opreg_vi64)(v != same);
 }
 
+#ifndef OPREG_VECTOR_HAS_SCALE
+// Adding 2^23 or 2^52 leaves the sum of two biased exponents in the lowest bits. Each factor gets half of it.
+
+/// v * 2^n, rounded once, for v between 1/2 and 2, and a whole n between -240 and 240.
+OPREG_INLINE opreg_vf32 opreg_vf32_scale(opreg_vf32 v, opreg_vf32 n) {
+    opreg_vu32 both = (opreg_vu32)(n + (8388608.0F + 2 * 127)), half = both >> 1;
+    return v * (opreg_vf32)(half << 23) * (opreg_vf32)((both - half) << 23);
+}
+
+/// Likewise, for n between -2000 and 2000.
+OPREG_INLINE opreg_vf64 opreg_vf64_scale(opreg_vf64 v, opreg_vf64 n) {
+    opreg_vu64 both = (opreg_vu64)(n + (4503599627370496.0 + 2 * 1023)), half = both >> 1;
+    return v * (opreg_vf64)(half << 52) * (opreg_vf64)((both - half) << 52);
+}
+#endif
+
 /// Transposes a square of OPREG_VF32_LANES vectors.
 OPREG_INLINE void opreg_vf32_transpose(opreg_vf32 *rows) {
     OPREG_UNROLL

@@ -80,6 +80,16 @@ OPREG_INLINE void opreg_vector_fence(void) {
     _mm_sfence();
 }
 
+#define OPREG_VECTOR_HAS_SCALE
+
+OPREG_INLINE opreg_vf32 opreg_vf32_scale(opreg_vf32 v, opreg_vf32 n) {
+    return _mm512_scalef_ps(v, n);
+}
+
+OPREG_INLINE opreg_vf64 opreg_vf64_scale(opreg_vf64 v, opreg_vf64 n) {
+    return _mm512_scalef_pd(v, n);
+}
+
 OPREG_INLINE float opreg_vf32_sum(opreg_vf32 v) {
     return _mm512_reduce_add_ps(v);
 }

@@ -1,0 +1,53 @@
+// The exponential of a vector, over the whole range. docs/cpu.md has its error.
+//
+// x = n log(2) + r with a whole n and |r| <= log(2) / 2, so that exp(x) = 2^n (1 + r + r^2 q(r)). The
+// coefficients of q minimise the largest relative error on |r| <= 0.3466: 40 rounds of Lawson's iteration at
+// 200 Chebyshev nodes, in 60 digits. log(2) is split so that n times its high part is exact (Cody and Waite).
+#ifndef CPU_ELEMENTWISE_EXP_H
+#define CPU_ELEMENTWISE_EXP_H
+
+#include "vec.h"
+
+typedef struct exp_constants {
+    number lowest, highest; ///< Beyond these the result is 0 or infinite.
+    number rounder;         ///< Adding this rounds to a whole number.
+    number log2_e, log_2_high, log_2_low;
+    int terms;
+    number q[10]; ///< The highest power's first.
+} exp_constants;
+
+// clang-format off
+#ifdef CPU_FOR_DOUBLE
+static const exp_constants exp_of = {
+    -746, 710, 0x1.8p52, 0x1.71547652b82fep+0, 0x1.62e42ffp-1, -0x1.718432a1b0e26p-35,
+    10, {0x1.ad7f7aa5c2c86p-26, 0x1.28ad71364f795p-22, 0x1.71df25485c1cbp-19, 0x1.a0199a0de7373p-16,
+         0x1.a01a012a5cf66p-13, 0x1.6c16c184299cep-10, 0x1.1111111127bd5p-7, 0x1.555555555087ep-5,
+         0x1.55555555554fap-3, 0x1.000000000000ap-1}}; // Error 3.7e-18.
+#else
+static const exp_constants exp_of = {
+    -105, 89, 0x1.8p23F, 0x1.715476p+0F, 0x1.62ep-1F, 0x1.0bfbe8p-15F,
+    5, {0x1.6a2432p-10F, 0x1.1239ep-7F, 0x1.5558f2p-5F, 0x1.555492p-3F, 0x1.fffffcp-2F}}; // Error 3.1e-9.
+#endif
+// clang-format on
+
+/// For lanes that are not above exp_of.highest. NaN gives NaN.
+OPREG_INLINE vec vec_exp_bounded(vec x) {
+    x = vec_max(vec_broadcast(exp_of.lowest), x);
+    vec n = vec_fma(x, vec_broadcast(exp_of.log2_e), vec_broadcast(exp_of.rounder)) - exp_of.rounder;
+    vec high = vec_fma(n, vec_broadcast(-exp_of.log_2_high), x);
+    vec r = vec_fma(n, vec_broadcast(-exp_of.log_2_low), high);
+    vec q = vec_broadcast(exp_of.q[0]), one = vec_broadcast(1);
+    OPREG_UNROLL
+    for (int i = 1; i < exp_of.terms; i++)
+        q = vec_fma(q, r, vec_broadcast(exp_of.q[i]));
+    if (OPREG_VECTOR_FUSED)
+        return vec_scale(vec_fma(vec_fma(q, r, one), r, one), n);
+    // With twice the roundings, the small terms are added first.
+    return vec_scale(one + (high + (r * r * q - n * exp_of.log_2_low)), n);
+}
+
+OPREG_INLINE vec vec_exp(vec x) {
+    return vec_exp_bounded(vec_min(vec_broadcast(exp_of.highest), x));
+}
+
+#endif

@@ -1,0 +1,34 @@
+// Runs an operation that maps each line along one axis to a line of the output, such as softmax. It deals
+// with dtypes, strides and threads, so that the operation sees only blocks with contiguous rows.
+#ifndef CPU_NEURAL_LINES_H
+#define CPU_NEURAL_LINES_H
+
+#include "cpu.h"
+
+/// `rows` rows of `length` items, in the output's dtype. `out` may be `x`. Steps are in bytes.
+typedef struct cpu_lines {
+    const char *x;
+    char *out;
+    int64_t x_step, out_step, rows, length;
+    void *scratch; ///< `scratch_size` bytes for each item.
+} cpu_lines;
+
+enum {
+    /// The most rows that `along` gets, and the most columns that `across` gets.
+    CPU_LINES_ALONG = 16,
+    CPU_LINES_ACROSS = 512,
+};
+
+typedef struct cpu_line_operation {
+    void (*along)(const cpu_lines *block);  ///< Each row is a line.
+    void (*across)(const cpu_lines *block); ///< Each column is a line.
+    int64_t scratch_size;
+} cpu_line_operation;
+
+#define cpu_map_lines CPU_TIERED(cpu_map_lines)
+
+/// `x` is converted to the dtype of `out` first.
+opreg_status cpu_map_lines(opreg_context *ctx, const cpu_line_operation *operation, const opreg_tensor *x,
+                           int32_t axis, opreg_tensor *out);
+
+#endif

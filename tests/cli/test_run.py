@@ -109,7 +109,7 @@ def test_a_file_may_have_any_name(opreg, tmp_path, name):
         ("add 1", ["add needs the input x2", "add(x1: tensor<T>, x2: tensor<T>)", "opreg show add"]),
         ("astype 1", ["needs the attribute dtype"]),
         ("sum [1] 0", ["no input left for '0'", "NAME=VALUE"]),
-        ("exp [1, 2]", ["quote a literal"]),
+        ("add [1, 2] [3]", ["quote a literal"]),
         ("sum [1] axes=0", ["no input or attribute 'axes'", "did you mean 'axis'"]),
         ("add 1 2 dtype=f32", ["the flag --dtype"]),
         ("add 1 2 out=y.npy", ["out is an output", "-o"]),

@@ -78,7 +78,7 @@ const char *run_format_for(const run_job *job, const opreg_param *param);
 
 /// Makes the tensors, and adds them to `args`.
 int run_make_inputs(run_job *job);
-/// Reports the library's last error, with the inputs that the call had.
+/// Reports the library's last error, with the files that the inputs came from.
 int run_fail_call(const run_job *job);
 void run_free_inputs(run_job *job);
 

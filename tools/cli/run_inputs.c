@@ -6,12 +6,10 @@
 
 #include "tools/formats/dense.h"
 
-#include <opreg/kit/shape.h>
-
-#include <string.h>
-
 /// Columns are tried as vectors in every combination; beyond this many, the rest go together.
-enum { MOST_FREE_COLUMNS = 8, MOST_DESCRIBED = 8 };
+enum { MOST_FREE_COLUMNS = 8 };
+/// The files that a failure lists.
+enum { MOST_DESCRIBED = 8 };
 
 /// Gives the inputs of one argument their places, and adds the argument.
 static bool add_argument(run_job *job, const opreg_param *param) {
@@ -150,10 +148,7 @@ int run_fail_call(const run_job *job) {
         const run_input *input = &job->inputs[i];
         if (input->origin == RUN_LITERAL)
             continue;
-        opreg_shape_string shape =
-            input->sparse ? opreg_sizes_text(2, input->sparse->shape) : opreg_shape_text(input->dense);
-        fprintf(stderr, "  %s is %s: %s %s\n", input->param->name, input->text,
-                opreg_dtype_name(input->dtype), shape.text);
+        fprintf(stderr, "  %s is read from %s\n", input->param->name, input->text);
         described++;
         int32_t variable = input->param->variable;
         opreg_dtypes declared = variable >= 0 ? job->schema->variables[variable]->dtypes : 0;

@@ -114,13 +114,12 @@ static int bind_named(run_job *job, const char *word, binding *bound) {
     return show_usage(job);
 }
 
-static int refuse_extra(run_job *job, const char *word) {
+static int refuse_extra(const run_job *job, const char *word) {
     const opreg_schema *schema = job->schema;
-    opr_literal literal;
-    opr_problem problem;
     const char *advice = schema->attribute_count ? "; give an attribute as NAME=VALUE" : "";
-    if (strpbrk(word, "[]") && !opr_literal_read(word, &job->arena, &literal, &problem))
-        advice = "; quote a literal that has spaces";
+    for (const char **other = job->arguments->words; *other; other++)
+        if (strchr(*other, '[') && !strchr(*other, ']'))
+            advice = "; quote a literal that has spaces";
     cli_fail("%s has no input left for '%s'%s", schema->signature->op, word, advice);
     return show_usage(job);
 }

@@ -29,7 +29,8 @@ static const struct {
      {"general", "symmetric", "skew-symmetric", "hermitian"}},
 };
 
-enum { MOST_WORDS = BANNER_WORDS + 1 };
+/// Those of the banner, and one that should not be there.
+enum { MOST_WORDS = BANNER_WORDS + 2 };
 
 typedef struct reader {
     opr_source *source;
@@ -51,8 +52,11 @@ static opr_excerpt_text shown(const char *word) {
     return opr_excerpt(word, strlen(word));
 }
 
-static bool is_space(char letter) {
-    return letter == ' ' || letter == '\t' || letter == '\f' || letter == '\v';
+/// The bytes of the space at `text`, or 0. Text that is copied from a web page has no-break spaces.
+static int space_at(const char *text) {
+    if (*text == '\xc2')
+        return text[1] == '\xa0' ? 2 : 0;
+    return *text == ' ' || *text == '\t' || *text == '\f' || *text == '\v';
 }
 
 /// Cuts the next line that has any words into them. A word that starts with `comment` ends a line.
@@ -64,13 +68,13 @@ static bool read_words(reader *r, char comment) {
         if (!at)
             return true;
         for (;; r->word_count++) {
-            while (is_space(*at))
-                *at++ = '\0';
+            for (int length; (length = space_at(at)) > 0; at += length)
+                *at = '\0';
             if (!*at || *at == comment)
                 break;
             if (r->word_count < MOST_WORDS)
                 r->words[r->word_count] = at;
-            while (*at && !is_space(*at))
+            while (*at && !space_at(at))
                 at++;
         }
     }
@@ -105,8 +109,9 @@ static bool read_banner(reader *r) {
         if (!read_banner_word(r, position))
             return false;
     int field = r->banner[FIELD], symmetry = r->banner[SYMMETRY];
-    if (r->word_count > MOST_WORDS)
-        return refuse_line(r, "the banner goes on after its symmetry");
+    if (r->word_count >= MOST_WORDS && *r->words[MOST_WORDS - 1] != '%')
+        return refuse_line(r, "the banner goes on with '%s' after its symmetry; start a comment with %%",
+                           shown(r->words[MOST_WORDS - 1]).text);
     if (r->banner[OBJECT] == VECTOR && symmetry != GENERAL)
         return refuse_line(r, "a vector has no symmetry; write 'general'");
     if (r->banner[FORM] == ARRAY && field == PATTERN)

@@ -35,8 +35,8 @@ FAULTS = {
     "clamps": ("exp", "value", "is 0.0, expected"),
     "varies": ("exp", "unstable", "other bits"),
     "last-item": ("split", "value", "out[2]["),
-    "counts-zeros": ("nonzero", "error", "shape"),
-    "empty": ("sum", "unwritten", "was not written"),
+    "counts-zeros": ("nonzero", "error", "the result is int64["),
+    "empty": ("sum", "value", "expected 0.0"),
     "reads-output": ("sum", "value", "is nan"),
     "naive-sum": ("sum", "value", "is allowed"),
     "starts-at-lowest": ("max", "value", "expected -inf"),
@@ -75,7 +75,8 @@ def assert_repeats(opreg, failure):
         check=False,
     )
     assert done.returncode == 1, done.stdout + done.stderr
-    assert f"case {failure['case']}: {failure['detail']}\n    call:   {failure['call']}\n" in done.stdout
+    detail = failure["detail"].replace("\n", "\n  ")
+    assert f"case {failure['case']}: {detail}\n    call:   {failure['call']}\n" in done.stdout
     assert f"repeat: {failure['command']}\n" in done.stdout
     assert "; 1 case compared" in done.stdout
 

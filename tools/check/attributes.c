@@ -165,6 +165,8 @@ opreg_value check_draw_attribute(check_case *c, check_template *drawn, int32_t i
         return opreg_value_integer(OPREG_TAG_DTYPE, c->key.dtype);
     if (drawn->texts[index])
         return read_template(c, drawn, index);
+    if (c->group->values == VALUES_UNUSED && param->kind == OPREG_KIND_SCALAR)
+        return opreg_value_int(check_count_scalars(c->schema, index) != c->index / c->schema->input_count);
     if (leaves_out(c, param))
         return (opreg_value){0};
     if (param->axis_of >= 0)

@@ -85,7 +85,8 @@ static bool draw_input(check_case *c, check_template *drawn, int32_t index) {
     const opreg_param *param = c->schema->params[index];
     const char *text = drawn->texts[index];
     bool dispensable = param->flags & (OPREG_PARAM_OPTIONAL | OPREG_PARAM_DEFAULT);
-    if (!text || (dispensable && c->group->sizes != SIZES_EVEN && check_one_in(&c->random, 4)))
+    bool wants_all = c->group->sizes == SIZES_EVEN || c->group->values == VALUES_UNUSED;
+    if (!text || (dispensable && !wants_all && check_one_in(&c->random, 4)))
         return true;
     int32_t most = 0, count = 0;
     for (const char *at = text; *at; at++)

@@ -37,6 +37,7 @@ typedef enum check_values {
     VALUES_SUBNORMAL, ///< One input is all subnormal.
     VALUES_WIDE,      ///< Any exponent, and numbers at and beside ties of rounding.
     VALUES_ANY,       ///< One of the above.
+    VALUES_UNUSED,    ///< One input is all NaN and one scalar is 0, which may mean that it must not be read.
 } check_values;
 
 /// How tensors lie in memory.
@@ -101,6 +102,8 @@ typedef struct check_case {
 
 /// Up to one with no name.
 extern const check_group check_groups[];
+/// How many of the first `end` parameters are scalars.
+int32_t check_count_scalars(const opreg_schema *schema, int32_t end);
 /// How many cases of `group` the operation gets.
 int32_t check_group_count(const check_group *group, const opreg_schema *schema, check_effort effort);
 

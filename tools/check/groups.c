@@ -27,13 +27,14 @@ const check_group check_groups[] = {
     {"reversed",   {1, 6, 48},   SIZES_ODD,      SOME,  VALUES_ORDINARY,  LAYOUT_REVERSED, 0, 0},
     {"expanded",   {1, 6, 48},   SIZES_ODD,      SOME,  VALUES_ORDINARY,  LAYOUT_EXPANDED, 0, 0},
     {"broadcast",  {2, 16, 96},  SIZES_ODD,      SOME,  VALUES_ORDINARY,  0, 0, CALL_BROADCAST},
-    {"strided-out",{2, 10, 48},  SIZES_ODD,      SOME,  VALUES_ORDINARY,  0, LAYOUT_ANY, 0},
+    {"strided-out",{2, 16, 96},  SIZES_ODD,      SOME,  VALUES_ORDINARY,  0, LAYOUT_ANY, 0},
     {"in-place",   {2, 10, 48},  SIZES_ODD,      SOME,  VALUES_ORDINARY,  0, 0, CALL_IN_PLACE},
     {"allocating", {1, 2, 16},   SIZES_ODD,      SOME,  VALUES_WHOLE,     0, 0, CALL_ALLOCATING},
     {"prepared",   {2, 10, 96},  SIZES_ODD,      MANY,  VALUES_ORDINARY,  0, 0, CALL_PREPARED},
     {"lone",       {2, 20, 200}, SIZES_ODD,      FEW,   VALUES_LONE,      0, 0, 0},
     {"special",    {2, 6, 48},   SIZES_LARGE,    SOME,  VALUES_SPECIAL,   0, 0, 0},
     {"flooded",    {1, 12, 48},  SIZES_ODD,      FEW,   VALUES_FLOODED,   0, 0, 0},
+    {"unused",     {1, 1, 1},    SIZES_ODD,      SOME,  VALUES_UNUSED,    0, 0, 0},
     {"subnormal",  {1, 4, 24},   SIZES_ODD,      FEW,   VALUES_SUBNORMAL, 0, 0, 0},
     {"wide",       {1, 4, 96},   SIZES_LARGE,    SOME,  VALUES_WIDE,      0, 0, 0},
     {"deep",       {1, 3, 24},   SIZES_DEEP,     SOME,  VALUES_ORDINARY,  LAYOUT_ANY, LAYOUT_ANY, CALL_MIXED},
@@ -60,7 +61,17 @@ static int32_t count_variants(const opreg_schema *schema, bool dtypes_too) {
     return most;
 }
 
+int32_t check_count_scalars(const opreg_schema *schema, int32_t end) {
+    int32_t count = 0;
+    for (int32_t i = 0; i < end; i++)
+        count += schema->params[i]->kind == OPREG_KIND_SCALAR;
+    return count;
+}
+
 int32_t check_group_count(const check_group *group, const opreg_schema *schema, check_effort effort) {
+    if (group->values == VALUES_UNUSED) // Each scalar with each input.
+        return check_count_scalars(schema, schema->input_count + schema->attribute_count) *
+               schema->input_count;
     int32_t count = group->counts[effort];
     // Every variant gets its turn in a group, save where that would cost too much.
     bool cheap = group->elements < LARGE, values_matter = group->values != VALUES_ORDINARY;

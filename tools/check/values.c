@@ -9,6 +9,7 @@ enum {
     /// A product of many terms with one sign is not held to its tolerance: see draw_kind.
     MOST_ONE_SIGN_PRODUCT = 10000,
     SPECIAL_KINDS = 12,
+    SPECIAL_NAN = 0,
 };
 
 /// Ordinary values, where the declaration has no `sample`.
@@ -159,6 +160,8 @@ static check_values draw_kind(const check_case *c, const check_slot *slot, const
     case VALUES_FLOODED:
     case VALUES_SUBNORMAL:
         return chosen || (c->pointwise && c->index % 2) ? wanted : VALUES_ORDINARY;
+    case VALUES_UNUSED:
+        return slot->value == c->index % schema->input_count ? VALUES_FLOODED : VALUES_ORDINARY;
     case VALUES_WIDE:
         return any_size ? wanted : VALUES_ORDINARY;
     case VALUES_ONE_SIGN:
@@ -193,6 +196,8 @@ void check_fill_inputs(check_case *c) {
         from.kind = draw_kind(c, slot, &from, wanted, i == chosen);
         bool in_turn = i == chosen && c->index < SPECIAL_KINDS && c->group->values != VALUES_ANY;
         from.special = in_turn ? c->index : check_below(&c->random, SPECIAL_KINDS);
+        if (wanted == VALUES_UNUSED)
+            from.special = SPECIAL_NAN;
         choose_range(c, slot->param, &from);
         check_give_memory(c->arena, slot->tensor);
         fill(&from, slot->tensor);

@@ -104,6 +104,15 @@ static void print_key(const opreg_kernel_info *kernel) {
     printf("  %s%s%s", opreg_dtype_name(kernel->dtype), dense ? "" : " ", dense ? "" : kernel->format);
 }
 
+/// The library's messages indent their later lines by two.
+static void print_indented(const char *text) {
+    for (; *text; text++) {
+        putchar(*text);
+        if (*text == '\n')
+            fputs("  ", stdout);
+    }
+}
+
 static void print_troubles(const cli_report *report, const cli_checked *checked) {
     if (checked->result == RESULT_UNCHECKED) {
         print_key(checked->kernel);
@@ -112,8 +121,9 @@ static void print_troubles(const cli_report *report, const cli_checked *checked)
     for (int32_t i = 0; i < checked->verdict.failed; i++) {
         const check_failure *failure = &checked->verdict.failures[i];
         print_key(checked->kernel);
-        printf(", case %s: %s%s%s\n    call:   %s\n    repeat: ", failure->name, cli_paint(stdout, CLI_BOLD),
-               failure->finding.detail.text, cli_paint(stdout, CLI_PLAIN), failure->finding.call.text);
+        printf(", case %s: %s", failure->name, cli_paint(stdout, CLI_BOLD));
+        print_indented(failure->finding.detail.text);
+        printf("%s\n    call:   %s\n    repeat: ", cli_paint(stdout, CLI_PLAIN), failure->finding.call.text);
         write_command(stdout, report->arguments, checked->kernel, failure);
         putchar('\n');
     }

@@ -1,0 +1,37 @@
+# opreg-bench, against the libtorch, MKL and oneDNN of the conda environment OPREG_PEERS.
+enable_language(CXX)
+
+set(peers "")
+foreach(name dnnl torch_cpu c10 mkl_intel_lp64 mkl_gnu_thread mkl_core omp)
+  if(NOT EXISTS ${OPREG_PEERS}/lib/lib${name}.so)
+    message(FATAL_ERROR "OPREG_PEERS has no lib/lib${name}.so. The benchmarks need conda-forge's pytorch-cpu, "
+      "mkl-devel and onednn in ${OPREG_PEERS}.")
+  endif()
+  list(APPEND peers ${OPREG_PEERS}/lib/lib${name}.so)
+endforeach()
+
+add_executable(opreg_bench_peak dispatch/peak.c)
+set_target_properties(opreg_bench_peak PROPERTIES OUTPUT_NAME opreg-bench-peak
+  RUNTIME_OUTPUT_DIRECTORY ${OPREG_BIN_DIR})
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp)
+add_executable(opreg_bench ${sources})
+opreg_compile_declarations(opreg_bench NAME noop FILES dispatch/noop.op)
+target_include_directories(opreg_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(opreg_bench SYSTEM PRIVATE ${OPREG_PEERS}/include)
+target_compile_options(opreg_bench PRIVATE -fopenmp)
+target_link_libraries(opreg_bench PRIVATE opreg_tools ${CMAKE_DL_LIBS} ${peers})
+# The peers need a newer libstdc++ than the compiler's, and get their own at run time. New dtags let
+# LD_LIBRARY_PATH choose another libopreg.
+target_link_options(opreg_bench PRIVATE LINKER:--no-as-needed,--allow-shlib-undefined,--enable-new-dtags
+  LINKER:--export-dynamic-symbol=mkl_serv_get_cpu_true,--export-dynamic-symbol=mkl_serv_intel_cpu_true)
+set_target_properties(opreg_bench PROPERTIES OUTPUT_NAME opreg-bench RUNTIME_OUTPUT_DIRECTORY ${OPREG_BIN_DIR}
+  CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF)
+
+add_dependencies(opreg_bench opreg_bench_peak opreg_cli operations)
+file(GLOB plugins RELATIVE ${PROJECT_SOURCE_DIR}/plugins ${PROJECT_SOURCE_DIR}/plugins/*)
+foreach(plugin IN LISTS plugins)
+  if(TARGET ${plugin})
+    add_dependencies(opreg_bench ${plugin})
+  endif()
+endforeach()

@@ -1,0 +1,90 @@
+// Keeps the list of cases, and runs one.
+#include "case.h"
+#include "compare.h"
+#include "timing.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace bench {
+namespace {
+
+std::vector<std::pair<const Suite *, void (*)(Cases &)>> &families() {
+    static std::vector<std::pair<const Suite *, void (*)(Cases &)>> all;
+    return all;
+}
+
+} // namespace
+
+Family::Family(const Suite &suite, void (*list)(Cases &)) {
+    families().emplace_back(&suite, list);
+}
+
+void Cases::add_sizes(const std::string &name, const std::function<void(Case &, Size)> &body) {
+    add(name + "/1e3", [body](Case &c) { body(c, {25, 40}); });
+    add(name + "/1e5", [body](Case &c) { body(c, {250, 400}); });
+    add(name + "/1.6e7", [body](Case &c) { body(c, {4000, 4000}); });
+}
+
+Cases cases_of(const Suite &suite) {
+    Cases cases;
+    for (auto [owner, list] : families())
+        if (owner == &suite)
+            list(cases);
+    return cases;
+}
+
+void Case::run(const std::vector<Array> &outputs, Tolerance tolerance) {
+    if (!sides_.front().loop || sides_.size() < 2)
+        throw std::logic_error("a case needs both our side and a peer");
+    auto left_out = [&](const Side &side) { return side.name.rfind(peers_, 0) != 0; };
+    sides_.erase(std::remove_if(sides_.begin() + 1, sides_.end(), left_out), sides_.end());
+    if (sides_.size() < 2)
+        return;
+    compare(sides_, outputs, tolerance);
+    std::vector<double> ns = time_sides(sides_, quick_);
+    auto best = std::min_element(ns.begin() + 1, ns.end());
+    result.ours_ns = ns.front();
+    result.peer_ns = *best;
+    result.peer = sides_[best - ns.begin()].name;
+}
+
+void throw_last_error() {
+    throw std::runtime_error(opreg_last_error());
+}
+
+Registry make_registry(const char *plugins) {
+    const char *paths[] = {plugins, nullptr};
+    opreg_options options = {};
+    options.struct_size = sizeof options;
+    options.flags = OPREG_NO_INSTALLED_PLUGINS;
+    options.plugin_paths = paths;
+    opreg_registry *registry = nullptr;
+    check(opreg_registry_create(&options, &registry));
+    return {registry, opreg_registry_destroy};
+}
+
+Context make_context(opreg_registry *registry, int threads) {
+    opreg_context *ctx = nullptr;
+    check(opreg_context_create(registry, &ctx));
+    Context owned(ctx, opreg_context_destroy);
+    check(opreg_context_set_threads(ctx, threads));
+    return owned;
+}
+
+const opreg_op *find(opreg_context *ctx, const char *name) {
+    const opreg_op *op = nullptr;
+    check(opreg_op_find(opreg_context_registry(ctx), name, &op));
+    return op;
+}
+
+Prepared prepare(opreg_context *ctx, const char *name, const std::vector<opreg_value> &args,
+                 const Array &out) {
+    opreg_value output = opreg_value_tensor(out);
+    opreg_prepared *prepared = nullptr;
+    check(opreg_prepare(ctx, find(ctx, name), args.data(), static_cast<int32_t>(args.size()), &output, 1,
+                        &prepared));
+    return {prepared, opreg_prepared_destroy};
+}
+
+} // namespace bench

@@ -1,0 +1,130 @@
+// Sparse matrices for cases: generated ones, and those of a folder of Matrix Market files.
+#include "matrices.h"
+#include "case.h"
+
+#include "tools/formats/mtx.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <random>
+#include <stdexcept>
+
+namespace bench {
+namespace {
+
+constexpr char real_folder[] = "../shared/data/mtx/real";
+
+Array array_of(std::vector<int32_t> &indices) {
+    auto count = static_cast<int64_t>(indices.size());
+    return Array::copy_of(opreg_tensor_wrap(indices.data(), OPREG_INT32, 1, &count));
+}
+
+/// A square matrix of random values. `add_row(row, columns)` appends the columns of one row.
+template <class AddRow>
+Csr generate(int order, opreg_dtype dtype, AddRow add_row) {
+    std::vector<int32_t> columns, starts = {0};
+    for (int row = 0; row < order; row++) {
+        add_row(row, columns);
+        starts.push_back(static_cast<int32_t>(columns.size()));
+    }
+    return {
+        {order, order}, Array::random({starts.back()}, dtype, -1, 1), array_of(columns), array_of(starts)};
+}
+
+/// The neighbours in a square grid, across edges.
+Csr stencil5(int side, opreg_dtype dtype) {
+    return generate(side * side, dtype, [=](int row, std::vector<int32_t> &columns) {
+        for (auto [dy, dx] : {std::pair(-1, 0), {0, -1}, {0, 0}, {0, 1}, {1, 0}})
+            if (int y = row / side + dy, x = row % side + dx; std::min(y, x) >= 0 && std::max(y, x) < side)
+                columns.push_back(y * side + x);
+    });
+}
+
+/// The neighbours in a cubic grid, across faces, edges and corners.
+Csr stencil27(int side, opreg_dtype dtype) {
+    return generate(side * side * side, dtype, [=](int row, std::vector<int32_t> &columns) {
+        for (int i = 0; i < 27; i++) {
+            int z = row / side / side + i / 9 - 1, y = row / side % side + i / 3 % 3 - 1,
+                x = row % side + i % 3 - 1;
+            if (std::min({z, y, x}) >= 0 && std::max({z, y, x}) < side)
+                columns.push_back((z * side + y) * side + x);
+        }
+    });
+}
+
+/// Cuts a row into `length(row, random)` equal stretches, and takes a random column of each.
+template <class Length>
+Csr scattered(int order, opreg_dtype dtype, Length length) {
+    std::minstd_rand random; // The standard fixes its sequence.
+    return generate(order, dtype, [&](int row, std::vector<int32_t> &columns) {
+        int count = length(row, static_cast<int>(random()));
+        for (int i = 0; i < count; i++)
+            columns.push_back(i * (order / count) + static_cast<int>(random()) % (order / count));
+    });
+}
+
+/// 8 to 24 entries in a row.
+Csr random_rows(int order, opreg_dtype dtype) {
+    return scattered(order, dtype, [](int, int random) { return 8 + random % 17; });
+}
+
+/// Zipf's law, longest first: row r has about order / (r + 1) entries, and up to 3 more.
+Csr uneven_rows(int order, opreg_dtype dtype) {
+    return scattered(order, dtype,
+                     [=](int row, int random) { return std::min(order, order / (row + 1) + random % 4); });
+}
+
+Csr read(const std::filesystem::path &path) {
+    opr_matrix matrix = {};
+    opreg_sparse sparse = {};
+    opr_problem problem = {};
+    bool ok = opr_mtx_load(path.c_str(), &matrix, &problem);
+    opreg_dtype dtype = matrix.dtype == OPREG_COMPLEX128 ? OPREG_COMPLEX128 : OPREG_FLOAT64;
+    ok = ok && opr_matrix_to_sparse(&matrix, "csr", dtype, OPREG_INT32, &sparse, &problem);
+    opr_matrix_free(&matrix);
+    if (!ok)
+        throw std::runtime_error(problem.text);
+    Csr csr = {{sparse.shape[0], sparse.shape[1]},
+               Array::copy_of(sparse.parts[OPREG_CSR_VALUES]),
+               Array::copy_of(sparse.parts[OPREG_CSR_COLUMNS]),
+               Array::copy_of(sparse.parts[OPREG_CSR_STARTS])};
+    opreg_sparse_release(&sparse);
+    return csr;
+}
+
+} // namespace
+
+opreg_sparse Csr::descriptor() const {
+    opreg_sparse sparse = {"csr", 0, 0, {shape[0], shape[1]}, {}};
+    sparse.parts[OPREG_CSR_VALUES] = values.descriptor();
+    sparse.parts[OPREG_CSR_COLUMNS] = columns.descriptor();
+    sparse.parts[OPREG_CSR_STARTS] = starts.descriptor();
+    check(opreg_sparse_validate(&sparse));
+    return sparse;
+}
+
+std::vector<NamedMatrix> matrices() {
+    std::vector<NamedMatrix> all = {
+        {"stencil5-100", [] { return stencil5(100, OPREG_FLOAT64); }},
+        {"stencil5-1000", [] { return stencil5(1000, OPREG_FLOAT64); }},
+        {"stencil27-64", [] { return stencil27(64, OPREG_FLOAT64); }},
+        {"stencil27-64-float32", [] { return stencil27(64, OPREG_FLOAT32); }},
+        {"random", [] { return random_rows(100000, OPREG_FLOAT64); }},
+        {"random-float32", [] { return random_rows(100000, OPREG_FLOAT32); }},
+        {"uneven", [] { return uneven_rows(100000, OPREG_FLOAT64); }},
+    };
+    std::error_code missing;
+    std::vector<std::filesystem::path> files;
+    for (const auto &entry : std::filesystem::directory_iterator(real_folder, missing))
+        if (entry.path().extension() == ".mtx")
+            files.push_back(entry.path());
+    if (files.empty())
+        (void)fprintf(stderr, "opreg-bench: %s has no .mtx files, so all matrices are generated\n",
+                      real_folder);
+    std::sort(files.begin(), files.end());
+    for (const std::filesystem::path &file : files)
+        all.push_back({file.stem(), [file] { return read(file); }});
+    return all;
+}
+
+} // namespace bench

@@ -1,0 +1,96 @@
+// oneDNN's primitives as peers.
+#include "onednn.h"
+
+#include <dnnl.hpp>
+
+#include <map>
+
+namespace bench::onednn {
+namespace {
+
+using dnnl::memory;
+
+const dnnl::engine &engine() {
+    static const dnnl::engine cpu(dnnl::engine::kind::cpu, 0);
+    return cpu;
+}
+
+/// With leading axes of size 1 up to `rank`.
+memory::desc describe(const Array &array, int rank = 1) {
+    static const std::map<opreg_dtype, memory::data_type> types = {
+        {OPREG_INT8, memory::data_type::s8},       {OPREG_UINT8, memory::data_type::u8},
+        {OPREG_INT32, memory::data_type::s32},     {OPREG_FLOAT16, memory::data_type::f16},
+        {OPREG_BFLOAT16, memory::data_type::bf16}, {OPREG_FLOAT32, memory::data_type::f32}};
+    size_t added = std::max(0, rank - array->rank);
+    memory::dims shape(added, 1), strides(added, array.count());
+    shape.insert(shape.end(), array->shape, array->shape + array->rank);
+    strides.insert(strides.end(), array->strides, array->strides + array->rank);
+    return {shape, types.at(array->dtype), strides};
+}
+
+/// Executes through the C interface, since the C++ one builds a list of arguments on every call.
+Call executor(const dnnl::primitive_desc_base &plan, const std::vector<std::pair<int, Array>> &arrays) {
+    dnnl::primitive primitive(plan.get());
+    dnnl::stream stream(engine());
+    std::vector<memory> memories;
+    std::vector<dnnl_exec_arg_t> args;
+    for (const auto &[role, array] : arrays) {
+        memories.emplace_back(plan.query_md(dnnl::query::exec_arg_md, role), engine(), array.data<void>());
+        args.push_back({role, memories.back().get()});
+    }
+    return [primitive, stream, memories, args] {
+        dnnl::error::wrap_c_api(
+            dnnl_primitive_execute(primitive.get(), stream.get(), static_cast<int>(args.size()), args.data()),
+            "oneDNN could not execute a primitive");
+    };
+}
+
+constexpr dnnl::prop_kind inference = dnnl::prop_kind::forward_inference;
+
+} // namespace
+
+Call unary(dnnl_alg_kind_t algorithm, const Array &x, const Array &out) {
+    dnnl::eltwise_forward::primitive_desc plan(engine(), inference, static_cast<dnnl::algorithm>(algorithm),
+                                               describe(x), describe(out));
+    return executor(plan, {{DNNL_ARG_SRC, x}, {DNNL_ARG_DST, out}});
+}
+
+Call binary(dnnl_alg_kind_t algorithm, const Array &x1, const Array &x2, const Array &out) {
+    dnnl::binary::primitive_desc plan(engine(), static_cast<dnnl::algorithm>(algorithm), describe(x1),
+                                      describe(x2, x1->rank), describe(out));
+    return executor(plan, {{DNNL_ARG_SRC_0, x1}, {DNNL_ARG_SRC_1, x2}, {DNNL_ARG_DST, out}});
+}
+
+Call reduction(dnnl_alg_kind_t algorithm, const Array &x, const Array &out) {
+    dnnl::reduction::primitive_desc plan(engine(), static_cast<dnnl::algorithm>(algorithm), describe(x),
+                                         describe(out), 0, 0);
+    return executor(plan, {{DNNL_ARG_SRC, x}, {DNNL_ARG_DST, out}});
+}
+
+Call reorder(const Array &x, const Array &out) {
+    dnnl::reorder::primitive_desc plan(engine(), describe(x), engine(), describe(out));
+    return executor(plan, {{DNNL_ARG_FROM, x}, {DNNL_ARG_TO, out}});
+}
+
+Call concat(const std::vector<Array> &xs, int axis, const Array &out) {
+    std::vector<memory::desc> sources;
+    std::vector<std::pair<int, Array>> arrays = {{DNNL_ARG_DST, out}};
+    for (const Array &x : xs) {
+        arrays.emplace_back(DNNL_ARG_MULTIPLE_SRC + static_cast<int>(sources.size()), x);
+        sources.push_back(describe(x));
+    }
+    return executor(dnnl::concat::primitive_desc(engine(), describe(out), axis, sources), arrays);
+}
+
+Call softmax(const Array &x, int axis, const Array &out) {
+    dnnl::softmax_forward::primitive_desc plan(engine(), inference, dnnl::algorithm::softmax_accurate,
+                                               describe(x), describe(out), axis);
+    return executor(plan, {{DNNL_ARG_SRC, x}, {DNNL_ARG_DST, out}});
+}
+
+Call matmul(const Array &x1, const Array &x2, const Array &out) {
+    dnnl::matmul::primitive_desc plan(engine(), describe(x1), describe(x2), describe(out));
+    return executor(plan, {{DNNL_ARG_SRC, x1}, {DNNL_ARG_WEIGHTS, x2}, {DNNL_ARG_DST, out}});
+}
+
+} // namespace bench::onednn

@@ -1,0 +1,27 @@
+// oneDNN's primitives as peers. Each is planned here, once, and the result only executes it.
+#ifndef OPREG_BENCH_ONEDNN_H
+#define OPREG_BENCH_ONEDNN_H
+
+#include "array.h"
+
+#include <dnnl_types.h>
+
+#include <functional>
+
+namespace bench::onednn {
+
+using Call = std::function<void()>;
+
+Call unary(dnnl_alg_kind_t algorithm, const Array &x, const Array &out);
+/// `x2` may have fewer axes, and broadcasts.
+Call binary(dnnl_alg_kind_t algorithm, const Array &x1, const Array &x2, const Array &out);
+/// `out` keeps the reduced axes.
+Call reduction(dnnl_alg_kind_t algorithm, const Array &x, const Array &out);
+Call reorder(const Array &x, const Array &out);
+Call concat(const std::vector<Array> &xs, int axis, const Array &out);
+Call softmax(const Array &x, int axis, const Array &out);
+Call matmul(const Array &x1, const Array &x2, const Array &out);
+
+} // namespace bench::onednn
+
+#endif

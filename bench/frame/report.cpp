@@ -1,0 +1,150 @@
+// Prints results: a table as they come, or JSON or Markdown at the end.
+#include "report.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace bench {
+namespace {
+
+/// Three significant digits, and no exponent.
+std::string number(double value) {
+    char text[64];
+    (void)snprintf(text, sizeof text, "%.*f", value < 10 ? 2 : value < 100 ? 1 : 0, value);
+    return text;
+}
+
+std::string duration(double ns) {
+    if (ns < 1e3)
+        return number(ns) + " ns";
+    return ns < 1e6 ? number(ns / 1e3) + " us" : number(ns / 1e6) + " ms";
+}
+
+bool fast_enough(const Result &result) {
+    return result.ratio() >= result.goal;
+}
+
+bool small_enough(const Result &result) {
+    return !result.peak_mib || *result.peak_mib < result.peak_goal_mib;
+}
+
+std::string goal_text(const Result &result) {
+    char text[32];
+    (void)snprintf(text, sizeof text, "%g", result.goal);
+    return result.goal > 0 ? text : "";
+}
+
+std::string peak_text(const Result &result) {
+    return "peak memory " + number(*result.peak_mib) + " MiB; the goal of under " +
+           std::to_string(std::lround(result.peak_goal_mib)) + " MiB is " +
+           (small_enough(result) ? "met" : "missed");
+}
+
+/// A string that JSON takes. Case names come from file names too.
+std::string quoted(const std::string &text) {
+    std::string out = "\"";
+    for (char letter : text) {
+        if (letter == '"' || letter == '\\')
+            out += '\\';
+        out += letter >= ' ' && letter <= '~' ? letter : '?';
+    }
+    return out + '"';
+}
+
+void print_markdown_cells(const Result &result) {
+    const char *bold = fast_enough(result) ? "" : "**";
+    printf(" %s | %s | %s%s%s |", duration(result.ours_ns).c_str(), result.peer.c_str(), bold,
+           number(result.ratio()).c_str(), bold);
+}
+
+/// One row for each case, with a group of columns for each thread count that the suite ran on.
+void print_markdown_suite(const Suite &suite, const std::vector<Result> &results) {
+    std::vector<std::string> names;
+    std::map<int, std::map<std::string, const Result *>> groups;
+    for (const Result &result : results) {
+        if (result.suite != suite.name)
+            continue;
+        if (std::find(names.begin(), names.end(), result.name) == names.end())
+            names.push_back(result.name);
+        groups[suite.threaded ? result.threads : 0][result.name] = &result;
+    }
+    if (names.empty())
+        return;
+
+    printf("\n### %s\n\n| Case |", suite.name);
+    std::string rule = "|---|";
+    for (const auto &group : groups) {
+        std::string threads =
+            ", " + std::to_string(group.first) + (group.first == 1 ? " thread" : " threads");
+        printf(" opreg%s | Fastest peer | Ratio |", suite.threaded ? threads.c_str() : "");
+        rule += "--:|---|--:|";
+    }
+    printf(" Goal |\n%s--:|\n", rule.c_str());
+    for (const std::string &name : names) {
+        printf("| %s |", name.c_str());
+        std::string goal;
+        for (const auto &group : groups) {
+            auto found = group.second.find(name);
+            if (found == group.second.end()) {
+                printf(" failed | | |");
+                continue;
+            }
+            print_markdown_cells(*found->second);
+            goal = goal_text(*found->second);
+        }
+        printf(" %s |\n", goal.c_str());
+    }
+    for (const Result &result : results)
+        if (result.suite == suite.name && result.peak_mib)
+            printf("\n%s: %s.\n", result.name.c_str(), peak_text(result).c_str());
+}
+
+} // namespace
+
+void print_table_heading(FILE *stream, const char *suite) {
+    (void)fprintf(stream, "\n%-38s %7s %9s %9s %7s %6s %-6s %s\n", suite, "threads", "opreg", "peer", "ratio",
+                  "goal", "", "fastest peer");
+}
+
+void print_table_row(FILE *stream, const Result &result) {
+    const char *verdict = fast_enough(result) ? "met" : "MISSED";
+    (void)fprintf(stream, "%-38s %7d %9s %9s %7s %6s %-6s %s\n", result.name.c_str(), result.threads,
+                  duration(result.ours_ns).c_str(), duration(result.peer_ns).c_str(),
+                  number(result.ratio()).c_str(), goal_text(result).c_str(), result.goal > 0 ? verdict : "",
+                  result.peer.c_str());
+    if (result.peak_mib)
+        (void)fprintf(stream, "  %s\n", peak_text(result).c_str());
+    (void)fflush(stream);
+}
+
+void print_goal_count(FILE *stream, const std::vector<Result> &results) {
+    int goals = 0, met = 0;
+    for (const Result &result : results) {
+        goals += (result.goal > 0) + result.peak_mib.has_value();
+        met += (result.goal > 0 && fast_enough(result)) + (result.peak_mib && small_enough(result));
+    }
+    (void)fprintf(stream, "\n%d of %d goals met. A ratio is the peer's time over opreg's.\n", met, goals);
+}
+
+void print_json(const std::vector<Result> &results) {
+    printf("[");
+    for (const Result &result : results)
+        printf("%s\n  {\"suite\": %s, \"case\": %s, \"threads\": %d, \"peer\": %s, \"ours_ns\": %.3f, "
+               "\"peer_ns\": %.3f}",
+               &result == results.data() ? "" : ",", quoted(result.suite).c_str(),
+               quoted(result.name).c_str(), result.threads, quoted(result.peer).c_str(), result.ours_ns,
+               result.peer_ns);
+    printf("\n]\n");
+}
+
+void print_markdown(const std::vector<std::string> &machine, const std::vector<Result> &results) {
+    for (const std::string &fact : machine)
+        printf("- %s\n", fact.c_str());
+    print_goal_count(stdout, results);
+    printf("Those in bold miss their goals.\n");
+    for (const Suite *suite : suites)
+        print_markdown_suite(*suite, results);
+}
+
+} // namespace bench

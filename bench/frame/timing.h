@@ -1,0 +1,14 @@
+// Times the sides of a case in turns.
+#ifndef OPREG_BENCH_TIMING_H
+#define OPREG_BENCH_TIMING_H
+
+#include "case.h"
+
+namespace bench {
+
+/// Nanoseconds for one call of each side: the lower quartile of its turns. The first side is ours.
+std::vector<double> time_sides(const std::vector<Side> &sides, bool quick);
+
+} // namespace bench
+
+#endif

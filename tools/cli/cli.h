@@ -72,5 +72,7 @@ const char *cli_paint(FILE *stream, cli_colour colour);
 /// Starts the global registry, and makes a context with the command's --device and --provider, where it has
 /// them. Returns EXIT_DONE, or reports the failure.
 int cli_open_context(const cli_arguments *arguments, opreg_context **ctx);
+/// Writes the trace of the contexts' calls now, since a failure at exit would go unreported.
+int cli_write_trace(void);
 
 #endif

@@ -1,10 +1,17 @@
 // Makes the context that a subcommand's flags ask for.
 #include "cli.h"
 
+static opreg_registry *started;
+
+int cli_write_trace(void) {
+    return !started || opreg_trace_flush(started) == OPREG_OK ? EXIT_DONE : cli_fail_library();
+}
+
 int cli_open_context(const cli_arguments *arguments, opreg_context **ctx) {
     const char *device = cli_flag_value(arguments, "--device");
     if (opreg_context_create(NULL, ctx) != OPREG_OK)
         return cli_fail_library();
+    started = opreg_context_registry(*ctx);
     if ((!device || opreg_context_set_device(*ctx, device) == OPREG_OK) &&
         opreg_context_pin(*ctx, cli_flag_value(arguments, "--provider")) == OPREG_OK)
         return EXIT_DONE;

@@ -9,10 +9,8 @@
 #include <string.h>
 
 static const cli_command *const commands[] = {
-    &run_command,
-    &check_command,
-    &bench_command,
-    NULL,
+    &list_command,  &show_command,    &explain_command, &run_command,    &check_command,
+    &bench_command, &plugins_command, &devices_command, &doctor_command, NULL,
 };
 
 static void print_overview(FILE *stream) {
@@ -69,7 +67,7 @@ static int dispatch(int argc, char **argv) {
     if (status == EXIT_DONE)
         status = command->run(&arguments);
     cli_arguments_free(&arguments);
-    return status;
+    return cli_write_trace() == EXIT_DONE ? status : EXIT_FAILED;
 }
 
 int main(int argc, char **argv) {

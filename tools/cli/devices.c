@@ -1,0 +1,52 @@
+// opreg devices: where kernels can run.
+#include "inspect.h"
+
+int print_devices(const opreg_list *devices, int indent) {
+    table cells = {.columns = 3};
+    table_add_headings(&cells, "DEVICE STATUS");
+    table_add(&cells, CLI_PLAIN, "%s", "");
+    for (int64_t i = 0; i < opreg_list_count(devices); i++) {
+        const opreg_device_info *device = opreg_list_item(devices, i);
+        table_add(&cells, CLI_PLAIN, "%s", device->name);
+        table_add(&cells, device->reason ? CLI_YELLOW : CLI_GREEN, "%s", device->status);
+        table_add(&cells, CLI_PLAIN, "%s", device->reason ? device->reason : "");
+    }
+    return table_print(&cells, indent);
+}
+
+static void write_devices(const opreg_list *devices) {
+    opr_json json = {.stream = stdout};
+    opr_json_open(&json, NULL, '[');
+    for (int64_t i = 0; i < opreg_list_count(devices); i++) {
+        const opreg_device_info *device = opreg_list_item(devices, i);
+        opr_json_open(&json, NULL, '{');
+        opr_json_text(&json, "name", device->name);
+        opr_json_text(&json, "status", device->status);
+        opr_json_text(&json, "reason", device->reason);
+        opr_json_close(&json, '}');
+    }
+    opr_json_close(&json, ']');
+}
+
+static int run(const cli_arguments *arguments) {
+    opreg_registry *registry;
+    opreg_list *devices;
+    if (opreg_registry_global(NULL, &registry) != OPREG_OK ||
+        opreg_list_devices(registry, &devices) != OPREG_OK)
+        return cli_fail_library();
+    int status = EXIT_DONE;
+    if (cli_flag_value(arguments, "--json"))
+        write_devices(devices);
+    else
+        status = print_devices(devices, 0);
+    opreg_list_destroy(devices);
+    return status;
+}
+
+const cli_command devices_command = {
+    .name = "devices",
+    .words = "",
+    .summary = "Lists the devices, and why any cannot be used.",
+    .flags = (const cli_flag[]){{"--json", NULL, "write JSON", false}, {0}},
+    .run = run,
+};

@@ -1,0 +1,139 @@
+// opreg doctor: says whether the installation works, and if not, what is wrong.
+#include "inspect.h"
+#include "probe.h"
+
+#include <opreg/ops.h>
+
+#include <string.h>
+#include <unistd.h>
+
+typedef struct findings {
+    int problems;
+    opreg_registry *registry;
+} findings;
+
+/// A finding is a problem, which makes the command fail, or a note.
+OPREG_PRINTF(3, 4) static void report(findings *found, bool is_problem, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    printf("  %s%s%s ", cli_paint(stdout, is_problem ? CLI_RED : CLI_YELLOW),
+           is_problem ? "problem:" : "note:", cli_paint(stdout, CLI_PLAIN));
+    vprintf(format, values);
+    putchar('\n');
+    va_end(values);
+    found->problems += is_problem;
+}
+
+static void print_heading(const char *text) {
+    printf("\n%s%s%s\n", cli_paint(stdout, CLI_BOLD), text, cli_paint(stdout, CLI_PLAIN));
+}
+
+static void print_settings(const opreg_list *settings) {
+    for (int64_t i = 0; i < opreg_list_count(settings); i++) {
+        const opreg_setting_info *setting = opreg_list_item(settings, i);
+        bool absent = strcmp(setting->name, "search") == 0 && access(setting->value, F_OK) != 0;
+        printf("  %-9s %s%s\n", setting->name, setting->value, absent ? " (absent)" : "");
+    }
+}
+
+static void examine_plugins(findings *found, const opreg_list *plugins) {
+    for (int64_t i = 0; i < opreg_list_count(plugins); i++) {
+        const opreg_plugin_info *plugin = opreg_list_item(plugins, i);
+        if (strcmp(plugin->status, "failed") == 0)
+            report(found, true, "the plugin %s failed to load: mend or remove %s", plugin->name,
+                   plugin->path);
+    }
+}
+
+static void examine_kernels(findings *found, const opreg_list *operations, const opreg_list *kernels) {
+    if (opreg_list_count(operations) == 0)
+        report(found, true, "no plugin declares any operation; is the folder opreg/plugins beside libopreg?");
+    // Both lists are in the order of the operations' names.
+    int64_t next_op = 0, next_kernel = 0;
+    while (next_op < opreg_list_count(operations) || next_kernel < opreg_list_count(kernels)) {
+        const opreg_schema *schema = opreg_list_item(operations, next_op);
+        const opreg_kernel_info *kernel = opreg_list_item(kernels, next_kernel);
+        int order = !schema - !kernel;
+        order = order ? order : strcmp(schema->signature->op, kernel->op);
+        if (order < 0)
+            report(found, false, "%s is declared, but has no kernel", schema->signature->op);
+        else if (order > 0)
+            report(found, false, "%s has a kernel for %s, which no plugin declares", kernel->provider,
+                   kernel->op);
+        next_op += order <= 0;
+        for (const opreg_kernel_info *same = kernel; order >= 0 && same && strcmp(same->op, kernel->op) == 0;)
+            same = opreg_list_item(kernels, ++next_kernel);
+    }
+}
+
+static bool adds_rightly(void *registry) {
+    float x1[] = {1, 2}, x2[] = {10, 20}, sum[] = {0, 0};
+    const int64_t shape[] = {2};
+    opreg_tensor a = opreg_tensor_wrap(x1, OPREG_FLOAT32, 1, shape),
+                 b = opreg_tensor_wrap(x2, OPREG_FLOAT32, 1, shape),
+                 out = opreg_tensor_wrap(sum, OPREG_FLOAT32, 1, shape);
+    opreg_context *ctx;
+    if (opreg_context_create(registry, &ctx) != OPREG_OK || opreg_ops_add(ctx, &a, &b, &out) != OPREG_OK)
+        cli_fail_library();
+    opreg_context_destroy(ctx);
+    return sum[0] == 11 && sum[1] == 22;
+}
+
+static void examine_call(findings *found, const opreg_list *kernels) {
+    const char *outcome = probe_run(adds_rightly, found->registry), *provider = "no plugin";
+    for (int64_t i = opreg_list_count(kernels) - 1; i >= 0; i--) {
+        const opreg_kernel_info *kernel = opreg_list_item(kernels, i);
+        if (strcmp(kernel->op, "add") == 0 && strcmp(kernel->device, "cpu") == 0 &&
+            kernel->dtype == OPREG_FLOAT32)
+            provider = kernel->provider;
+    }
+    if (outcome)
+        report(found, true, "a trial of add on cpu, whose kernel is from %s: %s", provider, outcome);
+    else
+        printf("  a trial of add on cpu, whose kernel is from %s, gives the right sum\n", provider);
+}
+
+enum { SETTINGS, PLUGINS, DEVICES, OPERATIONS, KERNELS, LISTS };
+
+static int examine(findings *found, opreg_list *const *lists) {
+    print_heading("Settings");
+    print_settings(lists[SETTINGS]);
+    print_heading("Plugins");
+    int status = print_plugins(lists[PLUGINS], 2);
+    print_heading("Devices");
+    status = status == EXIT_DONE ? print_devices(lists[DEVICES], 2) : status;
+    print_heading("Findings");
+    examine_plugins(found, lists[PLUGINS]);
+    examine_kernels(found, lists[OPERATIONS], lists[KERNELS]);
+    examine_call(found, lists[KERNELS]);
+    if (found->problems > 0)
+        return cli_fail("doctor found %d problem%s", found->problems, found->problems == 1 ? "" : "s");
+    puts("\nNo problems. 'opreg check' tests every kernel.");
+    return status;
+}
+
+static int run(const cli_arguments *arguments) {
+    static opreg_status (*const listers[LISTS])(const opreg_registry *, opreg_list **) = {
+        opreg_list_settings, opreg_list_plugins, opreg_list_devices, opreg_list_operations,
+        opreg_list_kernels};
+    (void)arguments;
+    printf("opreg %s, plugin ABI %d\n", opreg_version(), OPREG_ABI);
+    findings found = {0};
+    opreg_list *lists[LISTS] = {0};
+    opreg_status listed = probe_start_registry(NULL, &found.registry);
+    for (int i = 0; listed == OPREG_OK && i < LISTS; i++)
+        listed = listers[i](found.registry, &lists[i]);
+    int status = listed == OPREG_OK ? examine(&found, lists) : cli_fail_library();
+    for (int i = 0; i < LISTS; i++)
+        opreg_list_destroy(lists[i]);
+    return status;
+}
+
+const cli_command doctor_command = {
+    .name = "doctor",
+    .words = "",
+    .summary = "Says whether the installation works, and if not, what is wrong.",
+    .details = "Each plugin is tried in a child process first, so one that crashes or hangs is named.\n"
+               "It fails if a plugin or the settings are broken, but not for a device that is unavailable.\n",
+    .run = run,
+};

@@ -1,0 +1,106 @@
+# Installs what ./dev lacks: Debian's packages, a Python environment, and the benchmarks' peers.
+# shellcheck shell=bash
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/opreg
+venv=$cache/venv
+peers=${OPREG_PEERS:-$cache/peers}
+
+say() {
+    echo "dev: $*" >&2
+}
+
+fail() {
+    say "$*"
+    exit 1
+}
+
+misuse() {
+    usage >&2
+    exit 2
+}
+
+has() {
+    command -v "$1" >/dev/null
+}
+
+# Whether a need is met: a command, or one of pc:MODULE, py:MODULE and file:PATH.
+is_met() {
+    case $1 in
+    pc:*) pkg-config --exists "${1#pc:}" 2>/dev/null ;;
+    py:*) python3 -c "import ${1#py:}" 2>/dev/null ;;
+    file:*) [[ -e ${1#file:} ]] ;;
+    *) has "$1" ;;
+    esac
+}
+
+# Takes pairs of NEED=PACKAGE, and installs the packages whose need is not met. Fails if it cannot.
+provide() {
+    local pair packages=() as_root=()
+    for pair; do
+        is_met "${pair%=*}" || packages+=("${pair##*=}")
+    done
+    [[ ${#packages[@]} -gt 0 ]] || return 0
+    [[ $EUID == 0 ]] || as_root=(sudo)
+    if ! has apt-get || ! has "${as_root[0]:-true}"; then
+        say "these are missing (by Debian's names for them): ${packages[*]}"
+        return 1
+    fi
+    say "installing with apt-get: ${packages[*]}"
+    "${as_root[@]}" apt-get update -qq >&2 || say "the package lists could not all be updated"
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${packages[@]}" >&2
+}
+
+need() {
+    provide "$@" || fail "install them, and run this again"
+}
+
+need_for_build() {
+    need cc=gcc file:/usr/include/stdio.h=libc6-dev cmake=cmake ninja=ninja-build pkg-config=pkg-config \
+        pc:libcjson=libcjson-dev pc:zlib=zlib1g-dev "$@"
+}
+
+need_for_tests() {
+    need_for_build c++=g++ pc:check=check python3=python3 py:ensurepip=python3-venv file:/usr/share/i18n/locales=locales "$@"
+    if ! cmp -s requirements-dev.txt "$venv/requirements.txt" || ! "$venv/bin/python" -c '' 2>/dev/null; then
+        say "installing the packages of requirements-dev.txt into $venv"
+        "$venv/bin/python" -m pip --version >/dev/null 2>&1 || python3 -m venv --clear "$venv"
+        "$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r requirements-dev.txt >&2
+        cp requirements-dev.txt "$venv/requirements.txt"
+    fi
+}
+
+# Without these, the tests of other processors are skipped.
+need_for_emulation() {
+    [[ $(uname -m) == x86_64 ]] &&
+        provide qemu-aarch64=qemu-user aarch64-linux-gnu-gcc=gcc-aarch64-linux-gnu \
+            file:/usr/aarch64-linux-gnu/include/stdio.h=libc6-dev-arm64-cross
+}
+
+# Other versions of clang's tools lay code out differently and know other checks, so 14 is used where it exists.
+pinned() {
+    command -v "$1-14" || command -v "$1"
+}
+
+need_for_lint() {
+    local version=""
+    if has clang-tidy-14 || apt-cache show clang-tidy-14 >/dev/null 2>&1; then
+        version=-14
+    fi
+    need_for_tests "clang-format$version=clang-format$version" "clang-tidy$version=clang-tidy$version" \
+        shellcheck=shellcheck
+    CLANG_TIDY=$(pinned clang-tidy)
+    export CLANG_TIDY
+}
+
+need_for_bench() {
+    need_for_build c++=g++
+    [[ -e $peers/lib/libtorch_cpu.so && -e $peers/include/mkl.h && -e $peers/include/dnnl.h ]] && return
+    local conda
+    conda=$(command -v micromamba || command -v mamba || command -v conda) ||
+        fail "the peers come from conda-forge: install micromamba, or set OPREG_PEERS to an environment" \
+            "that has pytorch-cpu, mkl-devel and onednn"
+    say "installing libtorch, MKL and oneDNN from conda-forge into $peers"
+    "$conda" create --quiet --yes --prefix "$peers" --override-channels --channel conda-forge \
+        pytorch-cpu mkl-devel onednn >&2
+}

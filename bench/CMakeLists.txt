@@ -7,7 +7,8 @@ foreach(name dnnl torch_cpu c10 mkl_intel_lp64 mkl_gnu_thread mkl_core omp)
     message(FATAL_ERROR "OPREG_PEERS has no lib/lib${name}.so. The benchmarks need conda-forge's pytorch-cpu, "
       "mkl-devel and onednn in ${OPREG_PEERS}.")
   endif()
-  list(APPEND peers ${OPREG_PEERS}/lib/lib${name}.so)
+  # As a flag, so that CMake does not warn that the peers' zlib hides the system's.
+  list(APPEND peers -Wl,${OPREG_PEERS}/lib/lib${name}.so)
 endforeach()
 
 add_executable(opreg_bench_peak dispatch/peak.c)
@@ -26,7 +27,7 @@ target_link_libraries(opreg_bench PRIVATE opreg_tools ${CMAKE_DL_LIBS} ${peers})
 target_link_options(opreg_bench PRIVATE LINKER:--no-as-needed,--allow-shlib-undefined,--enable-new-dtags
   LINKER:--export-dynamic-symbol=mkl_serv_get_cpu_true,--export-dynamic-symbol=mkl_serv_intel_cpu_true)
 set_target_properties(opreg_bench PROPERTIES OUTPUT_NAME opreg-bench RUNTIME_OUTPUT_DIRECTORY ${OPREG_BIN_DIR}
-  CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF)
+  BUILD_RPATH ${OPREG_PEERS}/lib CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF)
 
 add_dependencies(opreg_bench opreg_bench_peak opreg_cli operations)
 file(GLOB plugins RELATIVE ${PROJECT_SOURCE_DIR}/plugins ${PROJECT_SOURCE_DIR}/plugins/*)

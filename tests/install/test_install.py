@@ -1,0 +1,136 @@
+"""An installed copy, moved to another folder: its command, its CMake package and its pkg-config file."""
+
+import re
+import shlex
+import subprocess
+
+import numpy as np
+import pytest
+import scipy.io
+import scipy.sparse
+
+FIRST_ROW = "row 0: 0.8808\n"
+
+
+def output_of(*words, **options):
+    done = subprocess.run([str(word) for word in words], capture_output=True, text=True, **options)
+    assert done.returncode == 0, f"{done.args}\n{done.stdout}\n{done.stderr}"
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(build, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("install")
+    output_of("cmake", "--install", build, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved here")
+
+
+@pytest.fixture(scope="module")
+def lib(prefix):
+    return next(prefix.rglob("libopreg.so")).parent
+
+
+@pytest.fixture(scope="module")
+def sanitizers(build):
+    """The flags that a program needs to link this build."""
+    value = re.search(r"^OPREG_SANITIZE:STRING=(.*)$", (build / "CMakeCache.txt").read_text(), re.M)[1]
+    return [f"-fsanitize={value}"] if value else []
+
+
+@pytest.fixture
+def installed(prefix, program):
+    return program(prefix / "bin" / "opreg")
+
+
+@pytest.fixture
+def cmake_build(prefix, sanitizers, tmp_path):
+    def run(source):
+        flags = " ".join(["-Wall", "-Werror", *sanitizers])
+        options = [f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_C_FLAGS={flags}"]
+        output_of("cmake", "-G", "Ninja", "-S", source, "-B", tmp_path / "b", *options)
+        output_of("cmake", "--build", tmp_path / "b")
+        return tmp_path / "b"
+
+    return run
+
+
+def assert_spmv_is_scipys(installed, path, folder):
+    matrix = scipy.sparse.csr_array(scipy.io.mmread(path))
+    x = np.random.default_rng(0).standard_normal(matrix.shape[1])
+    np.save(folder / "x.npy", x)
+    assert installed.json("run", "spmv", path, "x.npy", "-o", "y.npy")["provider"] == "cpu"
+    y, expected = np.load(folder / "y.npy"), matrix @ x
+    assert (y.shape, y.dtype) == (expected.shape, expected.dtype)
+    bound = (np.diff(matrix.indptr) + 2) * np.finfo(float).eps * (abs(matrix) @ abs(x))
+    assert (abs(y - expected) <= bound).all(), path
+
+
+def test_the_command_loads_the_plugins_beside_it(installed, lib):
+    found = {plugin["name"]: (plugin["path"], plugin["status"]) for plugin in installed.json("plugins")}
+    for name in ("operations", "reference", "cpu"):
+        assert found[name] == (str(lib / "opreg" / "plugins" / f"{name}.so"), "loaded")
+    installed("doctor")
+
+
+def test_the_command_works_through_a_link(prefix, program, tmp_path):
+    (tmp_path / "link").symlink_to(prefix / "bin" / "opreg")
+    assert program(tmp_path / "link")("run", "add", "[1]", "[2]").stdout == "[3.0]\n"
+
+
+def test_spmv_of_a_generated_matrix(installed, tmp_path):
+    matrix = scipy.sparse.random_array((300, 200), density=0.05, random_state=np.random.default_rng(1))
+    scipy.io.mmwrite(tmp_path / "a.mtx", matrix)
+    assert_spmv_is_scipys(installed, tmp_path / "a.mtx", tmp_path)
+
+
+def test_spmv_of_every_public_matrix(installed, shared_data, tmp_path):
+    paths = sorted((shared_data / "mtx" / "real").glob("*.mtx"))
+    assert paths
+    for path in paths:
+        assert_spmv_is_scipys(installed, path, tmp_path)
+
+
+def test_nothing_installed_names_the_source_or_the_build(prefix, root, sanitizers):
+    if sanitizers:
+        pytest.skip("a sanitizer records the paths of sources")
+    for file in prefix.rglob("*"):
+        assert not file.is_file() or f"{root}/".encode() not in file.read_bytes(), file
+
+
+def test_the_libraries_export_the_public_api_alone(lib):
+    def exports(path):
+        lines = output_of("nm", "--dynamic", "--defined-only", "--format=just-symbols", path).split()
+        return [name for name in lines if not name.startswith("_")]
+
+    assert all(name.startswith("opreg_") for name in exports(lib / "libopreg.so"))
+    for plugin in (lib / "opreg" / "plugins").glob("*.so"):
+        assert exports(plugin) == ["opreg_plugin_entry"]
+        assert "libopreg" not in output_of("readelf", "--dynamic", plugin)
+
+
+def test_the_examples_build_against_the_cmake_package(cmake_build, root, program, installed):
+    built = cmake_build(root / "examples")
+    assert program(built / "interpreter")().stdout.startswith(FIRST_ROW)
+    done = installed("run", "acme.leaky_relu", "[-100]", env={"OPREG_PLUGIN_PATH": built})
+    assert done.stdout == "[-1.0]\n"
+
+
+def test_a_program_links_everything_statically(cmake_build, root, program, tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.22)
+        project(static C)
+        find_package(opreg REQUIRED)
+        add_executable(static "{root}/tests/install/static.c")
+        target_link_libraries(static opreg::static opreg::operations_plugin opreg::reference_plugin
+          opreg::cpu_plugin)
+    """)
+    path = cmake_build(tmp_path) / "static"
+    assert "libopreg" not in output_of("readelf", "--dynamic", path)
+    assert program(path)().stdout == "2 4\n"
+
+
+def test_a_program_builds_with_pkg_config(lib, root, sanitizers, program, tmp_path):
+    flags = program("pkg-config")("--cflags", "--libs", "opreg", env={"PKG_CONFIG_PATH": lib / "pkgconfig"})
+    source = root / "examples" / "interpreter" / "interpreter.c"
+    output_of("cc", *sanitizers, source, "-o", tmp_path / "a", *shlex.split(flags.stdout))
+    assert program(tmp_path / "a")(env={"LD_LIBRARY_PATH": lib}).stdout.startswith(FIRST_ROW)

@@ -39,9 +39,10 @@ OPREG_INLINE vec sum_slice(const sliced *copy, const slice *part, const number *
     }
     if (step < part->steps)
         add_step(&even, values + step * LANES, read_x(x, columns, step, diagonal));
-    vec straight = even.straight + odd.straight, crossed = even.crossed + odd.crossed;
+    vec straight = even.straight + odd.straight;
     if (PARTS == 1)
         return straight;
+    vec crossed = even.crossed + odd.crossed;
     vec_mask imaginary;
     OPREG_UNROLL
     for (int lane = 0; lane < LANES; lane++)

@@ -116,7 +116,9 @@ void emit_rules_header(compiler *c, FILE *out) {
             "/// Declares the operations. The plugin's entry calls it.\n"
             "OPREG_EXTERN opreg_status opreg_declare_%s(const opreg_host *host, opreg_plugin *plugin);\n\n",
             c->name, c->name, c->name);
+    // The linker sees the plugin's name in each rule's, so plugins that are linked together may share names.
     for (const rule *each = c->rules; each; each = each->next)
-        fprintf(out, "OPREG_EXTERN opreg_status opreg_rule_%s(%s);\n", each->at->text, each->parameters);
+        fprintf(out, "#define opreg_rule_%s opreg_%s_rule_%s\nOPREG_EXTERN opreg_status opreg_rule_%s(%s);\n",
+                each->at->text, c->name, each->at->text, each->at->text, each->parameters);
     fputs("\n#endif\n", out);
 }

@@ -30,6 +30,28 @@ const opr_device *opr_device_intern(opreg_registry *registry, const char *name) 
                                                                                                      : NULL;
 }
 
+bool opr_device_is_known(const opreg_registry *registry, const opr_device *device) {
+    if (device->id == OPREG_HOST)
+        return true;
+    for (const opreg_plugin *plugin = registry->plugins; plugin; plugin = plugin->next)
+        for (const opr_kernel *each = plugin->kernels; each && opr_plugin_is_present(plugin);
+             each = each->next_in_plugin)
+            if (each->device == device)
+                return true;
+    return false;
+}
+
+/// The host is found without the lock.
+static const opr_device *find_known(const opreg_registry *registry, const char *type) {
+    const opr_device *device = (const opr_device *)opr_table_find(&registry->devices, type);
+    if (!device || device->id == OPREG_HOST)
+        return device;
+    opr_lock(registry);
+    bool known = opr_device_is_known(registry, device);
+    opr_unlock(registry);
+    return known ? device : NULL;
+}
+
 const char *opr_device_obstacle(const opr_device *device) {
     return device->id == OPREG_HOST ? NULL : "kernels name it, but no loaded plugin provides the device";
 }
@@ -38,7 +60,8 @@ static opreg_status refuse_unknown(const opreg_registry *registry, const char *n
     opr_nearest nearest = {.wanted = type};
     size_t position = 0;
     for (const opr_entry *entry; (entry = opr_table_next(&registry->devices, &position));)
-        opr_nearest_offer(&nearest, entry->name);
+        if (find_known(registry, entry->name))
+            opr_nearest_offer(&nearest, entry->name);
     opr_error_set("unknown device '%s'%s", name,
                   nearest.count ? opr_nearest_hint(&nearest) : "; see: opreg devices");
     opr_error_append_absent_plugins(registry);
@@ -51,7 +74,7 @@ opreg_status opreg_device_find(const opreg_registry *registry, const char *name,
     OPR_REQUIRE(device);
     char type[NAME_BYTES];
     const char *rest = take_type(name, type);
-    const opr_device *found = (const opr_device *)opr_table_find(&registry->devices, type);
+    const opr_device *found = find_known(registry, type);
     if (!found)
         return refuse_unknown(registry, name, type);
     if (*rest && (*rest != ':' || !rest[1] || rest[1 + strspn(rest + 1, "0123456789")]))

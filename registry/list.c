@@ -165,7 +165,7 @@ opreg_status opreg_list_devices(const opreg_registry *registry, opreg_list **lis
     add_device(&made, (const opr_device *)host);
     opr_lock(registry);
     for (const opr_entry *entry; (entry = opr_table_next(&registry->devices, &position));)
-        if (entry != host)
+        if (entry != host && opr_device_is_known(registry, (const opr_device *)entry))
             add_device(&made, (const opr_device *)entry);
     opr_unlock(registry);
     sort(&made, 1, compare_devices);
@@ -190,5 +190,7 @@ opreg_status opreg_list_settings(const opreg_registry *registry, opreg_list **li
         add_setting(&made, "search", place->text);
     for (const opr_text *place = settings->default_paths.first; place; place = place->next)
         add_setting(&made, "search", place->text);
+    for (const opr_text *note = settings->unmatched.first; note; note = note->next)
+        add_setting(&made, "unmatched", note->text);
     return opr_list_finish(&made, list);
 }

@@ -43,7 +43,8 @@ static opreg_status fill(opreg_registry *registry, const opreg_options *options,
     if (registry->settings.trace)
         OPREG_TRY(opr_trace_open(registry->settings.trace, &registry->trace));
     OPREG_TRY(opr_load_all(registry, options));
-    return opr_publish(registry);
+    OPREG_TRY(opr_publish(registry));
+    return opr_note_unmatched(registry);
 }
 
 static opreg_status start(const opreg_options *given, bool is_global, opreg_registry **result) {

@@ -65,6 +65,7 @@ struct opreg_plugin {
     bool introduced, is_override;
     bool replaces; ///< A loaded plugin of its name gives way to it.
     bool at_start; ///< Found by the search at start-up.
+    bool kept_out; ///< It was refused at admission, perhaps for another plugin's sake.
     int32_t priority;
     dev_t file_device;
     ino_t file_inode;
@@ -134,7 +135,13 @@ struct opreg_registry {
     opreg_plugin *plugins, *last_plugin;
     const opr_rule *preferences; ///< Latest first.
     opreg_op *stale;
+    int64_t late_failures; ///< How many plugins failed after they were admitted.
 };
+
+/// Whether the plugin is in use or can be switched on.
+static inline bool opr_plugin_is_present(const opreg_plugin *plugin) {
+    return plugin->state == OPR_LOADED || plugin->state == OPR_DISABLED;
+}
 
 static inline const opr_snapshot *opr_snapshot_of(const opreg_op *op) {
     return atomic_load_explicit(&op->snapshot, memory_order_acquire);
@@ -156,6 +163,8 @@ OPR_COLD opreg_status opr_op_missing(const opreg_registry *registry, const char 
 
 /// As opr_op_intern, for a type of device in any letter case.
 const opr_device *opr_device_intern(opreg_registry *registry, const char *name);
+/// Whether it is the host, or a kernel of a plugin that is present names it. The caller holds the lock.
+bool opr_device_is_known(const opreg_registry *registry, const opr_device *device);
 /// Why the device cannot be used, or NULL if it can.
 const char *opr_device_obstacle(const opr_device *device);
 
@@ -171,6 +180,14 @@ opreg_status opr_publish(opreg_registry *registry);
 void opr_error_append_absent_plugins(const opreg_registry *registry);
 /// Gives the lasting name of the loaded plugin or override `name`.
 opreg_status opr_provider_find(const opreg_registry *registry, const char *name, const char **found);
+/// Of the loaded plugins' tables for the service, that of the highest version and then the first name, or
+/// NULL.
+const void *opr_service_find(const opreg_registry *registry, const char *name, int32_t version);
+
+// settings/unmatched.c
+
+/// Notes each name in the settings that nothing found at start-up answers to.
+opreg_status opr_note_unmatched(opreg_registry *registry);
 
 /// The functions that plugins call.
 extern const opreg_host opr_host;

@@ -14,7 +14,18 @@ void opr_mark_stale(opreg_op *op) {
     op->registry->stale = op;
 }
 
-/// The dtypes for which the latest preference that applies names this kernel's provider.
+/// The dtypes that `provider` serves for the operation, device and format of `like`.
+static opreg_dtypes served_dtypes(const opr_kernel *like, const char *provider) {
+    opreg_dtypes dtypes = 0;
+    for (const opr_kernel *each = like->op->kernels; each; each = each->next_in_op)
+        if (each->plugin->state == OPR_LOADED && each->device == like->device &&
+            strcmp(each->plugin->name, provider) == 0 && strcmp(each->row.format, like->row.format) == 0)
+            dtypes |= each->row.dtypes;
+    return dtypes;
+}
+
+/// The dtypes for which the latest preference that applies names this kernel's provider. A preference does
+/// not apply to a key that its provider lacks.
 static opreg_dtypes preferred_dtypes(const opr_kernel *kernel) {
     opreg_dtypes open = kernel->row.dtypes, preferred = 0;
     for (const opr_rule *rule = kernel->op->registry->preferences; rule && open; rule = rule->next) {
@@ -23,7 +34,7 @@ static opreg_dtypes preferred_dtypes(const opr_kernel *kernel) {
             continue;
         if (strcmp(rule->prefer, kernel->plugin->name) == 0)
             preferred |= open & rule->dtypes;
-        open &= ~rule->dtypes;
+        open &= ~(rule->dtypes & served_dtypes(kernel, rule->prefer));
     }
     return preferred;
 }
@@ -116,10 +127,6 @@ static const opr_snapshot *keep_snapshot(opreg_op *op, opr_snapshot wanted) {
     return made;
 }
 
-static bool may_return(const opreg_plugin *plugin) {
-    return plugin->state == OPR_LOADED || plugin->state == OPR_DISABLED;
-}
-
 static const opr_snapshot *make_snapshot(opreg_op *op) {
     opr_snapshot wanted = {0};
     for (const opr_declaration *each = op->declarations; each; each = each->next_in_op)
@@ -140,7 +147,7 @@ static const opr_snapshot *make_snapshot(opreg_op *op) {
 
 static void drop_dead_kernels(opreg_op *op) {
     for (opr_kernel **link = &op->kernels; *link;) {
-        if (may_return((*link)->plugin))
+        if (opr_plugin_is_present((*link)->plugin))
             link = &(*link)->next_in_op;
         else
             *link = (*link)->next_in_op;

@@ -6,6 +6,7 @@
 #include "registry/registry.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -130,7 +131,9 @@ static opreg_status refuse_path(const char *path, int error) {
 opreg_status opr_trace_open(const char *path, opr_trace **trace) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     opr_output trial = {0};
-    int error = opr_output_open(&trial, path);
+    struct stat about;
+    // The reader of a pipe would take the trial for the whole trace, and leave.
+    int error = stat(path, &about) == 0 && S_ISFIFO(about.st_mode) ? 0 : opr_output_open(&trial, path);
     if (error)
         return refuse_path(path, error);
     opr_output_abandon(&trial);

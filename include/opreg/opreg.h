@@ -279,7 +279,9 @@ typedef struct opreg_device_info {
 typedef struct opreg_setting_info {
     uint32_t struct_size;
     uint32_t reserved;
-    const char *name; ///< "settings", "threads", "trace", or "search" once for each place, in order.
+    /// "settings", "threads", "trace"; "search" once for each place, in order; and "unmatched" once for each
+    /// name in the settings that nothing found at start-up answers to.
+    const char *name;
     const char *value;
 } opreg_setting_info;
 

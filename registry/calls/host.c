@@ -84,17 +84,8 @@ static int64_t parameter(const opreg_context *ctx, const char *name, int64_t fal
     return fallback;
 }
 
-/// The highest version wins, and then the first plugin by name.
 static const void *service(const opreg_context *ctx, const char *name, int32_t version) {
-    const opr_service *best = NULL;
-    for (const opr_service *each = opr_context_of(ctx)->registry->services; each; each = each->next) {
-        if (each->plugin->state != OPR_LOADED || each->version < version || strcmp(each->name, name) != 0)
-            continue;
-        if (!best || each->version > best->version ||
-            (each->version == best->version && strcmp(each->plugin->name, best->plugin->name) < 0))
-            best = each;
-    }
-    return best ? best->table : NULL;
+    return opr_service_find(opr_context_of(ctx)->registry, name, version);
 }
 
 const opreg_host opr_host = {

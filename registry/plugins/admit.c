@@ -3,10 +3,6 @@
 
 #include <stdlib.h>
 
-static bool holds_name(const opreg_plugin *plugin) {
-    return plugin->state == OPR_LOADED || plugin->state == OPR_DISABLED;
-}
-
 void opr_plugin_set_state(opreg_plugin *plugin, opr_plugin_state state, const char *reason) {
     plugin->state = state;
     plugin->reason = reason;
@@ -22,9 +18,10 @@ static const char *keep_error(opreg_plugin *plugin) {
     return reason ? reason : "out of memory";
 }
 
-opreg_status opr_plugin_claim_name(opreg_plugin *plugin, opreg_plugin **old) {
+/// Fails if `plugin` may not take its name, and gives the plugin that holds it, or NULL.
+static opreg_status claim_name(opreg_plugin *plugin, opreg_plugin **old) {
     *old = plugin->registry->plugins;
-    while (*old && !(holds_name(*old) && strcmp((*old)->name, plugin->name) == 0))
+    while (*old && !(opr_plugin_is_present(*old) && strcmp((*old)->name, plugin->name) == 0))
         *old = (*old)->next;
     if (!*old)
         return OPREG_OK;
@@ -34,9 +31,19 @@ opreg_status opr_plugin_claim_name(opreg_plugin *plugin, opreg_plugin **old) {
     if (plugin->replaces || (*old)->state == OPR_DISABLED)
         return OPREG_OK;
     plugin->verdict = OPR_SUPERSEDED;
+    plugin->kept_out = true;
     return opr_fail(OPREG_CONFLICT, "a plugin of this name is loaded already, from %s%s",
                     (*old)->path ? (*old)->path : "the program itself",
                     plugin->at_start ? "" : "; opreg_plugin_replace replaces it");
+}
+
+opreg_status opr_plugin_check_name(opreg_plugin *plugin) {
+    OPREG_TRY(opr_plugin_heed_settings(plugin));
+    opreg_plugin *old;
+    opr_lock(plugin->registry);
+    opreg_status status = claim_name(plugin, &old);
+    opr_unlock(plugin->registry);
+    return status;
 }
 
 opreg_status opr_plugin_check_declarers(const opreg_plugin *plugin, const opreg_plugin *old) {
@@ -116,12 +123,21 @@ static opreg_status check_kernels(opreg_plugin *plugin) {
     return status;
 }
 
+/// Signatures that no caller has seen yet go with the plugin.
+static void fail_late(opreg_plugin *plugin) {
+    opr_plugin_set_state(plugin, OPR_FAILED, keep_error(plugin));
+    for (const opr_declaration *each = plugin->declarations; each; each = each->next_in_plugin)
+        if (!each->op->schema && each->op->signature == each->schema->signature)
+            each->op->signature = NULL;
+    plugin->registry->late_failures++;
+}
+
 /// A kernel that waited for its declaration meets the same fate as if it had come after it.
 static void fix_signature(opreg_op *op, const opreg_signature *signature) {
     op->signature = signature;
     for (const opr_kernel *waiting = op->kernels; waiting; waiting = waiting->next_in_op)
-        if (holds_name(waiting->plugin) && check_signature(waiting, signature) != OPREG_OK)
-            opr_plugin_set_state(waiting->plugin, OPR_FAILED, keep_error(waiting->plugin));
+        if (opr_plugin_is_present(waiting->plugin) && check_signature(waiting, signature) != OPREG_OK)
+            fail_late(waiting->plugin);
 }
 
 static void link_entries(opreg_plugin *plugin) {
@@ -146,9 +162,9 @@ static opreg_status switch_over(opreg_plugin *plugin, opreg_plugin *old) {
     opr_plugin_state old_state = old ? old->state : OPR_FORGOTTEN;
     const char *old_reason = old ? old->reason : NULL;
     opr_plugin_set_state(plugin, OPR_LOADED, NULL);
+    link_entries(plugin);
     if (old)
         opr_plugin_set_state(old, old->path ? OPR_SUPERSEDED : OPR_FORGOTTEN, "it was replaced");
-    link_entries(plugin);
     opreg_status status = plugin->at_start ? OPREG_OK : opr_publish(plugin->registry);
     if (status != OPREG_OK && old)
         opr_plugin_set_state(old, old_state, old_reason);
@@ -157,7 +173,7 @@ static opreg_status switch_over(opreg_plugin *plugin, opreg_plugin *old) {
 
 static opreg_status admit(opreg_plugin *plugin) {
     opreg_plugin *old;
-    OPREG_TRY(opr_plugin_claim_name(plugin, &old));
+    OPREG_TRY(claim_name(plugin, &old));
     opreg_status status = check_declarations(plugin);
     if (status == OPREG_OK)
         status = opr_plugin_check_declarers(plugin, old);
@@ -165,6 +181,7 @@ static opreg_status admit(opreg_plugin *plugin) {
         status = check_kernels(plugin);
     for (const opr_declaration *each = plugin->declarations; each && each->op; each = each->next_in_plugin)
         each->op->incoming = NULL;
+    plugin->kept_out = status != OPREG_OK;
     return status == OPREG_OK ? switch_over(plugin, old) : status;
 }
 
@@ -174,7 +191,7 @@ static void record(opreg_plugin *plugin) {
     for (opreg_plugin *other = registry->plugins; other; other = other->next) {
         bool same = plugin->path ? other->path && strcmp(other->path, plugin->path) == 0
                                  : !other->path && strcmp(other->name, plugin->name) == 0;
-        if (same && !holds_name(other))
+        if (same && !opr_plugin_is_present(other))
             other->state = OPR_FORGOTTEN;
     }
     *(registry->last_plugin ? &registry->last_plugin->next : &registry->plugins) = plugin;

@@ -6,6 +6,10 @@
 
 enum { LONGEST_NAME = 63 };
 
+/// Whether a plugin's struct reaches to the end of the pointer `field`. Unlike sizeof, this stays put when
+/// the struct grows.
+#define REACHES(type, object, field) ((object)->struct_size >= offsetof(type, field) + sizeof(uintptr_t))
+
 opreg_plugin *opr_plugin_create(opreg_registry *registry, const char *name, const char *path) {
     opreg_plugin *plugin = calloc(1, sizeof *plugin);
     if (!plugin)
@@ -70,7 +74,7 @@ opreg_status opr_plugin_heed_settings(opreg_plugin *plugin) {
 }
 
 static opreg_status introduce(opreg_plugin *plugin, const opreg_plugin_header *header) {
-    if (plugin->introduced || !header || header->struct_size < sizeof *header)
+    if (plugin->introduced || !header || !REACHES(opreg_plugin_header, header, name))
         return opr_fail(OPREG_INCOMPATIBLE, "it did not introduce itself once, with a whole header");
     if (header->abi != OPREG_ABI)
         return opr_fail(OPREG_INCOMPATIBLE, "it was built for ABI %u, and this opreg has ABI %d; rebuild it",
@@ -85,12 +89,7 @@ static opreg_status introduce(opreg_plugin *plugin, const opreg_plugin_header *h
         return opr_no_memory();
     plugin->name = name;
     plugin->introduced = true;
-    OPREG_TRY(opr_plugin_heed_settings(plugin));
-    opreg_plugin *old;
-    opr_lock(plugin->registry);
-    opreg_status status = opr_plugin_claim_name(plugin, &old);
-    opr_unlock(plugin->registry);
-    return status;
+    return opr_plugin_check_name(plugin);
 }
 
 opreg_status opr_host_introduce(opreg_plugin *plugin, const opreg_plugin_header *header) {
@@ -107,13 +106,23 @@ static opreg_status check_open(const opreg_plugin *plugin, const void *items, in
 }
 
 static bool is_signature(const opreg_signature *signature) {
-    return signature && signature->struct_size >= sizeof *signature && is_name(signature->op) &&
+    return signature && REACHES(opreg_signature, signature, unpack) && is_name(signature->op) &&
            signature->text && signature->format && signature->unpack;
 }
 
+static bool is_schema(const opreg_schema *schema) {
+    if (!schema || !REACHES(opreg_schema, schema, infer) || !is_signature(schema->signature) ||
+        !schema->infer || !schema->params || schema->input_count < 0 || schema->attribute_count < 0 ||
+        schema->output_count < 1)
+        return false;
+    for (int64_t i = (int64_t)schema->input_count + schema->attribute_count + schema->output_count; i-- > 0;)
+        if (!schema->params[i] || !REACHES(opreg_param, schema->params[i], compute))
+            return false;
+    return true;
+}
+
 static opreg_status check_schema(const opreg_schema *schema) {
-    if (!schema || schema->struct_size < sizeof *schema || !is_signature(schema->signature) ||
-        !schema->infer || !schema->params || schema->output_count < 1)
+    if (!is_schema(schema))
         return opr_fail(OPREG_INVALID_ARGUMENT, "it declares an operation that opreg-declc did not write");
     int64_t count = (int64_t)schema->input_count + schema->attribute_count + schema->output_count;
     bool known = count <= OPREG_MAX_PARAMS && schema->variable_count <= OPREG_MAX_VARIABLES;
@@ -125,10 +134,23 @@ static opreg_status check_schema(const opreg_schema *schema) {
     return OPREG_OK;
 }
 
+/// Readers use every field, so a shorter schema is copied and padded with zeros. NULL when memory runs out.
+static const opreg_schema *at_full_size(opreg_plugin *plugin, const opreg_schema *schema) {
+    if (schema->struct_size >= sizeof *schema)
+        return schema;
+    opreg_schema *whole = opr_arena_array(&plugin->arena, 1, sizeof *whole);
+    if (whole) {
+        memcpy(whole, schema, schema->struct_size);
+        whole->struct_size = sizeof *whole;
+    }
+    return whole;
+}
+
 static opreg_status add_operation(opreg_plugin *plugin, const opreg_schema *schema) {
     OPREG_TRY(check_schema(schema));
+    schema = at_full_size(plugin, schema);
     opr_declaration *declaration = opr_arena_array(&plugin->arena, 1, sizeof *declaration);
-    if (!declaration)
+    if (!schema || !declaration)
         return opr_no_memory();
     *declaration =
         (opr_declaration){.schema = schema, .plugin = plugin, .next_in_plugin = plugin->declarations};

@@ -81,16 +81,33 @@ static opreg_status open_library(opreg_plugin *plugin) {
     return opr_fail(OPREG_INCOMPATIBLE, "%s", reason);
 }
 
+/// A library that some registry of this process opened, and the file that it came from.
+typedef struct opened_library {
+    const void *library;
+    dev_t device;
+    ino_t inode;
+    const struct opened_library *next;
+} opened_library;
+
 /// dlopen knows a library by its path, and would hand back the old code for a new file there.
-static opreg_status check_fresh(opreg_plugin *plugin) {
-    opr_lock(plugin->registry);
-    const opreg_plugin *other = plugin->registry->plugins;
-    while (other && !(other->library == plugin->library && other->file_inode != plugin->file_inode))
-        other = other->next;
-    opr_unlock(plugin->registry);
-    if (!other)
+static opreg_status check_fresh(const opreg_plugin *plugin) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static opr_arena arena;
+    static const opened_library *opened;
+    pthread_mutex_lock(&lock);
+    const opened_library *first = opened;
+    while (first && first->library != plugin->library)
+        first = first->next;
+    if (!first) {
+        opened_library made = {plugin->library, plugin->file_device, plugin->file_inode, opened};
+        first = opr_arena_copy(&arena, &made, 1, sizeof made);
+        opened = first ? first : opened;
+    }
+    pthread_mutex_unlock(&lock);
+    if (!first)
+        return opr_no_memory();
+    if (first->device == plugin->file_device && first->inode == plugin->file_inode)
         return OPREG_OK;
-    plugin->library = NULL;
     return opr_fail(OPREG_CONFLICT, "an older file was loaded from this path, and cannot be unloaded; "
                                     "load the new one from another path");
 }
@@ -98,8 +115,11 @@ static opreg_status check_fresh(opreg_plugin *plugin) {
 static opreg_status load(opreg_plugin *plugin, const opreg_options *start) {
     OPREG_TRY(opr_plugin_heed_settings(plugin));
     OPREG_TRY(check_file(plugin));
-    OPREG_TRY(opr_manifest_check(plugin));
-    OPREG_TRY(opr_plugin_heed_settings(plugin));
+    // A plugin that is not wanted is not opened, and what it requires does not matter.
+    opreg_status requirements = opr_manifest_check(plugin);
+    if (plugin->manifest_name)
+        OPREG_TRY(opr_plugin_check_name(plugin));
+    OPREG_TRY(requirements);
     const char *objection = start && start->vet ? start->vet(start->user, plugin->path) : NULL;
     if (objection)
         return opr_fail(OPREG_FAILED, "%s", objection);
@@ -115,7 +135,7 @@ static opreg_status load(opreg_plugin *plugin, const opreg_options *start) {
 
 opreg_status opr_load_file(opreg_registry *registry, const char *path, opr_load how) {
     struct stat file = {0};
-    if (stat(path, &file) == 0 && is_known(registry, &file, how.start != NULL))
+    if (stat(path, &file) == 0 && !how.again && is_known(registry, &file, how.start != NULL))
         return OPREG_OK;
     opreg_plugin *plugin = create_for_file(registry, path);
     if (!plugin)

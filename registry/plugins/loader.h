@@ -13,6 +13,7 @@ opreg_status opr_load_all(opreg_registry *registry, const opreg_options *options
 
 typedef struct opr_load {
     bool replaces;
+    bool again;                 ///< A second try at a file that the search has reached.
     const opreg_options *start; ///< Set in the search at start-up.
 } opr_load;
 
@@ -27,7 +28,8 @@ opreg_status opr_elf_check(int file, int64_t size);
 
 // manifest.c
 
-/// Checks the manifest beside the plugin's library, if it has one, and notes the name in it.
+/// Checks the manifest beside the plugin's library, or beside the file that it links to, if there is one.
+/// Notes the name in it, even if it then fails.
 opreg_status opr_manifest_check(opreg_plugin *plugin);
 
 // entry.c: what an entry function does is kept in the plugin, out of the registry's sight.
@@ -53,13 +55,14 @@ opreg_status opr_host_refuse(opreg_plugin *plugin, opreg_status status, const ch
 /// it.
 opreg_status opr_plugin_settle(opreg_plugin *plugin, opreg_status status);
 
-// These three are for a caller that holds the lock.
+/// Stops a plugin that has just given its name, if the settings disable it or another holds the name.
+opreg_status opr_plugin_check_name(opreg_plugin *plugin);
+
+// These two are for a caller that holds the lock.
 
 /// Changes the state, and marks the plugin's operations stale.
 void opr_plugin_set_state(opreg_plugin *plugin, opr_plugin_state state, const char *reason);
 /// Fails if a loaded plugin, other than `old`, declares one of this plugin's operations.
 opreg_status opr_plugin_check_declarers(const opreg_plugin *plugin, const opreg_plugin *old);
-/// Fails if `plugin` may not take its name, and gives the plugin that holds it, or NULL.
-opreg_status opr_plugin_claim_name(opreg_plugin *plugin, opreg_plugin **old);
 
 #endif

@@ -6,8 +6,9 @@
 #include "registry/settings/document.h"
 
 #include <limits.h>
+#include <stdlib.h>
 #include <sys/auxv.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 enum { NEWEST_VERSION = 1 };
 
@@ -80,17 +81,24 @@ static opreg_status check_root(opreg_plugin *plugin, const cJSON *root) {
         return OPREG_OK;
     OPREG_TRY(opr_document_texts(features, "cpu_features"));
     for (const cJSON *feature = features->child; feature; feature = feature->next)
-        OPREG_TRY(check_feature(feature->valuestring));
+        OPREG_TRY(opr_document_blame(feature, check_feature(feature->valuestring)));
     return OPREG_OK;
 }
 
-opreg_status opr_manifest_check(opreg_plugin *plugin) {
-    char path[PATH_MAX + sizeof ".json"];
-    size_t length = strlen(plugin->path);
-    if (length > 3 && strcmp(plugin->path + length - 3, ".so") == 0)
+enum { PATH_BYTES = PATH_MAX + sizeof ".json" };
+
+/// Writes the path of the manifest beside `library`. False if there is none; a broken link counts as one.
+static bool find_beside(const char *library, char path[PATH_BYTES]) {
+    size_t length = strlen(library);
+    if (length > 3 && strcmp(library + length - 3, ".so") == 0)
         length -= 3;
-    snprintf(path, sizeof path, "%.*s.json", (int)length, plugin->path);
-    if (access(path, F_OK) != 0)
+    snprintf(path, PATH_BYTES, "%.*s.json", (int)length, library);
+    return lstat(path, &(struct stat){0}) == 0;
+}
+
+opreg_status opr_manifest_check(opreg_plugin *plugin) {
+    char path[PATH_BYTES], target[PATH_MAX];
+    if (!find_beside(plugin->path, path) && !(realpath(plugin->path, target) && find_beside(target, path)))
         return OPREG_OK;
     cJSON *root;
     opreg_status status = opr_document_read(path, NEWEST_VERSION, &root);

@@ -68,6 +68,28 @@ opreg_status opr_provider_find(const opreg_registry *registry, const char *name,
     return status;
 }
 
+static const opr_service *best_service(const opr_service *first, const char *name, int32_t version) {
+    const opr_service *best = NULL;
+    for (const opr_service *each = first; each; each = each->next) {
+        if (each->plugin->state != OPR_LOADED || each->version < version || strcmp(each->name, name) != 0)
+            continue;
+        if (!best || each->version > best->version ||
+            (each->version == best->version && strcmp(each->plugin->name, best->plugin->name) < 0))
+            best = each;
+    }
+    return best;
+}
+
+/// A replacement's services are linked before the old plugin gives way. So a search that may have missed both
+/// sees a new head on the list.
+const void *opr_service_find(const opreg_registry *registry, const char *name, int32_t version) {
+    for (;;) {
+        const opr_service *first = registry->services, *best = best_service(first, name, version);
+        if (first == registry->services)
+            return best ? best->table : NULL;
+    }
+}
+
 static opreg_status switch_plugin(opreg_plugin *plugin, bool enabled) {
     opr_plugin_state before = plugin->state;
     const char *reason = plugin->reason;

@@ -29,13 +29,24 @@ static const char *syntax_hint(const char *text, const char *at) {
         if ((*near == '}' || *near == ']') && previous > text && previous[-1] == ',')
             return "JSON allows no comma after the last item";
     }
+    if (strncmp(at, "True", 4) == 0 || strncmp(at, "False", 5) == 0)
+        return "true and false are written in lower case";
     if (*at == '\\')
         return "a backslash in a text is written twice";
     if (!at[strspn(at, blanks)])
         return "the file ends too early";
+    cJSON *whole = cJSON_ParseWithOpts(text, NULL, false);
+    bool has_tail = cJSON_IsObject(whole);
+    cJSON_Delete(whole);
+    if (has_tail)
+        return "more follows the closing brace";
     return *at == '"' && before > text && !strchr(",:[{", before[-1])
                ? "is a comma or a colon missing?"
                : "look for a missing quote, comma or bracket";
+}
+
+static bool ends_line(const char *letter) {
+    return *letter == '\n' || (*letter == '\r' && letter[1] != '\n');
 }
 
 static opreg_status refuse_syntax(const char *text, const char *at) {
@@ -43,11 +54,44 @@ static opreg_status refuse_syntax(const char *text, const char *at) {
         return opr_fail(OPREG_BAD_FILE, "the file is empty; the least that it can hold is {\"version\": 1}");
     int line = 1, column = 1;
     for (const char *letter = text; letter < at; letter++) {
-        line += *letter == '\n';
-        column = *letter == '\n' ? 1 : column + ((*letter & 0xc0) != 0x80);
+        line += ends_line(letter);
+        column = ends_line(letter) ? 1 : column + ((*letter & 0xc0) != 0x80);
     }
     return opr_fail(OPREG_BAD_FILE, "line %d, column %d: this is not valid JSON: %s", line, column,
                     syntax_hint(text, at));
+}
+
+typedef struct cursor {
+    const char *at;
+    int line;
+} cursor;
+
+/// Passes the next key, opening bracket or simple value of a valid text, and gives its line.
+static int pass_token(cursor *place) {
+    for (; *place->at && ((unsigned char)*place->at <= ' ' || strchr(",:]}", *place->at)); place->at++)
+        place->line += ends_line(place->at);
+    int line = place->line;
+    if (*place->at == '"') {
+        for (place->at++; *place->at != '"'; place->at += 1 + (*place->at == '\\'))
+            place->line += ends_line(place->at);
+        place->at++;
+    } else {
+        place->at += *place->at == '[' || *place->at == '{' ? 1 : strcspn(place->at, ",]} \t\r\n");
+    }
+    return line;
+}
+
+/// cJSON keeps no places. Each item's line goes into `valueint`, its obsolete copy of a number.
+static void mark_lines(cJSON *item, cursor *place) {
+    item->valueint = pass_token(place);
+    if (item->string)
+        pass_token(place);
+    for (cJSON *child = item->child; child; child = child->next)
+        mark_lines(child, place);
+}
+
+opreg_status opr_document_blame(const cJSON *value, opreg_status status) {
+    return status == OPREG_OK ? OPREG_OK : opr_blame(status, "line %d: ", value->valueint);
 }
 
 static opreg_status check_version(const cJSON *root, int64_t newest) {
@@ -72,6 +116,8 @@ opreg_status opr_document_read(const char *path, int64_t newest, cJSON **root) {
     if (reason)
         return opr_fail(OPREG_BAD_FILE, "%s", reason);
     *root = cJSON_ParseWithOpts(text, &end, true);
+    if (*root) // cJSON passes over a second byte-order mark.
+        mark_lines(*root, &(cursor){text + strspn(text, "\xef\xbb\xbf"), 1});
     opreg_status status = *root ? check_version(*root, newest) : refuse_syntax(text, end ? end : text);
     free(text);
     return status;
@@ -83,7 +129,7 @@ opreg_status opr_document_refuse(const cJSON *value, const char *where, const ch
     char *text = cJSON_PrintUnformatted(value);
     opr_error_set("%s must be %s, not %.60s", where, wanted, text ? text : "this");
     cJSON_free(text);
-    return OPREG_BAD_FILE;
+    return opr_document_blame(value, OPREG_BAD_FILE);
 }
 
 static opreg_status check_key(const char *key, const char *where, const char *const *known, bool strict) {
@@ -109,9 +155,10 @@ opreg_status opr_document_object(const cJSON *value, const char *where, const ch
         return opr_document_refuse(value, where, "an object");
     for (const cJSON *item = value->child; item; item = item->next) {
         if (opr_document_get(value, item->string) != item)
-            return opr_fail(OPREG_BAD_FILE, "the key '%s' stands twice in %s", item->string, where);
+            return opr_document_blame(
+                item, opr_fail(OPREG_BAD_FILE, "the key '%s' stands twice in %s", item->string, where));
         if (known)
-            OPREG_TRY(check_key(item->string, where, known, strict));
+            OPREG_TRY(opr_document_blame(item, check_key(item->string, where, known, strict)));
     }
     return OPREG_OK;
 }

@@ -22,6 +22,8 @@ opreg_status opr_document_integer(const cJSON *value, const char *where, int64_t
                                   int64_t *number);
 /// Says that `value` is not `wanted`, such as "an array".
 opreg_status opr_document_refuse(const cJSON *value, const char *where, const char *wanted);
+/// Puts the line of `value` before the message of a failure. The functions above do that themselves.
+opreg_status opr_document_blame(const cJSON *value, opreg_status status);
 
 static inline const cJSON *opr_document_get(const cJSON *object, const char *key) {
     return cJSON_GetObjectItemCaseSensitive(object, key);

@@ -6,6 +6,7 @@
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /// NULL where it is unset or empty, in a private registry, and in a set-uid program.
@@ -49,7 +50,7 @@ static opreg_status read_file(opr_settings *settings, const char *named) {
     char usual[PATH_MAX];
     const char *path = named ? named : variable(settings, "OPREG_CONFIG");
     if (!path && user_path(settings, "XDG_CONFIG_HOME", ".config", "opreg/settings.json", usual) &&
-        access(usual, F_OK) == 0)
+        lstat(usual, &(struct stat){0}) == 0)
         path = usual;
     if (!path)
         return OPREG_OK;
@@ -128,7 +129,9 @@ opreg_status opr_settings_gather(opr_settings *settings, const opreg_options *op
     settings->uses_environment = uses_environment;
     bool searches = !(options->flags & OPREG_NO_INSTALLED_PLUGINS);
     for (const char *const *path = options->plugin_paths; path && *path; path++)
-        OPREG_TRY(opr_texts_add(settings, &settings->named_paths, opr_arena_text(&settings->arena, *path)));
+        if (**path)
+            OPREG_TRY(
+                opr_texts_add(settings, &settings->named_paths, opr_arena_text(&settings->arena, *path)));
     opr_texts given = settings->named_paths;
     OPREG_TRY(add_items(settings, &settings->named_paths, "OPREG_PLUGIN_PATH", ":"));
     OPREG_TRY(read_file(settings, options->settings));

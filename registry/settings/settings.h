@@ -49,6 +49,7 @@ typedef struct opr_settings {
     opr_texts named_paths;   ///< Places to search that the user named, and which therefore must exist.
     opr_texts default_paths; ///< Places that are searched after those.
     opr_texts disabled;
+    opr_texts unmatched; ///< A sentence for each name here that nothing answers to.
     const opr_option *options;
     const opr_rule *rules; ///< Last first.
 } opr_settings;

@@ -77,13 +77,26 @@ static opreg_status read_options(opr_settings *settings, const cJSON *plugins) {
     return OPREG_OK;
 }
 
-static opreg_status read_parameters(opr_settings *settings, const cJSON *parameters, opr_rule *rule) {
-    OPREG_TRY(opr_document_object(parameters, "parameters", NULL, false));
+/// The name of a value in messages: `inside(where, key).text` lasts to the end of the expression.
+typedef struct place {
+    char text[PLACE_BYTES];
+} place;
+
+static place inside(const char *where, const char *key) {
+    place made;
+    snprintf(made.text, sizeof made.text, "%.90s.%.90s", where, key);
+    return made;
+}
+
+static opreg_status read_parameters(opr_settings *settings, const cJSON *parameters, const char *where,
+                                    opr_rule *rule) {
+    OPREG_TRY(opr_document_object(parameters, where, NULL, false));
     for (const cJSON *value = parameters->child; value; value = value->next) {
         opr_parameter *parameter = opr_arena_array(&settings->arena, 1, sizeof *parameter);
         if (!parameter)
             return opr_no_memory();
-        OPREG_TRY(opr_document_integer(value, value->string, -exact_limit, exact_limit, &parameter->value));
+        OPREG_TRY(opr_document_integer(value, inside(where, value->string).text, -exact_limit, exact_limit,
+                                       &parameter->value));
         OPREG_TRY(keep_text(settings, value->string, &parameter->name));
         parameter->next = rule->parameters;
         rule->parameters = parameter;
@@ -91,35 +104,41 @@ static opreg_status read_parameters(opr_settings *settings, const cJSON *paramet
     return OPREG_OK;
 }
 
-static opreg_status read_rule_text(opr_settings *settings, const cJSON *rule, const char *key,
-                                   const char **text) {
+static opreg_status read_rule_text(opr_settings *settings, const cJSON *rule, const char *where,
+                                   const char *key, const char **text) {
     const cJSON *value = opr_document_get(rule, key);
     if (!value)
         return OPREG_OK;
-    OPREG_TRY(opr_document_text(value, key));
+    OPREG_TRY(opr_document_text(value, inside(where, key).text));
     return keep_text(settings, value->valuestring, text);
 }
 
-static opreg_status read_rule(opr_settings *settings, const cJSON *value, opr_rule *rule) {
+/// What is wrong with a rule whose values have the right types, or NULL.
+static const char *flaw_of(const opr_rule *rule) {
+    if (!rule->op)
+        return "has no \"op\"; write \"*\" for every operation";
+    if (rule->device && strchr(rule->device, ':'))
+        return "is for a type of device, so leave the device's number out";
+    return rule->prefer || rule->parameters ? NULL : "does nothing; give it \"prefer\" or \"parameters\"";
+}
+
+static opreg_status read_rule(opr_settings *settings, const cJSON *value, const char *where, opr_rule *rule) {
     static const char *const keys[] = {"op", "device", "dtype", "prefer", "parameters", NULL};
     const char *dtype_name = NULL;
     opreg_dtype dtype = OPREG_NO_DTYPE;
-    OPREG_TRY(opr_document_object(value, "the rule", keys, true));
-    OPREG_TRY(opr_document_text(opr_document_get(value, "op"), "op"));
-    OPREG_TRY(read_rule_text(settings, value, "op", &rule->op));
-    OPREG_TRY(read_rule_text(settings, value, "device", &rule->device));
-    OPREG_TRY(read_rule_text(settings, value, "prefer", &rule->prefer));
-    OPREG_TRY(read_rule_text(settings, value, "dtype", &dtype_name));
+    OPREG_TRY(opr_document_object(value, where, keys, true));
+    OPREG_TRY(read_rule_text(settings, value, where, "op", &rule->op));
+    OPREG_TRY(read_rule_text(settings, value, where, "device", &rule->device));
+    OPREG_TRY(read_rule_text(settings, value, where, "prefer", &rule->prefer));
+    OPREG_TRY(read_rule_text(settings, value, where, "dtype", &dtype_name));
     if (dtype_name && opreg_dtype_parse(dtype_name, &dtype) != OPREG_OK)
-        return OPREG_BAD_FILE;
+        return opr_document_blame(opr_document_get(value, "dtype"), opr_blame(OPREG_BAD_FILE, "%s: ", where));
     rule->dtypes = dtype ? OPREG_DTYPE_BIT(dtype) : OPREG_DTYPES_ALL;
-    if (rule->device && strchr(rule->device, ':'))
-        return opr_fail(OPREG_BAD_FILE, "a rule is for a type of device, so leave the number out of '%s'",
-                        rule->device);
     const cJSON *parameters = opr_document_get(value, "parameters");
-    if (!parameters && !rule->prefer)
-        return opr_fail(OPREG_BAD_FILE, "the rule does nothing; give it \"prefer\" or \"parameters\"");
-    return parameters ? read_parameters(settings, parameters, rule) : OPREG_OK;
+    if (parameters)
+        OPREG_TRY(read_parameters(settings, parameters, inside(where, "parameters").text, rule));
+    const char *flaw = flaw_of(rule);
+    return flaw ? opr_document_blame(value, opr_fail(OPREG_BAD_FILE, "%s %s", where, flaw)) : OPREG_OK;
 }
 
 static opreg_status read_rules(opr_settings *settings, const cJSON *rules) {
@@ -130,9 +149,9 @@ static opreg_status read_rules(opr_settings *settings, const cJSON *rules) {
         opr_rule *rule = opr_arena_array(&settings->arena, 1, sizeof *rule);
         if (!rule)
             return opr_no_memory();
-        opreg_status status = read_rule(settings, value, rule);
-        if (status != OPREG_OK)
-            return opr_blame(status, "kernels[%d]: ", index);
+        char where[PLACE_BYTES];
+        snprintf(where, sizeof where, "kernels[%d]", index);
+        OPREG_TRY(read_rule(settings, value, where, rule));
         rule->next = settings->rules;
         settings->rules = rule;
     }

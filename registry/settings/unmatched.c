@@ -1,0 +1,65 @@
+// Finds the names in the settings that nothing answers to. They are no error, since one file may serve
+// several machines, but a slip in one would otherwise pass unseen.
+#include "base/spelling.h"
+#include "registry/registry.h"
+
+#include <fnmatch.h>
+
+static opreg_status note(opr_settings *settings, const char *key, const char *what, opr_nearest *nearest) {
+    const char *text = opr_arena_format(&settings->arena, "%s: no %s is called '%s'%s", key, what,
+                                        nearest->wanted, opr_nearest_hint(nearest));
+    for (const opr_text *old = settings->unmatched.first; text && old; old = old->next)
+        if (strcmp(old->text, text) == 0)
+            return OPREG_OK;
+    return opr_texts_add(settings, &settings->unmatched, text);
+}
+
+static opreg_status check_plugin(opreg_registry *registry, const char *key, const char *name) {
+    opr_nearest nearest = {.wanted = name};
+    for (const opreg_plugin *plugin = registry->plugins; plugin; plugin = plugin->next) {
+        if (strcmp(plugin->name, name) == 0)
+            return OPREG_OK;
+        opr_nearest_offer(&nearest, plugin->name);
+    }
+    return note(&registry->settings, key, "plugin", &nearest);
+}
+
+static opreg_status check_operation(opreg_registry *registry, const char *glob) {
+    if (opr_table_find(&registry->operations, glob))
+        return OPREG_OK;
+    opr_nearest nearest = {.wanted = glob};
+    size_t position = 0;
+    for (const opr_entry *entry; (entry = opr_table_next(&registry->operations, &position));) {
+        if (fnmatch(glob, entry->name, 0) == 0)
+            return OPREG_OK;
+        opr_nearest_offer(&nearest, entry->name);
+    }
+    return note(&registry->settings, "op", "operation", &nearest);
+}
+
+static opreg_status check_device(opreg_registry *registry, const char *name) {
+    opr_nearest nearest = {.wanted = name};
+    size_t position = 0;
+    for (const opr_entry *entry; (entry = opr_table_next(&registry->devices, &position));) {
+        if (opr_same_letters(entry->name, name))
+            return OPREG_OK;
+        opr_nearest_offer(&nearest, entry->name);
+    }
+    return note(&registry->settings, "device", "device", &nearest);
+}
+
+opreg_status opr_note_unmatched(opreg_registry *registry) {
+    const opr_settings *settings = &registry->settings;
+    for (const opr_text *name = settings->disabled.first; name; name = name->next)
+        OPREG_TRY(check_plugin(registry, "disable", name->text));
+    for (const opr_option *option = settings->options; option; option = option->next)
+        OPREG_TRY(check_plugin(registry, "plugins", option->plugin));
+    for (const opr_rule *rule = settings->rules; rule; rule = rule->next) {
+        OPREG_TRY(check_operation(registry, rule->op));
+        if (rule->device)
+            OPREG_TRY(check_device(registry, rule->device));
+        if (rule->prefer)
+            OPREG_TRY(check_plugin(registry, "prefer", rule->prefer));
+    }
+    return OPREG_OK;
+}

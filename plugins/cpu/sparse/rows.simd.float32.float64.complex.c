@@ -46,22 +46,40 @@ OPREG_INLINE number alternate_sum(group v, int first) {
 }
 
 #ifdef CPU_FOR_COMPLEX
+typedef number pair __attribute__((vector_size(2 * sizeof(number))));
+
+OPREG_INLINE pair pair_at(const number *from, int64_t place) {
+    pair v;
+    memcpy(&v, from + 2 * place, sizeof v);
+    return v;
+}
+
+/// `straight` sums the products of like parts, and `crossed` those of real with imaginary ones.
 OPREG_INLINE total sum_entries(const csr *a, bool wide, bool far, const number *x, int64_t entry,
                                int64_t end) {
-    group straight = {0}, crossed = {0};
-    for (; entry + GROUP <= end; entry += GROUP) {
+    pair straight = {0}, crossed = {0};
+    if (end - entry >= SHORT_ROW) {
+        group like = {0}, unlike = {0};
+        do {
+            prefetch_entries(a, wide, far, entry);
+            like += values_at(a, entry) * gather(a, wide, x, entry, 0);
+            unlike += values_at(a, entry) * gather(a, wide, x, entry, 1);
+            entry += GROUP;
+        } while (entry + GROUP <= end);
+        straight = (pair){alternate_sum(like, 0), alternate_sum(like, 1)};
+        crossed = (pair){alternate_sum(unlike, 0), alternate_sum(unlike, 1)};
+    } else {
         prefetch_entries(a, wide, far, entry);
-        straight += values_at(a, entry) * gather(a, wide, x, entry, 0);
-        crossed += values_at(a, entry) * gather(a, wide, x, entry, 1);
     }
-    total sum = {{alternate_sum(straight, 0) - alternate_sum(straight, 1),
-                  alternate_sum(crossed, 0) + alternate_sum(crossed, 1)}};
-    if (entry < end) {
-        const number *value = a->values + 2 * entry, *other = x + 2 * index_at(a->columns, wide, entry);
-        sum.part[0] += value[0] * other[0] - value[1] * other[1];
-        sum.part[1] += value[0] * other[1] + value[1] * other[0];
+    OPREG_UNROLL
+    for (int i = 0; i < SHORT_ROW - 1; i++) {
+        if (entry + i == end)
+            break;
+        pair value = pair_at(a->values, entry + i), other = pair_at(x, index_at(a->columns, wide, entry + i));
+        straight += value * other;
+        crossed += value * (pair){other[1], other[0]};
     }
-    return sum;
+    return (total){{straight[0] - straight[1], crossed[0] + crossed[1]}};
 }
 #else
 OPREG_INLINE total sum_entries(const csr *a, bool wide, bool far, const number *x, int64_t entry,

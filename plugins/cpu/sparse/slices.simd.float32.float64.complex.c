@@ -23,14 +23,37 @@ OPREG_INLINE vec read_x(const number *x, const int32_t *columns, int64_t step, b
     return v;
 }
 
-OPREG_INLINE vec sum_slice(const sliced *copy, const slice *part, const number *x, bool far, bool diagonal) {
-    const number *values = copy->values + part->first_step * LANES;
+OPREG_INLINE vec total_of(partial sum) {
+    if (PARTS == 1)
+        return sum.straight;
+    vec_mask imaginary;
+    OPREG_UNROLL
+    for (int lane = 0; lane < LANES; lane++)
+        imaginary[lane] = -(lane % 2);
+    return vec_select(imaginary, sum.crossed + vec_swap_pairs(sum.crossed),
+                      sum.straight - vec_swap_pairs(sum.straight));
+}
+
+/// A NaN may come of padding that met an infinity or NaN in x. The plain kernel has no padding, so such rows
+/// are left to it.
+OPREG_INLINE bool has_nan(vec sum) {
+    return vec_bits(vec_is_nan(sum)) != 0;
+}
+
+OPREG_INLINE void prefetch_values(const number *values) {
+    prefetch(values, AHEAD_ENTRIES * PARTS * (int64_t)sizeof *values);
+}
+
+/// False if the rows are left to the plain kernel.
+OPREG_INLINE bool sum_slice(const sliced *copy, const slice *part, const number *x, bool far, bool diagonal,
+                            number *sums) {
+    const number *values = copy->values + part->first_vector * LANES;
     const int32_t *columns = copy->columns + part->first_column;
     partial even = {{0}, {0}}, odd = even;
     int64_t step = 0;
     for (; step + 2 <= part->steps; step += 2) {
         for (int i = 0; far && i < 2; i++) {
-            prefetch(values + (step + i) * LANES, AHEAD_ENTRIES * PARTS * (int64_t)sizeof *values);
+            prefetch_values(values + (step + i) * LANES);
             if (!diagonal)
                 prefetch(columns + (step + i) * SLICE_ROWS, AHEAD_ENTRIES * (int64_t)sizeof *columns);
         }
@@ -39,38 +62,70 @@ OPREG_INLINE vec sum_slice(const sliced *copy, const slice *part, const number *
     }
     if (step < part->steps)
         add_step(&even, values + step * LANES, read_x(x, columns, step, diagonal));
-    vec straight = even.straight + odd.straight;
-    if (PARTS == 1)
-        return straight;
-    vec crossed = even.crossed + odd.crossed;
-    vec_mask imaginary;
+    vec sum = total_of((partial){even.straight + odd.straight, even.crossed + odd.crossed});
+    vec_store(sums, sum);
+    return !has_nan(sum);
+}
+
+/// As sum_slice.
+OPREG_INLINE bool sum_band(const sliced *copy, const slice *part, const number *x, bool far, number *sums) {
+    const number *values = copy->values + part->first_vector * LANES;
+    const int32_t *columns = copy->columns + part->first_column;
+    partial each[BAND_SLICES];
     OPREG_UNROLL
-    for (int lane = 0; lane < LANES; lane++)
-        imaginary[lane] = -(lane % 2);
-    return vec_select(imaginary, crossed + vec_swap_pairs(crossed), straight - vec_swap_pairs(straight));
+    for (int i = 0; i < BAND_SLICES; i++)
+        each[i] = (partial){{0}, {0}};
+    for (int64_t step = 0; step < part->steps; step++, values += BAND_SLICES * LANES) {
+        OPREG_UNROLL
+        for (int i = 0; i < BAND_SLICES; i++) {
+            if (far)
+                prefetch_values(values + i * LANES);
+            add_step(&each[i], values + i * LANES, read_x(x + i * LANES, columns, step, true));
+        }
+    }
+    vec all = {0};
+    OPREG_UNROLL
+    for (int i = 0; i < BAND_SLICES; i++) {
+        vec sum = total_of(each[i]);
+        vec_store(sums + i * LANES, sum);
+        all += sum;
+    }
+    return !has_nan(all);
+}
+
+/// `far`, which asks for prefetching, is a constant in each use.
+OPREG_INLINE void sum_rows(const sliced *copy, const csr *a, const number *x, bool far, int64_t first,
+                           int64_t count, number *sums) {
+    const sliced own = *copy;
+    const slice *part = own.slices + first / SLICE_ROWS;
+    int64_t done = 0; // Rows from here on wait for the plain kernel.
+    for (int64_t i = 0, slices; i + SLICE_ROWS <= count; i += slices * SLICE_ROWS, part += slices) {
+        bool summed = false;
+        slices = 1;
+        if (part->kind == SLICE_BAND) {
+            slices = BAND_SLICES;
+            summed = sum_band(&own, part, x, far, sums + i * PARTS);
+        } else if (part->kind == SLICE_DIAGONAL) {
+            summed = sum_slice(&own, part, x, far, true, sums + i * PARTS);
+        } else if (part->kind == SLICE_GATHERED) {
+            summed = sum_slice(&own, part, x, far, false, sums + i * PARTS);
+        }
+        if (!summed)
+            continue;
+        if (done < i)
+            CPU_NAME(cpu_csr_rows)(a, x, first + done, i - done, sums + done * PARTS);
+        done = i + slices * SLICE_ROWS;
+    }
+    if (done < count)
+        CPU_NAME(cpu_csr_rows)(a, x, first + done, count - done, sums + done * PARTS);
 }
 
 void CPU_NAME(cpu_slices_rows)(const sliced *copy, const csr *a, const number *x, int64_t first,
                                int64_t count, number *sums) {
-    const sliced own = *copy;
-    const slice *part = own.slices + first / SLICE_ROWS;
-    bool far = !csr_is_cached(a);
-    int64_t done = 0; // Rows from here on wait for the plain kernel.
-    for (int64_t i = 0; i + SLICE_ROWS <= count; i += SLICE_ROWS, part++) {
-        if (part->kind == SLICE_PLAIN)
-            continue;
-        vec sum = part->kind == SLICE_DIAGONAL ? sum_slice(&own, part, x, far, true)
-                                               : sum_slice(&own, part, x, far, false);
-        // A NaN may come of padding that met an infinity or NaN in x. The plain kernel has no padding.
-        if (vec_bits(vec_is_nan(sum)) != 0)
-            continue;
-        vec_store(sums + i * PARTS, sum);
-        if (done < i)
-            CPU_NAME(cpu_csr_rows)(a, x, first + done, i - done, sums + done * PARTS);
-        done = i + SLICE_ROWS;
-    }
-    if (done < count)
-        CPU_NAME(cpu_csr_rows)(a, x, first + done, count - done, sums + done * PARTS);
+    if (csr_is_cached(a))
+        sum_rows(copy, a, x, false, first, count, sums);
+    else
+        sum_rows(copy, a, x, true, first, count, sums);
 }
 
 CPU_NO_KERNELS

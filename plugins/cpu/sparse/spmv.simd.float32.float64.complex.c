@@ -7,8 +7,8 @@
 
 enum {
     /// The entries that repay waking a thread.
-    THREAD_ENTRIES = 2500,
-    /// Rows that are summed, and then scaled, at once. A multiple of SLICE_ROWS.
+    THREAD_ENTRIES = 4000,
+    /// Rows that are summed, and then scaled, at once. A multiple of BAND_ROWS.
     CHUNK_ROWS = 512,
 };
 
@@ -54,13 +54,13 @@ static int64_t cost_before(const csr *a, int64_t row) {
     return csr_start(a, row) + ROW_ENTRIES * row;
 }
 
-/// The first row of a thread's share: a multiple of SLICE_ROWS, or the end.
+/// The first row of a thread's share: a multiple of BAND_ROWS, or the end.
 static int64_t share_begin(const job *work, int64_t part) {
     const csr *a = &work->a;
     if (part == 0 || part == work->parts)
         return part == 0 ? 0 : a->rows;
     int64_t wanted = cpu_part_begin(cost_before(a, a->rows), work->parts, part);
-    int64_t unit = work->copy ? SLICE_ROWS : 1, low = 0, high = a->rows / unit;
+    int64_t unit = work->copy ? BAND_ROWS : 1, low = 0, high = a->rows / unit;
     while (low < high) {
         int64_t middle = low + (high - low) / 2;
         if (cost_before(a, middle * unit) < wanted)

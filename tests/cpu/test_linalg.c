@@ -125,12 +125,12 @@ END_TEST
 /// m, k, n. Each passes one or more limits of plugins/cpu/linalg/plan.c.
 static const int64_t large_shapes[][3] = {
     {101, 259, 67}, // packed, with two blocks of rows and of depth
-    {98, 256, 389}, // two blocks of columns
+    {98, 256, 517}, // two blocks of columns
     {487, 33, 70},  // two stages
     {13, 261, 135}, // read where it lies, by panels or as dot products
     {3, 70, 2048},  // rows a crowded stride apart
     {2, 19, 4101},  // swept, wider than a block
-    {1, 1100, 70},  // swept, with three spans
+    {1, 600, 70},  // swept, with three spans
     {5, 16500, 9},  // narrow, with two spans
     {70, 2100, 1},  // a matrix and a vector, with two blocks of depth
     {130, 65, 3},   // swapped

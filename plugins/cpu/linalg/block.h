@@ -20,6 +20,7 @@ typedef struct block {
     int64_t panel_step; ///< Elements from the start of one panel of b's columns to that of the next.
     bool add;
     bool by_panels; ///< All of a meets each panel in turn: for a few rows, and a b that comes from memory.
+    bool far_a;     ///< a comes from memory, and its rows are adjacent, so they are worth prefetching.
     int64_t ahead;  ///< Bytes from the part of b that is being read to that which is worth prefetching.
 } block;
 

@@ -23,7 +23,7 @@ OPREG_INLINE void add_products(const block *work, const number *a, const number 
         left[i] = vec_load_either(whole, a + i * work->a.down, count);
     OPREG_UNROLL
     for (int j = 0; j < columns; j++) {
-        if (columns > 1)
+        if (rows > 1 && columns > 1) // One row is bound by loads, which prefetches would delay.
             prefetch(b + j * work->b.across, columns * work->b.across * (int64_t)sizeof *b);
         vec right = vec_load_either(whole, b + j * work->b.across, count);
         OPREG_UNROLL

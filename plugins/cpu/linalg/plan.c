@@ -7,7 +7,7 @@ enum {
     /// The longest chain of additions in a register. Its rounding error is about 2 epsilons (RMS).
     BLOCK_DEPTH = 256,
     /// A packed block of b stays in the second-level cache while all of a passes by.
-    B_BLOCK_BYTES = 384 * 1024,
+    B_BLOCK_BYTES = 512 * 1024,
     /// Rows of a that are packed at once: a multiple of every tile's height.
     BLOCK_ROWS = 96,
     /// Rows of the result that are staged at once. b is packed again for each stage.
@@ -20,7 +20,7 @@ enum {
     ROW_BYTES = 16 * 1024,
     /// Up to this many rows of a, b is swept in a few rows at once, which the hardware prefetches.
     SWEEP_ROWS = 2,
-    SWEEP_DEPTH = 8,
+    SWEEP_DEPTH = 4,
     /// Up to this many, b is still read where it lies, in panels of this depth.
     STREAM_ROWS = BLOCK_ROWS,
     STREAM_DEPTH = 128,
@@ -98,6 +98,7 @@ static void choose_packed_blocks(const opreg_context *ctx, const product *work, 
     int64_t columns = cpu_min(B_BLOCK_BYTES / column_bytes, how->block_columns);
     how->block_columns = setting(ctx, "block_columns", columns, kernels->panel_width);
     how->pack_b = !work->prepacked;
+    how->far_a = !how->pack_a && !is_small(work, work->m, work->k);
     how->ahead = work->m > SWEEP_ROWS ? PACKED_AHEAD : 0;
 }
 

@@ -48,9 +48,9 @@ typedef struct plan {
     bool staged;         ///< Results are summed in scratch space, and then stored.
     int64_t block_rows, block_columns, block_depth;
     int64_t stage_rows;
-    bool by_panels; ///< As in a block.
-    int64_t ahead;  ///< As in a block.
-    int64_t span;   ///< The most of k that is summed block after block. Longer sums are pairwise.
+    bool by_panels, far_a; ///< As in a block.
+    int64_t ahead;         ///< As in a block.
+    int64_t span;          ///< The most of k that is summed block after block. Longer sums are pairwise.
     grid parts;
     /// The bytes of each thread's buffers. There are `stages` stages.
     int64_t a_bytes, b_bytes, stage_bytes, stages;

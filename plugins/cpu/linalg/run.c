@@ -110,6 +110,7 @@ static void sum_span(const worker *self, window part, range depth, matrix sums) 
                       .k = cpu_min(how->block_depth, depth.end - l),
                       .add = l > depth.begin,
                       .by_panels = how->by_panels,
+                      .far_a = how->far_a,
                       .ahead = how->ahead};
         fetch_b(self, (window){l, part.column, next.k, next.n}, &next);
         for (int64_t i = 0; i < part.rows; i += how->block_rows) {

@@ -26,6 +26,11 @@ typedef struct tile {
 
 typedef vec tile_sums[TILE_ROWS][TILE_VECTORS];
 
+/// Once for each cache line. A tile of one row is bound by loads, which prefetches would delay.
+OPREG_INLINE bool is_prefetched(int rows, int vector, bool whole) {
+    return whole && rows > 1 && vector * OPREG_VECTOR_BYTES % CPU_CACHE_LINE == 0;
+}
+
 OPREG_INLINE void store_tile(const block *work, tile at, tile_sums sums, int rows, int vectors, bool whole) {
     int64_t down = work->c.down;
     if (work->add) {
@@ -52,7 +57,7 @@ OPREG_INLINE void add_step(const block *work, tile at, tile_sums sums, int rows,
     vec row[TILE_VECTORS];
     OPREG_UNROLL
     for (int j = 0; j < vectors; j++) {
-        if (whole && j * OPREG_VECTOR_BYTES % CPU_CACHE_LINE == 0)
+        if (is_prefetched(rows, j, whole))
             prefetch(at.b + j * LANES, work->ahead);
         row[j] = vec_load_either(whole || j < vectors - 1, at.b + j * LANES, at.last);
     }
@@ -73,7 +78,7 @@ OPREG_INLINE void multiply_tile(const block *work, tile at, int rows, int vector
         OPREG_UNROLL
         for (int j = 0; j < vectors; j++) {
             sums[i][j] = (vec){0};
-            if (whole && j * OPREG_VECTOR_BYTES % CPU_CACHE_LINE == 0)
+            if (is_prefetched(rows, j, whole))
                 prefetch(at.c + i * work->c.down + j * LANES, 0);
         }
     }
@@ -82,13 +87,21 @@ OPREG_INLINE void multiply_tile(const block *work, tile at, int rows, int vector
     store_tile(work, at, sums, rows, vectors, whole);
 }
 
+OPREG_INLINE void prefetch_row_of_a(const block *work, int64_t row) {
+    for (int64_t l = 0; l < work->k; l += CPU_CACHE_LINE / sizeof(number))
+        prefetch(work->a.data, (row * work->a.down + l) * (int64_t)sizeof(number));
+}
+
 /// `rows` rows of c from `first` on. Those rows of a stay in the first-level cache while b streams past.
 OPREG_INLINE void multiply_strip(const block *work, int64_t first, int rows) {
     tile at = {(const number *)work->a.data + first * work->a.down, (const number *)work->b.data,
                (number *)work->c.data + first * work->c.down, LANES};
-    int64_t left = work->n;
-    for (; left >= PANEL_WIDTH; left -= PANEL_WIDTH, at.b += work->panel_step, at.c += PANEL_WIDTH)
+    int64_t left = work->n, next = first + rows;
+    for (; left >= PANEL_WIDTH; left -= PANEL_WIDTH, at.b += work->panel_step, at.c += PANEL_WIDTH) {
+        if (work->far_a && next < first + rows + TILE_ROWS) // The next strip arrives a row for each tile.
+            prefetch_row_of_a(work, next++);
         multiply_tile(work, at, rows, TILE_VECTORS, true);
+    }
     if (left == 0)
         return;
     at.last = ((left - 1) & (LANES - 1)) + 1;

@@ -97,14 +97,16 @@ static int64_t choose_layout(const csr *a, int64_t first_row, prices price, slic
 }
 
 /// Sets the kinds and steps of `count` slices, which start a band, and returns their cost.
-static int64_t choose_band_layout(const csr *a, int64_t first_row, int64_t count, prices price, slice *parts) {
+static int64_t choose_band_layout(const csr *a, int64_t first_row, int64_t count, prices price,
+                                  slice *parts) {
     int64_t cost = 0;
     for (int64_t i = 0; i < count; i++)
         cost += choose_layout(a, first_row + i * SLICE_ROWS, price, &parts[i]);
     if (count < BAND_SLICES)
         return cost;
     cursor at = cursor_at(a, first_row, BAND_ROWS);
-    int64_t diagonals = count_diagonals(a, &at, cpu_min((cost - price.slice) / price.band_step, MOST_BAND_STEPS));
+    int64_t diagonals =
+        count_diagonals(a, &at, cpu_min((cost - price.slice) / price.band_step, MOST_BAND_STEPS));
     if (diagonals < 0)
         return cost;
     parts[0] = (slice){.steps = (int32_t)diagonals, .kind = SLICE_BAND};

@@ -33,6 +33,8 @@ START_TEST(arithmetic_works_lane_by_lane) {
                  (opreg_vf32){8, 0x1p-148F, INFINITY, 0});
     ck_assert_uint_eq(opreg_vi32_bits((opreg_vi32)(a > b) | opreg_vf32_is_nan(b)), 0xe);
     ck_assert_uint_eq(opreg_vi64_bits((opreg_vi64)(c > d)), 0x2);
+    assert_lanes((opreg_vf32)opreg_vf32_to_int32((opreg_vf32){-2.9F, 0x1p31F, -3e9F, NAN}),
+                 (opreg_vf32)(opreg_vi32){-2, INT32_MAX, INT32_MIN, 0});
     ck_assert_float_eq(opreg_vf32_sum(a), 10);
     ck_assert_float_eq(opreg_vf32_largest(a), 8);
     ck_assert_double_eq(opreg_vf64_sum(opreg_vf64_fma(opreg_vf64_max(c, d), opreg_vf64_min(c, d), c)), -11);

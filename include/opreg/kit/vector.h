@@ -141,4 +141,21 @@ OPREG_INLINE opreg_vu16 opreg_vf32_to_bfloat16(opreg_vf32 v) {
     return opreg_vu32_upper_halves((opreg_vu32)chosen);
 }
 
+#ifndef OPREG_VECTOR_HAS_STORE_BFLOAT16
+/// Rounds two vectors likewise, and stores one after the other.
+OPREG_INLINE void opreg_vf32_store_bfloat16(uint16_t *to, opreg_vf32 first, opreg_vf32 second) {
+    opreg_vu16_store(to, opreg_vf32_to_bfloat16(first));
+    opreg_vu16_store(to + OPREG_VF32_LANES, opreg_vf32_to_bfloat16(second));
+}
+#endif
+
+#ifndef OPREG_VECTOR_HAS_TO_INT32
+/// Rounds towards zero and saturates. NaN gives 0.
+OPREG_INLINE opreg_vi32 opreg_vf32_to_int32(opreg_vf32 v) {
+    const opreg_vf32 limit = opreg_vf32_broadcast(2147483648.0F);
+    opreg_vf32 inside = (opreg_vf32)((opreg_vi32)opreg_vf32_max(v, -limit) & (opreg_vi32)(v < limit));
+    return __builtin_convertvector(inside, opreg_vi32) | ((opreg_vi32)(v >= limit) & INT32_MAX);
+}
+#endif
+
 #endif

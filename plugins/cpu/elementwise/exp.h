@@ -30,9 +30,30 @@ static const exp_constants exp_of = {
 #endif
 // clang-format on
 
-/// For lanes that are not above exp_of.highest. NaN gives NaN.
-OPREG_INLINE vec vec_exp_bounded(vec x) {
-    x = vec_max(vec_broadcast(exp_of.lowest), x);
+#if defined(OPREG_VECTOR_HAS_LOOKUP) && !defined(CPU_FOR_DOUBLE)
+/// Here n is a multiple of 1/16, so |r| <= 0.0218 and q, found in the same way, needs two terms for an error
+/// of 1.7e-9. `powers` are the floats nearest to 2^(j/16), and `errors` are 2^(j/16) / powers[j] - 1.
+OPREG_INLINE vec exp_in_range(vec x) {
+    // clang-format off
+    const vec powers = {
+        0x1.000000p+0F, 0x1.0b5586p+0F, 0x1.172b84p+0F, 0x1.2387a6p+0F, 0x1.306fe0p+0F, 0x1.3dea64p+0F,
+        0x1.4bfdaep+0F, 0x1.5ab07ep+0F, 0x1.6a09e6p+0F, 0x1.7a1148p+0F, 0x1.8ace54p+0F, 0x1.9c4918p+0F,
+        0x1.ae89fap+0F, 0x1.c199bep+0F, 0x1.d5818ep+0F, 0x1.ea4afap+0F};
+    const vec errors = {
+        0, 0x1.8d96d4p-25F, -0x1.9c0c22p-27F, 0x1.964904p-25F, 0x1.125002p-25F, 0x1.370be4p-25F,
+        -0x1.0a3550p-25F, -0x1.00d8acp-27F, 0x1.26055cp-26F, -0x1.05cb44p-25F, 0x1.67a1cap-28F,
+        0x1.a3b5e4p-28F, -0x1.f9c304p-27F, -0x1.6961b4p-28F, -0x1.a5217cp-28F, 0x1.61428ep-28F};
+    // clang-format on
+    const number rounder = exp_of.rounder / LANES;
+    vec shifted = vec_fma(x, vec_broadcast(exp_of.log2_e), vec_broadcast(rounder)), n = shifted - rounder;
+    vec r = vec_fma(n, vec_broadcast(-exp_of.log_2_low), vec_fma(n, vec_broadcast(-exp_of.log_2_high), x));
+    vec q = vec_fma(r, vec_broadcast(0x1.55563cp-3F), vec_broadcast(0x1.000226p-1F));
+    vec rest = vec_fma(vec_fma(q, r, vec_broadcast(1)), r, opreg_vf32_lookup(errors, (vec_word)shifted));
+    vec power = opreg_vf32_lookup(powers, (vec_word)shifted);
+    return vec_scale(vec_fma(power, rest, power), n);
+}
+#else
+OPREG_INLINE vec exp_in_range(vec x) {
     vec n = vec_fma(x, vec_broadcast(exp_of.log2_e), vec_broadcast(exp_of.rounder)) - exp_of.rounder;
     vec high = vec_fma(n, vec_broadcast(-exp_of.log_2_high), x);
     vec r = vec_fma(n, vec_broadcast(-exp_of.log_2_low), high);
@@ -44,6 +65,12 @@ OPREG_INLINE vec vec_exp_bounded(vec x) {
         return vec_scale(vec_fma(vec_fma(q, r, one), r, one), n);
     // With twice the roundings, the small terms are added first.
     return vec_scale(one + (high + (r * r * q - n * exp_of.log_2_low)), n);
+}
+#endif
+
+/// For lanes that are not above exp_of.highest. NaN gives NaN.
+OPREG_INLINE vec vec_exp_bounded(vec x) {
+    return exp_in_range(vec_max(vec_broadcast(exp_of.lowest), x));
 }
 
 OPREG_INLINE vec vec_exp(vec x) {

@@ -26,6 +26,7 @@ typedef struct map_plan {
     int64_t sizes[CPU_MAP_OPERANDS];
     uint32_t buffered; ///< One bit for each operand.
     bool joined;       ///< Whether a tile's rows are given to the loop as one.
+    int32_t merged;    ///< The axis along which a thread's tiles are run as one, or -1.
     bool stream;
     int64_t tile[2], tiles[2], tile_count;
 } map_plan;
@@ -94,6 +95,7 @@ static void choose_tiles(map_plan *plan, int64_t parts) {
     plan->tile_count = plan->tiles[0] * plan->tiles[1];
     for (int32_t axis = 2; axis < walk->rank; axis++)
         plan->tile_count *= walk->shape[axis];
+    plan->merged = crossing || plan->buffered ? -1 : plan->tiles[0] == 1;
     plan->stream = plan->stream && !(plan->buffered & 1) &&
                    (plan->joined || plan->tile[0] * plan->sizes[0] >= STREAMED_ROW_BYTES);
 }
@@ -142,13 +144,17 @@ static void run_tiles(void *argument, int64_t begin, int64_t end) {
     const map_plan *plan = argument;
     const opreg_walk *walk = &plan->walk;
     cpu_tile tile = {.stream = plan->stream, .argument = plan->mapping->argument};
-    for (int64_t next = begin; next < end; next++) {
+    for (int64_t next = begin, taken = 1; next < end; next += taken) {
         for (int32_t i = 0; i < walk->operands; i++)
             tile.operands[i] = (cpu_block){walk->data[i], walk->steps[1][i], walk->steps[0][i]};
         int64_t extent[2] = {plan->tile[0], plan->tile[1]}, rest = next;
-        for (int32_t axis = 0; rest > 0; axis++) {
+        for (int32_t axis = 0; rest > 0 || axis <= plan->merged; axis++) {
             int64_t count = axis < 2 ? plan->tiles[axis] : walk->shape[axis], index = rest % count;
             rest /= count;
+            if (axis == plan->merged) {
+                taken = cpu_min(count - index, end - next);
+                extent[axis] *= taken;
+            }
             if (axis < 2) {
                 index *= plan->tile[axis];
                 extent[axis] = cpu_min(extent[axis], walk->shape[axis] - index);

@@ -9,7 +9,9 @@ enum {
     /// Short rows are copied a column at a time, in groups that stay in the first-level cache.
     ROWS_TOGETHER = 128,
     /// Up to this size, a loop of vectors beats the call of memcpy.
-    INLINE_BYTES = 1024,
+    INLINE_BYTES = OPREG_VECTOR_BYTES < CPU_CACHE_LINE ? 1024 : 8192,
+    /// From this size, aligning the stores saves more than it costs.
+    ALIGNED_BYTES = 8 * OPREG_VECTOR_BYTES,
 };
 
 OPREG_INLINE opreg_vf32 load_bytes(const char *from) {
@@ -24,13 +26,26 @@ OPREG_INLINE void copy_ends(char *to, const char *from, int64_t bytes, size_t wi
     memcpy(to + bytes - width, from + bytes - width, width);
 }
 
+OPREG_INLINE void copy_vectors(char *to, const char *from, int count) {
+    OPREG_UNROLL
+    for (int i = 0; i < count; i++) {
+        opreg_vf32 v = load_bytes(from + i * sizeof v);
+        memcpy(to + i * sizeof v, &v, sizeof v);
+    }
+}
+
 OPREG_INLINE void copy_cached(char *to, const char *from, int64_t bytes) {
-    if (bytes >= OPREG_VECTOR_BYTES && bytes <= INLINE_BYTES) {
-        for (int64_t at = 0; at < bytes - OPREG_VECTOR_BYTES; at += OPREG_VECTOR_BYTES) {
-            opreg_vf32 v = load_bytes(from + at);
-            memcpy(to + at, &v, sizeof v);
+    const int64_t width = OPREG_VECTOR_BYTES;
+    if (bytes >= width && bytes <= INLINE_BYTES) {
+        int64_t at = 0;
+        if (bytes >= ALIGNED_BYTES) {
+            copy_vectors(to, from, 1);
+            for (at = width - (int64_t)((uintptr_t)to % width); at + 4 * width <= bytes; at += 4 * width)
+                copy_vectors(to + at, from + at, 4);
         }
-        memcpy(to + bytes - OPREG_VECTOR_BYTES, from + bytes - OPREG_VECTOR_BYTES, OPREG_VECTOR_BYTES);
+        for (; at < bytes - width; at += width)
+            copy_vectors(to + at, from + at, 1);
+        copy_vectors(to + bytes - width, from + bytes - width, 1);
     } else if (bytes > 32 || bytes < 4) {
         memcpy(to, from, (size_t)bytes);
     } else if (bytes >= 16) {

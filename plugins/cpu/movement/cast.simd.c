@@ -86,6 +86,7 @@ OPREG_INLINE opreg_vf32 widened(opreg_vu16 bits, bool is_brain) {
 }
 
 OPREG_INLINE void widen_halves(float *to, const uint16_t *from, int64_t count, bool is_brain) {
+#pragma GCC unroll 4
     for (; count >= OPREG_VF32_LANES;
          count -= OPREG_VF32_LANES, to += OPREG_VF32_LANES, from += OPREG_VF32_LANES)
         opreg_vf32_store(to, widened(opreg_vu16_load(from), is_brain));
@@ -113,6 +114,9 @@ OPREG_INLINE opreg_vu16 narrowed(opreg_vf32 v, bool is_brain) {
 }
 
 OPREG_INLINE void narrow_halves(uint16_t *to, const float *from, int64_t count, bool is_brain) {
+    const int64_t pair = 2 * OPREG_VF32_LANES;
+    for (; is_brain && count >= pair; count -= pair, to += pair, from += pair)
+        opreg_vf32_store_bfloat16(to, opreg_vf32_load(from), opreg_vf32_load(from + OPREG_VF32_LANES));
     for (; count >= OPREG_VF32_LANES;
          count -= OPREG_VF32_LANES, to += OPREG_VF32_LANES, from += OPREG_VF32_LANES)
         opreg_vu16_store(to, narrowed(opreg_vf32_load(from), is_brain));

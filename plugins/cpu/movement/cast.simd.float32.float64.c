@@ -1,6 +1,6 @@
 // The conversions that have float32 or float64 on one side, as loops that the compiler vectorises.
-#include "element.h"
 #include "movement/convert.h"
+#include "vec.h"
 
 #ifdef CPU_FOR_DOUBLE
 typedef float other_real;
@@ -61,6 +61,17 @@ static inline int32_t to_int32(number x) {
     return x < limit ? (int32_t)x : INT32_MAX;
 }
 
+static void convert_to_int32(int32_t *restrict to, const number *restrict x, int64_t count) {
+#ifndef CPU_FOR_DOUBLE
+    for (; count >= LANES; count -= LANES, to += LANES, x += LANES) {
+        opreg_vi32 whole = opreg_vf32_to_int32(vec_load(x));
+        memcpy(to, &whole, sizeof whole);
+    }
+#endif
+    for (int64_t i = 0; i < count; i++)
+        to[i] = to_int32(x[i]);
+}
+
 static inline int64_t to_int64(number x) {
     const number limit = 0x1p63F;
     x = x == x ? x : 0;
@@ -95,8 +106,7 @@ void CPU_NAME(cpu_integer_from)(void *restrict to, const void *restrict from, in
             ((int16_t *)to)[i] = (int16_t)clamped(x[i], INT16_MIN, INT16_MAX);
         break;
     case OPREG_INT32:
-        for (int64_t i = 0; i < count; i++)
-            ((int32_t *)to)[i] = to_int32(x[i]);
+        convert_to_int32(to, x, count);
         break;
     case OPREG_INT64:
         for (int64_t i = 0; i < count; i++)

@@ -8,6 +8,8 @@ enum {
     /// Items that take a route's steps together, in the first-level cache.
     CHUNK = 512,
     LARGEST_ITEM = 16,
+    /// A matrix of this size is copied without being cut into tiles.
+    TILE_BYTES = 16 << 10,
 };
 
 static const opreg_dtypes whole = OPREG_DTYPES_INTEGER | OPREG_DTYPE_BIT(OPREG_BOOL);
@@ -136,29 +138,42 @@ static void convert_loop(const cpu_tile *tile) {
     }
 }
 
+static cpu_block block_of_matrix(const opreg_tensor *matrix, int64_t size) {
+    return (cpu_block){opreg_tensor_data(matrix), matrix->strides[0] * size, matrix->strides[1] * size};
+}
+
 void cpu_convert(const opreg_context *ctx, const opreg_tensor *to, const opreg_tensor *from) {
     if (opreg_tensor_data(to) == opreg_tensor_data(from))
         return;
+    int64_t count = opreg_tensor_count(to), size = opreg_dtype_size(to->dtype);
+    bool small = count * (opreg_dtype_size(from->dtype) + size) < CPU_GRAIN_BYTES;
     cpu_route route;
     cpu_find_route(to->dtype, from->dtype, &route);
-    int64_t count = opreg_tensor_count(to);
-    if (count * (route.from_size + route.to_size) < CPU_GRAIN_BYTES && opreg_tensor_is_contiguous(to) &&
-        opreg_tensor_is_contiguous(from))
+    if (small && opreg_tensor_is_contiguous(to) && opreg_tensor_is_contiguous(from)) {
         cpu_follow_route(&route, opreg_tensor_data(to), opreg_tensor_data(from), count);
-    else if (route.count == 0)
-        cpu_map(ctx, &(cpu_mapping){NULL, NULL, 1, 1, {to, from}});
-    else
+    } else if (route.count > 0) {
         cpu_map(ctx, &(cpu_mapping){convert_loop, &route, 1, route.count, {to, from}});
+    } else if (count * size <= TILE_BYTES && to->rank == 2 && to->shape[0] > 1 && to->shape[1] > 1) {
+        cpu_block target = block_of_matrix(to, size), source = block_of_matrix(from, size);
+        cpu_copy_block(&target, &source, to->shape[0], to->shape[1], size);
+    } else {
+        cpu_map(ctx, &(cpu_mapping){NULL, NULL, 1, 1, {to, from}});
+    }
 }
 
 static opreg_status copy(opreg_context *ctx, const opreg_tensor *x, opreg_tensor *out) {
-    cpu_convert(ctx, out, x);
+    int64_t bytes = ctx->flat * opreg_dtype_size(x->dtype);
+    if (bytes > 0 && bytes < CPU_GRAIN_BYTES && opreg_tensor_data(out) != opreg_tensor_data(x))
+        cpu_copy_bytes(opreg_tensor_data(out), opreg_tensor_data(x), bytes, false);
+    else
+        cpu_convert(ctx, out, x);
     return OPREG_OK;
 }
 
 static opreg_status astype(opreg_context *ctx, const opreg_tensor *x, opreg_dtype dtype, opreg_tensor *out) {
     (void)dtype; // It is the output's.
-    return copy(ctx, x, out);
+    cpu_convert(ctx, out, x);
+    return OPREG_OK;
 }
 
 CPU_KERNELS(CPU_KERNEL(copy, OPREG_DECLARED(copy), copy, .flags = OPREG_STRIDED),

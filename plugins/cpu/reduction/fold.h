@@ -10,6 +10,10 @@ enum {
     FOLD_TREE = 8,
     /// For cpu_reducer: no running total then takes more than 16 terms.
     FOLD_LONGEST_ROW = 2 * 16 * FOLD_TREE * LANES / ITEM_PARTS,
+    /// Shorter rows are folded LANES at a time, since collapsing each would take longer than reading it.
+    FOLD_SHORT_ROW = FOLD_TREE * LANES,
+    /// A block of this size is read down its columns, with the totals in registers.
+    FOLD_SMALL_BYTES = 16 << 10,
 };
 
 typedef struct fold_rule {
@@ -52,27 +56,79 @@ OPREG_INLINE vec fold_row(const fold_rule *rule, const element *row, int64_t cou
     return rule->combine(total, other);
 }
 
+/// The totals of LANES rows of real elements, one in each lane.
+OPREG_INLINE vec fold_square(const fold_rule *rule, const char *data, int64_t row_step, int64_t length) {
+    const int64_t rest = length % LANES, whole = length - rest;
+    vec totals[LANES];
+    OPREG_UNROLL
+    for (int row = 0; row < LANES; row++)
+        totals[row] = vec_read_part((const element *)(data + row * row_step) + whole, rest,
+                                    vec_broadcast(rule->identity));
+    for (int64_t i = 0; i < whole; i += LANES) {
+        OPREG_UNROLL
+        for (int row = 0; row < LANES; row++)
+            totals[row] = rule->combine(totals[row], vec_read((const element *)(data + row * row_step) + i));
+    }
+    OPREG_UNROLL
+    for (int round = 1; round <= __builtin_ctz(LANES); round++) { // As in a transposition.
+        OPREG_UNROLL
+        for (int i = 0; i < LANES >> round; i++) {
+            vec halves[2];
+            vec_zip(totals[i], totals[i + (LANES >> round)], halves);
+            totals[i] = rule->combine(halves[0], halves[1]);
+        }
+    }
+    return totals[0];
+}
+
 OPREG_INLINE void fold_along(const fold_rule *rule, number *totals, const char *data, int64_t row_step,
                              int64_t rows, int64_t length) {
+    if (ITEM_PARTS == 1 && rows >= LANES && length < FOLD_SHORT_ROW) {
+        for (int64_t row = 0; row < rows; row += LANES) {
+            int64_t top = cpu_min(row, rows - LANES); // The last square overlaps the one before.
+            vec_store(totals + top, fold_square(rule, data + top * row_step, row_step, length));
+        }
+        return;
+    }
     for (int64_t row = 0; row < rows; row++)
         rule->collapse(fold_row(rule, (const element *)(data + row * row_step), length * ITEM_PARTS),
                        totals + row * ITEM_PARTS);
 }
 
-/// Adds `rows` rows to the totals, which have room for whole vectors.
+/// Adds `rows` rows to the totals.
 OPREG_INLINE void fold_rows(const fold_rule *rule, number *totals, const char *data, int64_t row_step,
                             int rows, int64_t count) {
     for (; count >= LANES; count -= LANES, totals += LANES, data += LANES * sizeof(element))
         vec_store(totals, rule->combine(vec_load(totals), fold_tree(rule, data, row_step, rows, LANES)));
     if (count > 0)
-        vec_store(totals, rule->combine(vec_load(totals), fold_tree(rule, data, row_step, rows, count)));
+        vec_store_part(totals, count,
+                       rule->combine(vec_load_part(totals, count, vec_broadcast(0)),
+                                     fold_tree(rule, data, row_step, rows, count)));
+}
+
+/// The totals of `lanes` columns.
+OPREG_INLINE vec fold_columns(const fold_rule *rule, const char *data, int64_t row_step, int64_t rows,
+                              int64_t lanes) {
+    vec total = vec_broadcast(rule->identity);
+    for (; rows >= FOLD_TREE; rows -= FOLD_TREE, data += FOLD_TREE * row_step)
+        total = rule->combine(total, fold_tree(rule, data, row_step, FOLD_TREE, lanes));
+    for (; rows > 0; rows--, data += row_step)
+        total = rule->combine(total, fold_tree(rule, data, row_step, 1, lanes));
+    return total;
 }
 
 OPREG_INLINE void fold_across(const fold_rule *rule, number *totals, const char *data, int64_t row_step,
                               int64_t rows, int64_t length) {
     int64_t count = length * ITEM_PARTS, row = 0;
-    for (int64_t i = 0; i < count; i += LANES)
-        vec_store(totals + i, vec_broadcast(rule->identity));
+    if (rows * length * ITEM_BYTES <= FOLD_SMALL_BYTES) {
+        for (; count >= LANES; count -= LANES, totals += LANES, data += LANES * sizeof(element))
+            vec_store(totals, fold_columns(rule, data, row_step, rows, LANES));
+        if (count > 0)
+            vec_store_part(totals, count, fold_columns(rule, data, row_step, rows, count));
+        return;
+    }
+    for (int64_t i = 0; i < count; i++)
+        totals[i] = rule->identity;
     for (; row + FOLD_TREE <= rows; row += FOLD_TREE)
         fold_rows(rule, totals, data + row * row_step, row_step, FOLD_TREE, count);
     for (; row + 2 <= rows; row += 2)

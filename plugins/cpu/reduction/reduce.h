@@ -5,7 +5,8 @@
 
 #include "cpu.h"
 
-/// Reads `rows` rows of `length` contiguous items, `row_step` bytes apart, and sets `totals`.
+/// Reads `rows` rows of `length` contiguous items, `row_step` bytes apart. Sets `totals`, and nothing beyond
+/// them.
 typedef void cpu_fold(void *totals, const char *data, int64_t row_step, int64_t rows, int64_t length);
 
 typedef struct cpu_reducer {

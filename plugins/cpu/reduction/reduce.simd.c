@@ -272,8 +272,10 @@ static void merge_parts(const reduce_plan *plan) {
     }
 }
 
-opreg_status cpu_reduce(opreg_context *ctx, const cpu_reducer *reducer, const opreg_tensor *x,
-                        opreg_int64_list axes, bool keepdims, opreg_tensor *out) {
+/// Out of line, so that a small reduction does not pay for its stack frame.
+__attribute__((noinline)) static opreg_status reduce_by_plan(opreg_context *ctx, const cpu_reducer *reducer,
+                                                             const opreg_tensor *x, uint32_t folded,
+                                                             bool keepdims, opreg_tensor *out) {
     reduce_plan plan;
     plan.reducer = reducer;
     plan.data = opreg_tensor_data(x);
@@ -282,7 +284,7 @@ opreg_status cpu_reduce(opreg_context *ctx, const cpu_reducer *reducer, const op
     plan.out_size = opreg_dtype_size(out->dtype);
     int64_t count = opreg_tensor_count(x);
     if (count > 0) {
-        sort_axes(&plan, x, opreg_axes_mask(axes), keepdims, out);
+        sort_axes(&plan, x, folded, keepdims, out);
     } else { // Each element of the output folds one row of nothing, wherever that may be.
         sort_axes(&plan, out, 0, false, out);
         plan.folded.items[0] = (reduce_axis){0, plan.size, 0};
@@ -298,6 +300,44 @@ opreg_status cpu_reduce(opreg_context *ctx, const cpu_reducer *reducer, const op
     if (plan.shared >= 0)
         merge_parts(&plan);
     return OPREG_OK;
+}
+
+/// Folds straight into the output, if `x` is one small contiguous block and its folded axes come first or
+/// last.
+static bool reduce_at_once(const cpu_reducer *reducer, const opreg_tensor *x, uint32_t folded,
+                           opreg_tensor *out) {
+    int64_t size = opreg_dtype_size(x->dtype), count = 1, terms = 1, totals = 1;
+    bool folded_first = true, folded_last = true;
+    for (int32_t axis = x->rank - 1; axis >= 0; axis--) {
+        if (x->shape[axis] == 1)
+            continue;
+        if (x->strides[axis] != count || x->shape[axis] == 0)
+            return false;
+        count *= x->shape[axis];
+        if (folded >> axis & 1) {
+            folded_last = folded_last && totals == 1;
+            terms *= x->shape[axis];
+        } else {
+            folded_first = folded_first && terms == 1;
+            totals *= x->shape[axis];
+        }
+    }
+    if (count * size >= 2 * GRAIN_BYTES || reducer->finish || !opreg_tensor_is_contiguous(out))
+        return false;
+    if (folded_last && terms <= reducer->longest_row)
+        reducer->along(opreg_tensor_data(out), opreg_tensor_data(x), terms * size, totals, terms);
+    else if (folded_first && terms <= ACROSS_ROWS)
+        reducer->across(opreg_tensor_data(out), opreg_tensor_data(x), totals * size, terms, totals);
+    else
+        return false;
+    return true;
+}
+
+opreg_status cpu_reduce(opreg_context *ctx, const cpu_reducer *reducer, const opreg_tensor *x,
+                        opreg_int64_list axes, bool keepdims, opreg_tensor *out) {
+    uint32_t folded = opreg_axes_mask(axes);
+    return reduce_at_once(reducer, x, folded, out) ? OPREG_OK
+                                                   : reduce_by_plan(ctx, reducer, x, folded, keepdims, out);
 }
 
 CPU_NO_KERNELS

@@ -150,4 +150,44 @@ OPREG_INLINE opreg_vu16 opreg_vf32_to_float16(opreg_vf32 v) {
     return (opreg_vu16)_mm512_maskz_cvtps_ph(0xffff, v, _MM_FROUND_TO_NEAREST_INT);
 }
 
+#define OPREG_VECTOR_HAS_TO_INT32
+
+OPREG_INLINE opreg_vi32 opreg_vf32_to_int32(opreg_vf32 v) {
+    // The instruction gives INT32_MIN for whatever is out of range.
+    __m512i whole = _mm512_maskz_cvttps_epi32(_mm512_cmp_ps_mask(v, v, _CMP_ORD_Q), v);
+    __mmask16 above = _mm512_cmp_ps_mask(v, _mm512_set1_ps(2147483648.0F), _CMP_GE_OQ);
+    return (opreg_vi32)_mm512_mask_mov_epi32(whole, above, _mm512_set1_epi32(INT32_MAX));
+}
+
+#define OPREG_VECTOR_HAS_STORE_BFLOAT16
+
+/// Makes NaN quiet, and clears the bits that would round it.
+OPREG_INLINE __m512i opreg_avx512_shorten_nan(opreg_vf32 v) {
+    return _mm512_mask_mov_epi32((__m512i)v, _mm512_cmp_ps_mask(v, v, _CMP_UNORD_Q),
+                                 (__m512i)(((opreg_vu32)v & 0xffff0000) | 0x400000));
+}
+
+/// Rounds on 16-bit lanes. The instruction of AVX512-BF16 would flush subnormals to zero.
+OPREG_INLINE void opreg_vf32_store_bfloat16(uint16_t *to, opreg_vf32 first, opreg_vf32 second) {
+    const opreg_vu32 lanes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const opreg_vu32 even = lanes * 0x40004 + 0x20000, odd = even + 0x10001; // Two indices in each lane.
+    __m512i a = (__m512i)first, b = (__m512i)second, one = _mm512_set1_epi16(1);
+    if (__builtin_expect(_mm512_cmp_ps_mask(first, second, _CMP_UNORD_Q) != 0, 0)) {
+        a = opreg_avx512_shorten_nan(first);
+        b = opreg_avx512_shorten_nan(second);
+    }
+    __m512i low = _mm512_permutex2var_epi16(a, (__m512i)even, b);
+    __m512i high = _mm512_permutex2var_epi16(a, (__m512i)odd, b);
+    __mmask32 up = _mm512_cmpgt_epu16_mask(low | (high & one), _mm512_set1_epi16(INT16_MIN));
+    _mm512_storeu_si512(to, _mm512_mask_add_epi16(high, up, high, one));
+}
+
+/// Only where this is defined is there a lookup, and may the `n` of a scale have a fraction: it rounds down.
+#define OPREG_VECTOR_HAS_LOOKUP
+
+/// In each lane, the lane of `table` that the lowest four bits of `index` name.
+OPREG_INLINE opreg_vf32 opreg_vf32_lookup(opreg_vf32 table, opreg_vu32 index) {
+    return _mm512_permutexvar_ps((__m512i)index, table);
+}
+
 #endif

@@ -66,6 +66,16 @@ static opreg_status refuse_name(const char *what, const char *text) {
                     text ? text : "", what, LONGEST_NAME);
 }
 
+opreg_status opr_plugin_set_name(opreg_plugin *plugin, const char *name) {
+    if (!is_name(name))
+        return refuse_name("a provider", name);
+    const char *kept = opr_arena_text(&plugin->arena, name);
+    if (!kept)
+        return opr_no_memory();
+    plugin->name = kept;
+    return OPREG_OK;
+}
+
 opreg_status opr_plugin_heed_settings(opreg_plugin *plugin) {
     if (!plugin->at_start || !opr_settings_disable(&plugin->registry->settings, plugin->name))
         return OPREG_OK;
@@ -79,15 +89,10 @@ static opreg_status introduce(opreg_plugin *plugin, const opreg_plugin_header *h
     if (header->abi != OPREG_ABI)
         return opr_fail(OPREG_INCOMPATIBLE, "it was built for ABI %u, and this opreg has ABI %d; rebuild it",
                         header->abi, OPREG_ABI);
-    if (!is_name(header->name))
-        return refuse_name("a provider", header->name);
+    OPREG_TRY(opr_plugin_set_name(plugin, header->name));
     if (plugin->manifest_name && strcmp(plugin->manifest_name, header->name) != 0)
         return opr_fail(OPREG_INCOMPATIBLE, "its manifest calls it '%s', and its library '%s'",
                         plugin->manifest_name, header->name);
-    const char *name = opr_arena_text(&plugin->arena, header->name);
-    if (!name)
-        return opr_no_memory();
-    plugin->name = name;
     plugin->introduced = true;
     return opr_plugin_check_name(plugin);
 }

@@ -38,6 +38,8 @@ opreg_status opr_manifest_check(opreg_plugin *plugin);
 opreg_plugin *opr_plugin_create(opreg_registry *registry, const char *name, const char *path);
 void opr_plugin_free(opreg_plugin *plugin);
 opreg_status opr_plugin_enter(opreg_plugin *plugin, opreg_plugin_entry_function *entry);
+/// Checks the name, and copies it.
+opreg_status opr_plugin_set_name(opreg_plugin *plugin, const char *name);
 /// Stops the plugin if the settings disable it.
 opreg_status opr_plugin_heed_settings(opreg_plugin *plugin);
 

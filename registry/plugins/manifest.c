@@ -68,10 +68,8 @@ static opreg_status check_root(opreg_plugin *plugin, const cJSON *root) {
     int64_t abi;
     OPREG_TRY(opr_document_object(root, "the file", keys, false));
     OPREG_TRY(opr_document_text(name, "name"));
-    plugin->manifest_name = opr_arena_text(&plugin->arena, name->valuestring);
-    if (!plugin->manifest_name)
-        return opr_no_memory();
-    plugin->name = plugin->manifest_name;
+    OPREG_TRY(opr_document_blame(name, opr_plugin_set_name(plugin, name->valuestring)));
+    plugin->manifest_name = plugin->name;
     OPREG_TRY(opr_document_integer(opr_document_get(root, "abi"), "abi", 1, INT32_MAX, &abi));
     if (abi != OPREG_ABI)
         return opr_fail(OPREG_INCOMPATIBLE,

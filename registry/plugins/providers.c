@@ -65,6 +65,9 @@ opreg_status opr_provider_find(const opreg_registry *registry, const char *name,
     if (status == OPREG_OK)
         *found = plugin->name;
     opr_unlock(registry);
+    // A file that failed before it gave its name is on record under the file's.
+    if (status == OPREG_NOT_FOUND)
+        opr_error_append_absent_plugins(registry);
     return status;
 }
 

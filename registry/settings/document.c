@@ -35,6 +35,10 @@ static const char *syntax_hint(const char *text, const char *at) {
         return "a backslash in a text is written twice";
     if (!at[strspn(at, blanks)])
         return "the file ends too early";
+    if (before == text)
+        return "the file must begin with {";
+    if (before[-1] == ':' && *at && !strchr("\"[{", *at))
+        return "a value here is a plain number, true, false, or a text in double quotes";
     cJSON *whole = cJSON_ParseWithOpts(text, NULL, false);
     bool has_tail = cJSON_IsObject(whole);
     cJSON_Delete(whole);
@@ -51,7 +55,7 @@ static bool ends_line(const char *letter) {
 
 static opreg_status refuse_syntax(const char *text, const char *at) {
     if (!text[strspn(text, blanks)])
-        return opr_fail(OPREG_BAD_FILE, "the file is empty; the least that it can hold is {\"version\": 1}");
+        return opr_fail(OPREG_BAD_FILE, "the file is empty, and must hold an object with \"version\": 1");
     int line = 1, column = 1;
     for (const char *letter = text; letter < at; letter++) {
         line += ends_line(letter);

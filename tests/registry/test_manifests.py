@@ -50,6 +50,7 @@ def test_a_plugin_whose_requirements_are_met_loads(described, exp_of_zero, tmp_p
         (GOOD | {"cpu_features": "avx2"}, 'line 5: cpu_features must be an array of texts, not "avx2"'),
         (GOOD | {"cpu_feature": [ABSENT]}, "line 5: unknown key 'cpu_feature' in the file; did you mean"),
         (GOOD | {"abi": "1"}, "line 4: abi must be a whole number"),
+        (GOOD | {"name": "acme "}, "line 3: 'acme ' is no name for a provider"),
         (GOOD | {"version": 2}, "its version is 2"),
         ({"version": 1, "abi": 1}, "name is missing"),
         ({"version": 1, "name": "acme"}, "abi is missing"),
@@ -68,9 +69,10 @@ def test_an_unmet_or_malformed_manifest_keeps_the_library_shut(
     assert not (tmp_path / "opened").exists()
 
 
-def test_a_manifest_must_agree_with_its_library(described, refusal):
+def test_a_manifest_must_agree_with_its_library(described, refusal, found):
     described(GOOD | {"name": "other"})
     assert refusal() == "its manifest calls it 'other', and its library 'acme'"
+    assert found()["p/vendor.so"]["name"] == "acme"
 
 
 def test_a_link_to_a_library_has_that_librarys_manifest(described, refusal, tmp_path):

@@ -3,6 +3,8 @@
 import json
 import os
 
+import pytest
+
 # A kernel for an older signature of add, which shows only once `operations`, found last, has declared it.
 STALE = """
     static opreg_signature old;
@@ -117,3 +119,34 @@ def test_a_miss_names_the_plugins_that_failed(opreg, tmp_path):
     (tmp_path / "p" / "acme.so").write_bytes(b"")
     for words in (("run", "acme.blur", "1"), ("run", "exp", "1", "--dtype", "i32"), ("explain", "acme.blur")):
         assert "the plugin acme failed to load: it is empty" in opreg(*words, status=1).stderr
+    pinned = opreg("run", "exp", "1", "--provider", "vendor", status=1)
+    assert "unknown provider 'vendor'" in pinned.stderr and "acme failed to load" in pinned.stderr
+
+
+PRIVILEGED_HOST = """
+#include <opreg/opreg.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+int main(void) {
+    opreg_context *ctx;
+    OPREG_TRY(opreg_context_create(NULL, &ctx));
+    dprintf(1, "%d %d", getauxval(AT_SECURE) != 0, opreg_context_pin(ctx, "acme") == OPREG_OK);
+    _exit(0);
+}
+"""
+
+
+def test_a_program_that_runs_with_another_identity_ignores_the_environment(plugin, host):
+    if os.geteuid() != 0:
+        pytest.skip("only root can hand the program to another group")
+    plugin()
+    program, env = host(PRIVILEGED_HOST), {"OPREG_PLUGIN_PATH": "p"}
+    assert program(env=env).stdout == "0 1"
+    os.chown(program.path, -1, 65534)  # The group that owns nothing.
+    program.path.chmod(0o2710)
+    is_secure, has_plugin = program(env=env).stdout.split()
+    program.path.unlink()
+    if is_secure == "0":
+        pytest.skip("the set-gid bit has no effect here")
+    assert has_plugin == "0"

@@ -214,7 +214,7 @@ static opreg_status check_attribute(opr_call *call, const opreg_param *param, op
         if (param->flags & OPREG_PARAM_DEFAULT)
             OPREG_TRY(opr_convert(call->ctx, param, &param->default_value, slot));
         else if (!(param->flags & OPREG_PARAM_COMPUTED))
-            return opr_fail(OPREG_INVALID_ARGUMENT, "it is missing, and has no default");
+            return OPREG_INVALID_ARGUMENT; // refuse_attribute says why.
         else if (param->kind == OPREG_KIND_DTYPE)
             slot->int32 = call->variables[param->variable];
         else
@@ -227,11 +227,18 @@ static opreg_status check_attribute(opr_call *call, const opreg_param *param, op
     return opr_kind_is_list(param->kind) ? check_list(call, param, slot) : check_id(param, slot->int32);
 }
 
+OPR_COLD static opreg_status refuse_attribute(opreg_status status, const opr_call *call, int32_t index) {
+    const opreg_param *param = opr_param(call, index);
+    bool is_missing = !(param->flags & (OPREG_PARAM_DEFAULT | OPREG_PARAM_COMPUTED)) &&
+                      !opr_kind_is_number(param->kind) && is_left_out(param, call->args[index]);
+    return is_missing ? opr_refuse_missing(call, index) : opr_blame_argument(status, call, index, -1);
+}
+
 opreg_status opr_call_check_attributes(opr_call *call) {
     for (int32_t i = call->schema->input_count; i < call->first_output; i++) {
         opreg_status status = check_attribute(call, opr_param(call, i), &call->args[i]);
         if (status != OPREG_OK)
-            return opr_blame_argument(status, call, i, -1);
+            return refuse_attribute(status, call, i);
     }
     return OPREG_OK;
 }

@@ -92,7 +92,7 @@ opreg_status opr_call_check(opr_call *call);
 
 /// Makes lists for blank outputs, and where the call needs memory, allocates the tensors of known size.
 opreg_status opr_call_allocate(opr_call *call);
-/// Fails if the kernel left an output without memory.
+/// Fails if the kernel left an output without memory, or a sparse one without its parts.
 opreg_status opr_call_check_allocated(const opr_call *call);
 /// Gives what was allocated to the caller if `status` is OPREG_OK, and otherwise frees it. Returns `status`.
 opreg_status opr_call_deliver(opr_call *call, opreg_status status);

@@ -121,11 +121,12 @@ static opreg_status parse_layout(const char *name, opreg_layout *layout) {
 static opreg_status convert_id(const opr_context *ctx, opreg_kind kind, const opreg_value *value,
                                int32_t *id) {
     opreg_tag tag = kind - OPREG_KIND_DTYPE + OPREG_TAG_DTYPE;
-    if (value->tag == OPREG_TAG_STRING && value->as.pointer) {
+    if (value->tag == OPREG_TAG_STRING) {
+        const void *name;
+        OPREG_TRY(take_pointer(OPREG_TAG_STRING, value, &name));
         if (kind == OPREG_KIND_PLACE)
-            return opreg_device_find(ctx->registry, value->as.pointer, id);
-        return kind == OPREG_KIND_DTYPE ? opreg_dtype_parse(value->as.pointer, id)
-                                        : parse_layout(value->as.pointer, id);
+            return opreg_device_find(ctx->registry, name, id);
+        return kind == OPREG_KIND_DTYPE ? opreg_dtype_parse(name, id) : parse_layout(name, id);
     }
     if (value->tag != tag)
         return refuse_tag(tag, value);
@@ -188,8 +189,10 @@ static opreg_status convert_to_cell(opr_context *ctx, opreg_kind kind, const opr
                    ? OPREG_OK
                    : opr_fail(OPREG_WRONG_TYPE, "it takes a number, not %s", tag_words(value->tag));
     to->array = (opreg_int_array){0};
-    if (kind == OPREG_KIND_INT_ARRAY && value->tag == OPREG_TAG_TENSOR && value->as.pointer) {
-        to->array.tensor = value->as.pointer;
+    if (kind == OPREG_KIND_INT_ARRAY && value->tag == OPREG_TAG_TENSOR) {
+        const void *tensor;
+        OPREG_TRY(take_pointer(OPREG_TAG_TENSOR, value, &tensor));
+        to->array.tensor = tensor;
         return OPREG_OK;
     }
     return convert_items(ctx, kind, value, &to->list);

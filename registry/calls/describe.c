@@ -24,6 +24,8 @@ static void append_item(opreg_kind kind, const void *item) {
         opr_error_append("\"%.60s\"", *(const char *const *)item);
     } else if (kind == OPREG_KIND_BOOL) {
         opr_error_append("%s", *(const bool *)item ? "true" : "false");
+    } else if (kind == OPREG_KIND_INT64) {
+        opr_error_append("%" PRId64, *(const int64_t *)item);
     } else {
         opr_error_append("%.*g", kind == OPREG_KIND_FLOAT16 || kind == OPREG_KIND_FLOAT32 ? 7 : 15,
                          opr_number_at(kind, item));

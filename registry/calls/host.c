@@ -20,11 +20,22 @@ static void *scratch(opreg_context *visible, int64_t count, int64_t size) {
     return memory;
 }
 
+/// The plan of a sparse tensor's part has no shape, and beyond the first two parts no dtype either.
+static bool follows_plan(const opreg_tensor *wanted, const opreg_tensor *plan) {
+    bool follows = (plan->dtype == OPREG_NO_DTYPE || plan->dtype == wanted->dtype) &&
+                   (plan->rank == 0 || plan->rank == wanted->rank);
+    for (int32_t axis = 0; follows && axis < plan->rank; axis++)
+        follows = plan->shape[axis] == -1 || plan->shape[axis] == wanted->shape[axis];
+    return follows;
+}
+
 static opreg_status fit_output(opreg_tensor *wanted, opreg_tensor *output) {
     if (opr_tensor_is_blank(output)) {
-        if (output->dtype != OPREG_NO_DTYPE && output->dtype != wanted->dtype)
-            return opr_fail(OPREG_FAILED, "the kernel allocates %s for an output that is declared %s",
-                            opreg_dtype_name(wanted->dtype), opreg_dtype_name(output->dtype));
+        if (!follows_plan(wanted, output))
+            return opr_fail(OPREG_FAILED, "the kernel allocates %s%s for an output that is declared %s%s",
+                            opreg_dtype_name(wanted->dtype), opreg_shape_text(wanted).text,
+                            opreg_dtype_name(output->dtype),
+                            output->rank ? opreg_shape_text(output).text : "");
         OPREG_TRY(opr_tensor_allocate(wanted));
         *output = *wanted;
     } else if (output->dtype != wanted->dtype || !opr_same_shape(output, wanted)) {

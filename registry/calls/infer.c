@@ -1,9 +1,27 @@
 // Gives the dtypes and shapes of a call's outputs without running it.
 #include "registry/calls/call.h"
 
+/// Whether the declaration lists the call's dtype and format. Others are right only where a kernel serves
+/// them.
+static bool is_declared(const opr_call *call) {
+    const opreg_schema *schema = call->schema;
+    int32_t variable = opr_param(call, schema->dtype_param)->variable;
+    if (schema->dtype_param < schema->input_count && variable >= 0 &&
+        !opreg_dtype_in(call->target.dtype, schema->variables[variable]->dtypes))
+        return false;
+    if (schema->format_param < 0)
+        return true;
+    const char *const *format = opr_param(call, schema->format_param)->choices;
+    while (*format && strcmp(*format, call->format) != 0)
+        format++;
+    return *format != NULL;
+}
+
 static opreg_status infer(opr_call *call, opr_values values) {
     OPREG_TRY(opr_call_bind(call, values, false));
     OPREG_TRY(opr_call_check(call));
+    if (!is_declared(call))
+        OPREG_TRY(opr_call_resolve(call, false, NULL));
     return opr_call_deliver(call, opr_call_allocate(call));
 }
 

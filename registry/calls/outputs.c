@@ -53,6 +53,12 @@ opreg_status opr_call_check_allocated(const opr_call *call) {
                 return opr_blame_argument(OPREG_FAILED, call, index, -1);
             }
         }
+        for (int64_t i = 0; items.sparse && i < items.count; i++) {
+            if (opr_sparse_check(opr_item(items, i), true, false) != OPREG_OK) {
+                opr_error_prepend("the kernel of %s left it malformed: ", call->target.kernel->plugin->name);
+                return opr_blame_argument(OPREG_FAILED, call, index, -1);
+            }
+        }
     }
     return OPREG_OK;
 }

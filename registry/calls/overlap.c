@@ -60,6 +60,8 @@ static opreg_status check_cluster(const opr_call *call, const region *regions, i
     memset(map, 0, bytes);
     for (int64_t i = 0; i < count; i++) {
         if (!mark(map, origin, grain, regions[i].tensor)) {
+            if (count > 1)
+                OPREG_TRY(check_cluster(call, &regions[i], 1, regions[i].extent.end));
             opr_error_set("%s", count == 1 ? "some of its elements share memory, as in a broadcast view"
                                            : "it shares memory with another output");
             return opr_blame_argument(OPREG_INVALID_ARGUMENT, call, regions[i].index, -1);
@@ -68,9 +70,18 @@ static opreg_status check_cluster(const opr_call *call, const region *regions, i
     return OPREG_OK;
 }
 
-static int by_address(const void *left, const void *right) {
-    uintptr_t a = ((const region *)left)->extent.begin, b = ((const region *)right)->extent.begin;
-    return (a > b) - (a < b);
+/// Shell's sort, since qsort may allocate.
+static void sort_by_address(region *regions, int64_t count) {
+    for (int64_t gap = count; gap > 1;) {
+        gap = gap / 3 + 1;
+        for (int64_t next = gap; next < count; next++) {
+            region moved = regions[next];
+            int64_t place = next;
+            for (; place >= gap && regions[place - gap].extent.begin > moved.extent.begin; place -= gap)
+                regions[place] = regions[place - gap];
+            regions[place] = moved;
+        }
+    }
 }
 
 static int64_t gather_regions(const opr_call *call, region *regions) {
@@ -83,7 +94,7 @@ static int64_t gather_regions(const opr_call *call, region *regions) {
                 regions[count++] = (region){opr_tensor_extent(tensor), tensor, index};
         }
     }
-    qsort(regions, (size_t)count, sizeof *regions, by_address);
+    sort_by_address(regions, count);
     return count;
 }
 

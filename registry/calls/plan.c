@@ -103,6 +103,9 @@ static opreg_status settle_sparse(opr_call *call, int32_t index, opreg_sparse *p
     OPREG_TRY(choose_format(param, given, &format));
     call->depends_on_data = true;
     if (!given || opr_tensor_is_blank(&given->parts[0])) {
+        for (int part = 0; given && part < OPREG_MAX_PARTS; part++)
+            if (given->parts[part].memory)
+                return opr_fail(OPREG_INVALID_ARGUMENT, "its values are blank, but part %d has memory", part);
         call->has_blanks = true;
         *plan = (opreg_sparse){
             .format = format,

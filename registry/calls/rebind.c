@@ -35,6 +35,8 @@ static opreg_status check_sparse(const opreg_sparse *old, const opreg_sparse *fr
 }
 
 static opreg_status check_items(opr_items old, opr_items fresh, bool is_output) {
+    if (old.count != fresh.count && !old.first)
+        return opr_fail(OPREG_INVALID_ARGUMENT, "it was left out when the call was prepared");
     if (old.count != fresh.count)
         return opr_fail(OPREG_INVALID_ARGUMENT,
                         "it has %" PRId64 " tensors, and the call was prepared for %" PRId64, fresh.count,

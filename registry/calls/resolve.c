@@ -9,6 +9,11 @@ static bool is_caller(const opr_call *call, const opr_kernel *kernel) {
     return false;
 }
 
+static bool accepts(opr_call *call, const opr_kernel *kernel) {
+    call->ctx->visible.flat = opr_call_flat(call);
+    return call->schema->signature->unpack(&call->ctx->visible, call->args, kernel->row.accepts) == OPREG_OK;
+}
+
 static opr_verdict judge(opr_call *call, const opr_kernel *kernel, bool has_args, bool settled) {
     const char *pin = call->target.caller ? NULL : call->ctx->pin;
     if (pin && strcmp(pin, kernel->plugin->name) != 0)
@@ -18,8 +23,7 @@ static opr_verdict judge(opr_call *call, const opr_kernel *kernel, bool has_args
     if (settled)
         return OPR_OUTRANKED;
     call->target.kernel = kernel;
-    if (!has_args || !kernel->row.accepts ||
-        call->schema->signature->unpack(&call->ctx->visible, call->args, kernel->row.accepts) == OPREG_OK)
+    if (!has_args || !kernel->row.accepts || accepts(call, kernel))
         return OPR_CHOSEN;
     call->target.kernel = NULL;
     return OPR_DECLINES;

@@ -130,7 +130,7 @@ static const int64_t large_shapes[][3] = {
     {13, 261, 135}, // read where it lies, by panels or as dot products
     {3, 70, 2048},  // rows a crowded stride apart
     {2, 19, 4101},  // swept, wider than a block
-    {1, 600, 70},  // swept, with three spans
+    {1, 1100, 330}, // swept, with three spans
     {5, 16500, 9},  // narrow, with two spans
     {70, 2100, 1},  // a matrix and a vector, with two blocks of depth
     {130, 65, 3},   // swapped

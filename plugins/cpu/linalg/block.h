@@ -7,6 +7,9 @@
 /// Rows of b that are copied across all panels at once, while the next as many are prefetched.
 enum { PACK_ROWS = 8 };
 
+/// Rows of b that are read side by side when a has a row or two.
+enum { SWEEP_DEPTH = 8 };
+
 /// Element (i, j) lies `i * down + j * across` elements after `data`.
 typedef struct matrix {
     char *data;

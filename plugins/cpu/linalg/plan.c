@@ -18,9 +18,8 @@ enum {
     SMALL_BYTES = 32 * 1024,
     /// The widest block, along a row of b.
     ROW_BYTES = 16 * 1024,
-    /// Up to this many rows of a, b is swept in a few rows at once, which the hardware prefetches.
+    /// Up to this many rows of a, b is swept in SWEEP_DEPTH rows at once, which the hardware prefetches.
     SWEEP_ROWS = 2,
-    SWEEP_DEPTH = 4,
     /// Up to this many, b is still read where it lies, in panels of this depth.
     STREAM_ROWS = BLOCK_ROWS,
     STREAM_DEPTH = 128,

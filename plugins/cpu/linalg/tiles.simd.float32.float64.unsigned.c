@@ -8,11 +8,13 @@ enum {
 #ifdef CPU_FOR_INTEGER
     TILE_ROWS = 2,
     TILE_VECTORS = 2,
+    SWEEP_VECTORS = 2,
 #else
     TILE_ROWS = OPREG_VECTOR_FUSED ? 6 : 4,
     TILE_VECTORS = OPREG_VECTOR_REGISTERS < 32 ? 2
                    : OPREG_VECTOR_BYTES > 16   ? 4
                                                : 3,
+    SWEEP_VECTORS = OPREG_VECTOR_REGISTERS < 32 ? 4 : 16,
 #endif
     PANEL_WIDTH = TILE_VECTORS * LANES,
 };
@@ -31,24 +33,26 @@ OPREG_INLINE bool is_prefetched(int rows, int vector, bool whole) {
     return whole && rows > 1 && vector * OPREG_VECTOR_BYTES % CPU_CACHE_LINE == 0;
 }
 
+/// Steps from row to row: given each vector's address, compilers work them all out early, and spill them.
 OPREG_INLINE void store_tile(const block *work, tile at, tile_sums sums, int rows, int vectors, bool whole) {
-    int64_t down = work->c.down;
+    const int64_t down = work->c.down;
     if (work->add) {
+        const number *c = at.c;
         OPREG_UNROLL
-        for (int i = 0; i < rows; i++) {
+        for (int i = 0; i < rows; i++, c += i < rows ? down : 0) {
             OPREG_UNROLL
             for (int j = 0; j < vectors; j++)
-                sums[i][j] += vec_load_either(whole || j < vectors - 1, at.c + i * down + j * LANES, at.last);
+                sums[i][j] += vec_load_either(whole || j < vectors - 1, c + j * LANES, at.last);
         }
     }
     OPREG_UNROLL
-    for (int i = 0; i < rows; i++) {
+    for (int i = 0; i < rows; i++, at.c += i < rows ? down : 0) {
         OPREG_UNROLL
         for (int j = 0; j < vectors; j++)
             if (whole || j < vectors - 1)
-                vec_store(at.c + i * down + j * LANES, sums[i][j]);
+                vec_store(at.c + j * LANES, sums[i][j]);
             else
-                vec_store_part(at.c + i * down + j * LANES, at.last, sums[i][j]);
+                vec_store_part(at.c + j * LANES, at.last, sums[i][j]);
     }
 }
 
@@ -79,7 +83,7 @@ OPREG_INLINE void multiply_tile(const block *work, tile at, int rows, int vector
         for (int j = 0; j < vectors; j++) {
             sums[i][j] = (vec){0};
             if (is_prefetched(rows, j, whole))
-                prefetch(at.c + i * work->c.down + j * LANES, 0);
+                prefetch(at.c + i * work->c.down, j * OPREG_VECTOR_BYTES);
         }
     }
     for (int64_t left = work->k; left > 0; left--, at.a += work->a.across, at.b += work->b.down)
@@ -123,7 +127,39 @@ static void multiply_strips(const block *work) {
     }
 }
 
+/// For one row of a, and SWEEP_DEPTH whole rows of b. Each load instruction moves along a row in long, even
+/// strides, which the hardware prefetches further ahead than a tile's.
+static void sweep(const block *work) {
+    block rest = *work;
+    const number *a = (const number *)rest.a.data, *b = (const number *)rest.b.data;
+    number *c = (number *)rest.c.data;
+    vec scales[SWEEP_DEPTH];
+    OPREG_UNROLL
+    for (int l = 0; l < SWEEP_DEPTH; l++)
+        scales[l] = vec_broadcast(a[l * rest.a.across]);
+    for (const int width = SWEEP_VECTORS * LANES; rest.n >= width; rest.n -= width, b += width, c += width) {
+        vec sums[SWEEP_VECTORS];
+        OPREG_UNROLL
+        for (int l = 0; l < SWEEP_DEPTH; l++) {
+            OPREG_UNROLL
+            for (int j = 0; j < SWEEP_VECTORS; j++)
+                sums[j] =
+                    vec_fma(scales[l], vec_load(b + l * rest.b.down + j * LANES), l ? sums[j] : (vec){0});
+        }
+        OPREG_UNROLL
+        for (int j = 0; j < SWEEP_VECTORS; j++)
+            vec_store(c + j * LANES, rest.add ? vec_load(c + j * LANES) + sums[j] : sums[j]);
+    }
+    rest.b.data += (work->n - rest.n) * (int64_t)sizeof(number);
+    rest.c.data = (char *)c;
+    multiply_strips(&rest);
+}
+
 static void tiles(const block *work) {
+    if (work->m == 1 && work->k == SWEEP_DEPTH && work->panel_step == PANEL_WIDTH) {
+        sweep(work);
+        return;
+    }
     if (!work->by_panels) {
         multiply_strips(work);
         return;

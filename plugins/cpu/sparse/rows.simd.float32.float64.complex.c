@@ -8,11 +8,14 @@ enum { GROUP_LANES = OPREG_VECTOR_BYTES / sizeof(number) >= 4 ? 4 : 2, GROUP = G
 typedef number group __attribute__((vector_size(GROUP_LANES * sizeof(number))));
 
 enum {
-    /// Rows with fewer entries are summed one entry at a time.
+    /// Rows with fewer entries are summed without a loop.
     SHORT_ROW = 8,
     /// Rows with more entries are summed pairwise, so that the error grows as the log of their length.
     LONG_ROW = 256 * GROUP,
 };
+
+/// Keeps the code of short rows in one straight line. A longer row can afford the jump.
+#define SELDOM(condition) __builtin_expect(condition, 0)
 
 typedef struct total {
     number part[PARTS];
@@ -58,7 +61,7 @@ OPREG_INLINE pair pair_at(const number *from, int64_t place) {
 OPREG_INLINE total sum_entries(const csr *a, bool wide, bool far, const number *x, int64_t entry,
                                int64_t end) {
     pair straight = {0}, crossed = {0};
-    if (end - entry >= SHORT_ROW) {
+    if (SELDOM(end - entry >= SHORT_ROW)) {
         group like = {0}, unlike = {0};
         do {
             prefetch_entries(a, wide, far, entry);
@@ -73,34 +76,47 @@ OPREG_INLINE total sum_entries(const csr *a, bool wide, bool far, const number *
     }
     OPREG_UNROLL
     for (int i = 0; i < SHORT_ROW - 1; i++) {
-        if (entry + i == end)
+        if (end - entry == i)
             break;
         pair value = pair_at(a->values, entry + i), other = pair_at(x, index_at(a->columns, wide, entry + i));
         straight += value * other;
         crossed += value * (pair){other[1], other[0]};
     }
-    return (total){{straight[0] - straight[1], crossed[0] + crossed[1]}};
+    pair sum = (pair){straight[0], crossed[0]} + (pair){straight[1], crossed[1]} * (pair){-1, 1};
+    return (total){{sum[0], sum[1]}};
 }
 #else
+OPREG_INLINE group products(const csr *a, bool wide, const number *x, int64_t entry) {
+    return values_at(a, entry) * gather(a, wide, x, entry, 0);
+}
+
 OPREG_INLINE total sum_entries(const csr *a, bool wide, bool far, const number *x, int64_t entry,
                                int64_t end) {
     number sum = 0;
-    if (end - entry >= SHORT_ROW) {
+    prefetch_entries(a, wide, far, entry);
+    if (end - entry >= GROUP) {
         group even = {0}, odd = {0};
-        do {
-            prefetch_entries(a, wide, far, entry);
-            even += values_at(a, entry) * gather(a, wide, x, entry, 0);
-            odd += values_at(a, entry + GROUP) * gather(a, wide, x, entry + GROUP, 0);
-            entry += 2 * GROUP;
-        } while (entry + 2 * GROUP <= end);
-        even += odd;
+        if (SELDOM(end - entry >= SHORT_ROW)) {
+            do {
+                prefetch_entries(a, wide, far, entry + 2 * GROUP);
+                even += products(a, wide, x, entry);
+                odd += products(a, wide, x, entry + GROUP);
+                entry += 2 * GROUP;
+            } while (end - entry >= 2 * GROUP);
+            even += odd;
+        }
+        OPREG_UNROLL
+        for (int i = 0; i < (SHORT_ROW - 1) / GROUP; i++) {
+            if (end - entry < GROUP)
+                break;
+            even += products(a, wide, x, entry);
+            entry += GROUP;
+        }
         sum = alternate_sum(even, 0) + alternate_sum(even, 1);
-    } else {
-        prefetch_entries(a, wide, far, entry);
     }
     OPREG_UNROLL
-    for (int i = 0; i < SHORT_ROW - 1; i++) {
-        if (entry + i == end)
+    for (int i = 0; i < GROUP - 1; i++) {
+        if (end - entry == i)
             break;
         sum += a->values[entry + i] * x[index_at(a->columns, wide, entry + i)];
     }
@@ -126,8 +142,8 @@ OPREG_INLINE void sum_rows(const csr *a, bool wide, bool far, const number *x, i
     int64_t entry = index_at(own.starts, wide, first);
     for (int64_t i = 0; i < count; i++) {
         int64_t end = index_at(own.starts, wide, first + i + 1);
-        total sum = __builtin_expect(end - entry > LONG_ROW, 0) ? sum_long_row(a, x, entry, end)
-                                                                : sum_entries(&own, wide, far, x, entry, end);
+        total sum = SELDOM(end - entry > LONG_ROW) ? sum_long_row(a, x, entry, end)
+                                                   : sum_entries(&own, wide, far, x, entry, end);
         for (int part = 0; part < PARTS; part++)
             sums[i * PARTS + part] = sum.part[part];
         entry = end;

@@ -38,6 +38,15 @@ OPREG_INLINE void map_one_row(element *out, int64_t count, map_row row, int inpu
     if (stream && (uintptr_t)out % width == 0)
         for (; end - out >= LANES; out += LANES)
             vec_stream(out, map_next(&row, inputs, lanes, LANES, true));
+    if (inputs == 2 && row.moves[0] && !row.moves[1]) { // The commonest broadcast stays in a register.
+        const vec same = vec_read(row.at[1]);
+        for (; end - out >= 2 * LANES; out += 2 * LANES, row.at[0] += 2 * LANES) {
+            vec first = lanes((vec[]){vec_read(row.at[0]), same});
+            vec second = lanes((vec[]){vec_read(row.at[0] + LANES), same});
+            vec_write(out, first);
+            vec_write(out + LANES, second);
+        }
+    }
     for (; end - out >= 2 * LANES; out += 2 * LANES) {
         vec first = map_next(&row, inputs, lanes, LANES, true);
         vec second = map_next(&row, inputs, lanes, LANES, true);

@@ -8,8 +8,10 @@
 enum {
     /// Vectors that are combined in pairs before they join a running total.
     FOLD_TREE = 8,
+    /// Trees that are added in sequence, before their total joins that of the row.
+    FOLD_RUN = 8,
     /// For cpu_reducer: no running total then takes more than 16 terms.
-    FOLD_LONGEST_ROW = 2 * 16 * FOLD_TREE * LANES / ITEM_PARTS,
+    FOLD_LONGEST_ROW = 16 * FOLD_RUN * FOLD_TREE * LANES / ITEM_PARTS,
     /// Shorter rows are folded LANES at a time, since collapsing each would take longer than reading it.
     FOLD_SHORT_ROW = FOLD_TREE * LANES,
     /// A block of this size is read down its columns, with the totals in registers.
@@ -41,12 +43,13 @@ OPREG_INLINE vec fold_tree(const fold_rule *rule, const char *data, int64_t step
 OPREG_INLINE vec fold_row(const fold_rule *rule, const element *row, int64_t count) {
     const int64_t tree = FOLD_TREE * LANES, step = LANES * sizeof *row;
     vec identity = vec_broadcast(rule->identity), total = identity, other = identity;
-    for (; count >= 2 * tree; count -= 2 * tree, row += 2 * tree) {
-        total = rule->combine(total, fold_tree(rule, (const char *)row, step, FOLD_TREE, LANES));
-        other = rule->combine(other, fold_tree(rule, (const char *)(row + tree), step, FOLD_TREE, LANES));
+    while (count >= tree) {
+        vec run = identity;
+#pragma GCC unroll 1 // Compilers would put the loads of several trees out of order, which is slower.
+        for (int i = 0; i < FOLD_RUN && count >= tree; i++, count -= tree, row += tree)
+            run = rule->combine(run, fold_tree(rule, (const char *)row, step, FOLD_TREE, LANES));
+        total = rule->combine(total, run);
     }
-    total = rule->combine(total, other);
-    other = identity;
     for (; count >= 4 * LANES; count -= 4 * LANES, row += 4 * LANES)
         other = rule->combine(other, fold_tree(rule, (const char *)row, step, 4, LANES));
     for (; count >= LANES; count -= LANES, row += LANES)

@@ -174,7 +174,28 @@ START_TEST(every_pair_of_dtypes_converts_with_one_rounding) {
 }
 END_TEST
 
+/// Rounding the bits of such a NaN as if it were a number would give zero or infinity.
+START_TEST(nan_with_any_payload_converts_to_nan_at_every_place) {
+    enum { LENGTH = 150 };
+    static const uint32_t nans[] = {0x7f800001, 0x7fffffff, 0xffff8000};
+    use_tier(_i, 1);
+    for (int64_t variant = 0; variant < 2 * OPREG_COUNT(nans) * LENGTH; variant++) {
+        int64_t place = variant / 2 % LENGTH, wrong = 0;
+        opreg_tensor x = filled(NEW_TENSOR(OPREG_FLOAT32, LENGTH), 3, 3), out = {0};
+        memcpy((float *)opreg_tensor_data(&x) + place, &nans[variant / 2 / LENGTH], sizeof *nans);
+        assert_ok(opreg_ops_astype(ctx, &x, variant % 2 ? OPREG_FLOAT16 : OPREG_BFLOAT16, &out));
+        for (int64_t i = 0; i < LENGTH; i++)
+            wrong +=
+                i == place ? !isnan(opreg_tensor_get(&out, i).real) : opreg_tensor_get(&out, i).real != 3;
+        ck_assert_int_eq(wrong, 0);
+        opreg_tensor_release(&x);
+        opreg_tensor_release(&out);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, nan_with_any_payload_converts_to_nan_at_every_place, 0, tier_count());
     tcase_add_loop_test(tests, exp_is_within_its_stated_error_from_underflow_to_overflow, 0, tier_count());
     tcase_add_loop_test(tests, exp_has_the_special_values_of_the_standard, 0, tier_count());
     tcase_add_loop_test(tests, long_sums_are_accurate_along_every_axis, 0, tier_count());

@@ -142,10 +142,11 @@ OPREG_INLINE opreg_vu16 opreg_vf32_to_bfloat16(opreg_vf32 v) {
 }
 
 #ifndef OPREG_VECTOR_HAS_STORE_BFLOAT16
-/// Rounds two vectors likewise, and stores one after the other.
-OPREG_INLINE void opreg_vf32_store_bfloat16(uint16_t *to, opreg_vf32 first, opreg_vf32 second) {
-    opreg_vu16_store(to, opreg_vf32_to_bfloat16(first));
-    opreg_vu16_store(to + OPREG_VF32_LANES, opreg_vf32_to_bfloat16(second));
+/// Rounds four vectors likewise, and stores one after the other.
+OPREG_INLINE void opreg_vf32_store_bfloat16(uint16_t *to, const opreg_vf32 *four) {
+    OPREG_UNROLL
+    for (int i = 0; i < 4; i++)
+        opreg_vu16_store(to + i * OPREG_VF32_LANES, opreg_vf32_to_bfloat16(four[i]));
 }
 #endif
 

@@ -114,9 +114,14 @@ OPREG_INLINE opreg_vu16 narrowed(opreg_vf32 v, bool is_brain) {
 }
 
 OPREG_INLINE void narrow_halves(uint16_t *to, const float *from, int64_t count, bool is_brain) {
-    const int64_t pair = 2 * OPREG_VF32_LANES;
-    for (; is_brain && count >= pair; count -= pair, to += pair, from += pair)
-        opreg_vf32_store_bfloat16(to, opreg_vf32_load(from), opreg_vf32_load(from + OPREG_VF32_LANES));
+    const int64_t group = 4 * OPREG_VF32_LANES;
+    for (; is_brain && count >= group; count -= group, to += group, from += group) {
+        opreg_vf32 four[4];
+        OPREG_UNROLL
+        for (int i = 0; i < 4; i++)
+            four[i] = opreg_vf32_load(from + i * OPREG_VF32_LANES);
+        opreg_vf32_store_bfloat16(to, four);
+    }
     for (; count >= OPREG_VF32_LANES;
          count -= OPREG_VF32_LANES, to += OPREG_VF32_LANES, from += OPREG_VF32_LANES)
         opreg_vu16_store(to, narrowed(opreg_vf32_load(from), is_brain));

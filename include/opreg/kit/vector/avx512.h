@@ -167,18 +167,29 @@ OPREG_INLINE __m512i opreg_avx512_shorten_nan(opreg_vf32 v) {
                                  (__m512i)(((opreg_vu32)v & 0xffff0000) | 0x400000));
 }
 
-/// The instruction of AVX512-BF16 would flush subnormals to zero.
-OPREG_INLINE void opreg_vf32_store_bfloat16(uint16_t *to, opreg_vf32 first, opreg_vf32 second) {
+/// Rounds two vectors on 16-bit lanes. The instruction of AVX512-BF16 would flush subnormals to zero.
+OPREG_INLINE __m512i opreg_avx512_round_to_bfloat16(__m512i a, __m512i b) {
     const opreg_vu32 lanes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    const opreg_vu32 upper_halves = lanes * 0x40004 + 0x30001; // 1, 3, 5 and so on, two in each lane.
-    opreg_vu32 a = (opreg_vu32)first, b = (opreg_vu32)second;
-    if (__builtin_expect(_mm512_cmp_ps_mask(first, second, _CMP_UNORD_Q) != 0, 0)) {
-        a = (opreg_vu32)opreg_avx512_shorten_nan(first);
-        b = (opreg_vu32)opreg_avx512_shorten_nan(second);
+    const opreg_vu32 even = lanes * 0x40004 + 0x20000, odd = even + 0x10001; // Two indices in each lane.
+    __m512i low = _mm512_permutex2var_epi16(a, (__m512i)even, b);
+    __m512i high = _mm512_permutex2var_epi16(a, (__m512i)odd, b);
+    // The average's top bit says whether the lower half, plus a little where the upper is odd, exceeds a tie.
+    __m512i above = _mm512_avg_epu16(low | (high & _mm512_set1_epi16(1)), _mm512_set1_epi16(0x7ffe));
+    return _mm512_add_epi16(high, _mm512_srli_epi16(above, 15));
+}
+
+OPREG_INLINE void opreg_vf32_store_bfloat16(uint16_t *to, const opreg_vf32 *four) {
+    __m512i a = (__m512i)four[0], b = (__m512i)four[1], c = (__m512i)four[2], d = (__m512i)four[3];
+    if (__builtin_expect(!_kortestz_mask16_u8(_mm512_cmp_ps_mask(four[0], four[1], _CMP_UNORD_Q),
+                                              _mm512_cmp_ps_mask(four[2], four[3], _CMP_UNORD_Q)),
+                         0)) {
+        a = opreg_avx512_shorten_nan(four[0]);
+        b = opreg_avx512_shorten_nan(four[1]);
+        c = opreg_avx512_shorten_nan(four[2]);
+        d = opreg_avx512_shorten_nan(four[3]);
     }
-    a += 0x7fff + (a >> 16 & 1);
-    b += 0x7fff + (b >> 16 & 1);
-    _mm512_storeu_si512(to, _mm512_permutex2var_epi16((__m512i)a, (__m512i)upper_halves, (__m512i)b));
+    _mm512_storeu_si512(to, opreg_avx512_round_to_bfloat16(a, b));
+    _mm512_storeu_si512(to + 2 * OPREG_VF32_LANES, opreg_avx512_round_to_bfloat16(c, d));
 }
 
 /// Only where this is defined is there a lookup, and may the `n` of a scale have a fraction: it rounds down.

@@ -1,5 +1,6 @@
 """Every tier of the cpu plugin passes `opreg check`: on this processor, and on others under qemu."""
 
+import json
 import platform
 import shutil
 from pathlib import Path
@@ -9,6 +10,9 @@ import pytest
 AVX2 = {"avx2", "fma", "f16c", "bmi1", "bmi2", "popcnt"}
 FEATURES = {"baseline": set(), "avx2": AVX2, "avx512": AVX2 | {"avx512f", "avx512bw", "avx512dq", "avx512vl"}}
 ARM_LIBRARIES = Path("/usr/aarch64-linux-gnu")
+# qemu translates the code again in each child process, and is slow enough without workers that spin.
+EMULATED = ["--quick", "--no-fork"]
+NO_SPINNING = {"OMP_WAIT_POLICY": "passive"}
 
 
 def host_tiers():
@@ -35,7 +39,9 @@ def older(build):
 
 
 def assert_conforms(opreg, *flags, **options):
-    report = opreg.json("check", "--provider", "cpu", *flags, status=None, **options)
+    done = opreg("check", "--provider", "cpu", "--json", *flags, status=None, **options)
+    assert done.stdout, f"exit status {done.returncode}\n{done.stderr}"
+    report = json.loads(done.stdout)
     assert [kernel for kernel in report["kernels"] if kernel["result"] != "passed"] == []
     assert report["ok"]
     assert {"add", "astype", "softmax", "sum"} <= {kernel["op"] for kernel in report["kernels"]}
@@ -92,7 +98,12 @@ def test_an_unknown_tier_is_refused_and_reference_takes_over(opreg):
 
 @pytest.mark.parametrize("model", ["Nehalem", "Haswell"])
 def test_an_older_processor_conforms(opreg, older, model):
-    assert_conforms(opreg, "--quick", before=older(model))
+    # The large cases take four fifths of the time, so only float32 gets them.
+    all_but_large = "?[!a]*"
+    assert_conforms(opreg, *EMULATED, "--case", all_but_large, before=older(model), env=NO_SPINNING)
+    assert_conforms(
+        opreg, *EMULATED, "--case", "large*", "--dtype", "float32", before=older(model), env=NO_SPINNING
+    )
 
 
 @pytest.mark.parametrize(
@@ -114,4 +125,4 @@ def test_neon_conforms(build, program):
     path = build.parent / "aarch64" / "bin" / "opreg"
     if not path.exists():
         pytest.skip("there is no Arm build: cmake --preset aarch64 && cmake --build --preset aarch64")
-    assert_conforms(program(path), "--quick", before=["qemu-aarch64", "-L", ARM_LIBRARIES])
+    assert_conforms(program(path), *EMULATED, before=["qemu-aarch64", "-L", ARM_LIBRARIES], env=NO_SPINNING)

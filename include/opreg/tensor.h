@@ -103,7 +103,7 @@ static inline void opreg_tensor_pack_strides(opreg_tensor *tensor) {
 static inline opreg_tensor opreg_tensor_wrap(void *data, opreg_dtype dtype, int32_t rank,
                                              const int64_t *shape) {
     opreg_tensor tensor = {dtype, rank, OPREG_HOST, 0, data, 0, NULL, {0}, {0}};
-    if (rank > OPREG_MAX_RANK)
+    if (rank < 0 || rank > OPREG_MAX_RANK)
         return tensor;
     for (int32_t axis = 0; axis < rank; axis++)
         tensor.shape[axis] = shape[axis];

@@ -70,8 +70,6 @@ static opreg_status check_item(binder *b, int32_t index, opr_items items, int64_
     }
     const opreg_sparse *sparse = opr_item(items, item);
     OPREG_TRY(opr_sparse_check(sparse, needs_memory, needs_memory && !(sparse->flags & OPREG_VALIDATED)));
-    if (sparse->parts[0].dtype == OPREG_NO_DTYPE || sparse->parts[1].dtype == OPREG_NO_DTYPE)
-        return opr_fail(OPREG_INVALID_ARGUMENT, "in every format, part 0 holds values and part 1 indices");
     OPREG_TRY(bind_format(b->call, index, sparse->format));
     OPREG_TRY(bind_elements(b, param, sparse->parts[0].dtype));
     return bind_variable(b, param, param->index_variable, sparse->parts[1].dtype);

@@ -105,14 +105,13 @@ opreg_status opreg_dlpack_import_legacy(struct DLManagedTensor *managed, opreg_t
 }
 
 /// One block holds both structs, and the descriptor that their shape and strides point into.
-typedef struct export {
+typedef struct exported {
     struct DLManagedTensorVersioned versioned;
     struct DLManagedTensor legacy;
     opreg_tensor tensor;
-}
-export;
+} exported;
 
-static void free_export(export *made) {
+static void free_export(exported *made) {
     opreg_tensor_release(&made->tensor);
     free(made);
 }
@@ -125,11 +124,11 @@ static void delete_legacy(struct DLManagedTensor *self) {
     free_export(self->manager);
 }
 
-static opreg_status make_export(const opreg_tensor *tensor, export **result) {
+static opreg_status make_export(const opreg_tensor *tensor, exported **result) {
     opreg_status status = opr_tensor_check(tensor, true);
     if (status != OPREG_OK)
         return opr_blame(status, "cannot export the tensor: ");
-    export *made = *result = malloc(sizeof *made);
+    exported *made = *result = malloc(sizeof *made);
     if (!made)
         return opr_no_memory();
     made->tensor = *tensor;
@@ -152,7 +151,7 @@ static opreg_status make_export(const opreg_tensor *tensor, export **result) {
 opreg_status opreg_dlpack_export(const opreg_tensor *tensor, struct DLManagedTensorVersioned **managed) {
     OPR_REQUIRE(tensor);
     OPR_REQUIRE(managed);
-    export *made;
+    exported *made;
     OPREG_TRY(make_export(tensor, &made));
     *managed = &made->versioned;
     return OPREG_OK;
@@ -165,7 +164,7 @@ opreg_status opreg_dlpack_export_legacy(const opreg_tensor *tensor, struct DLMan
         return opr_fail(OPREG_INVALID_ARGUMENT,
                         "cannot export the tensor: it is read-only, which legacy DLPack "
                         "cannot say; use opreg_dlpack_export");
-    export *made;
+    exported *made;
     OPREG_TRY(make_export(tensor, &made));
     *managed = &made->legacy;
     return OPREG_OK;

@@ -162,8 +162,15 @@ opreg_status opr_sparse_check(const opreg_sparse *sparse, bool needs_memory, boo
         if (strcmp(formats[i].name, sparse->format) == 0)
             format = &formats[i];
     for (int index = 0; index < OPREG_MAX_PARTS; index++) {
-        if (sparse->parts[index].dtype == OPREG_NO_DTYPE)
+        if (sparse->parts[index].dtype == OPREG_NO_DTYPE && index > 1)
             continue;
+        if (sparse->parts[index].dtype == OPREG_NO_DTYPE)
+            return opr_fail(OPREG_INVALID_ARGUMENT,
+                            "part %d is blank; in every format, part 0 holds values and part 1 indices",
+                            index);
+        if (format->check && !format->parts[index])
+            return opr_fail(OPREG_INVALID_ARGUMENT, "part %d: %s has no such part, so it must be blank",
+                            index, format->name);
         opreg_status status = check_descriptor(sparse, index, format->parts[index], needs_memory);
         if (status != OPREG_OK)
             return opr_blame(status, "part %d: ", index);

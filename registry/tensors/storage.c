@@ -51,8 +51,10 @@ opreg_status opr_tensor_allocate(opreg_tensor *tensor) {
 opreg_status opreg_tensor_create(opreg_dtype dtype, int32_t rank, const int64_t *shape,
                                  opreg_tensor *tensor) {
     OPR_REQUIRE(tensor);
-    if (rank > 0)
-        OPR_REQUIRE(shape);
+    if (rank > 0 && !shape) {
+        *tensor = (opreg_tensor){0};
+        return opr_fail(OPREG_INVALID_ARGUMENT, "cannot create the tensor: its shape is NULL");
+    }
     opreg_tensor made = opreg_tensor_wrap(NULL, dtype, rank, shape);
     opreg_status status = opr_tensor_allocate(&made);
     *tensor = status == OPREG_OK ? made : (opreg_tensor){0};

@@ -37,6 +37,9 @@ static opreg_status complete_shape(opreg_tensor *made, int64_t count) {
         open++;
     if (open < made->rank)
         made->shape[open] = 1;
+    for (int32_t axis = 0; axis < made->rank; axis++)
+        if (made->shape[axis] < 0)
+            return opr_fail(OPREG_INVALID_ARGUMENT, "only one size may be -1, and no other negative");
     int64_t bytes;
     OPREG_TRY(opr_tensor_check_shape(made, &bytes));
     int64_t known = opreg_tensor_count(made);

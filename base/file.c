@@ -71,9 +71,9 @@ void opr_output_abandon(opr_output *output) {
 }
 
 static int give_up(opr_output *output) {
-    int cause = errno ? errno : EIO;
+    int cause = errno;
     opr_output_abandon(output);
-    return cause;
+    return cause ? cause : EIO;
 }
 
 /// Creates a file in the folder of `output->path`. mkstemp would ignore the user's umask.

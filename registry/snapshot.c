@@ -72,7 +72,7 @@ static int64_t gather_choices(const opreg_op *op, opr_choice *choices) {
 
 /// Whether the operation is elementwise, with one or two inputs, no attributes, and one dtype throughout.
 static bool is_direct(const opreg_schema *schema) {
-    if (!schema || !(schema->flags & OPREG_SCHEMA_ELEMENTWISE) || schema->attribute_count > 0 ||
+    if (!(schema->flags & OPREG_SCHEMA_ELEMENTWISE) || schema->attribute_count > 0 ||
         schema->input_count < 1 || schema->input_count > 2)
         return false;
     for (int32_t i = 0; i <= schema->input_count; i++) {
@@ -119,7 +119,7 @@ static const opr_snapshot *keep_snapshot(opreg_op *op, opr_snapshot wanted) {
     opr_arena *arena = &op->registry->arena;
     wanted.older = op->snapshots;
     wanted.choices = opr_arena_copy(arena, wanted.choices, (size_t)wanted.count, sizeof *wanted.choices);
-    if (!wanted.choices || (is_direct(wanted.schema) && !add_direct_targets(arena, &wanted)))
+    if (!wanted.choices || (wanted.schema && is_direct(wanted.schema) && !add_direct_targets(arena, &wanted)))
         return NULL;
     const opr_snapshot *made = opr_arena_copy(arena, &wanted, 1, sizeof wanted);
     if (made)

@@ -98,7 +98,11 @@ static inline void restart(opreg_options options) {
     assert_ok(opreg_context_create(registry, &ctx));
 }
 
+static inline bool has_words(const char *text, const char *words) {
+    return text && strstr(text, words);
+}
+
 #define assert_has(text, words)                                                                              \
-    ck_assert_msg(strstr((text), (words)), "'%s' is not in: %.900s", (words), (text))
+    ck_assert_msg(has_words((text), (words)), "'%s' is not in: %.900s", (words), (text))
 
 #endif

@@ -133,7 +133,8 @@ static void add_names(int round) {
 
 START_TEST(calls_on_other_threads_see_each_change_and_never_fail) {
     enter_folder();
-    assert_ok(opreg_plugin_load(registry, marker_file(newest_mark = 2)));
+    assert_ok(opreg_plugin_load(registry, marker_file(2)));
+    newest_mark = 2;
     caller callers[CALLERS] = {0};
     for (caller *each = callers; each < callers + CALLERS; each++) {
         each->op = exp_handle();

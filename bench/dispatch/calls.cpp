@@ -138,6 +138,31 @@ void softmax_typed(Case &c) {
     c.run({t.out});
 }
 
+void softmax_name(Case &c) {
+    Operands t;
+    c.ours([&] {
+        opreg_value args[] = {opreg_value_tensor(t.our_x), opreg_value_int(-1)};
+        opreg_value out = opreg_value_tensor(t.our_out);
+        return opreg_call(c.ctx, "softmax", args, 2, &out, 1);
+    });
+    torch::jit::Stack stack;
+    c.peer("aten::_softmax.out by name, boxed",
+           [&] { call_boxed("aten::_softmax", stack, t.torch_x, -1, false, t.torch_out); });
+    c.run({t.out});
+}
+
+/// The stride of the one element is new each time, so no call is like one that the context remembers.
+void softmax_changing(Case &c) {
+    Operands t;
+    opreg_tensor x = *t.our_x;
+    c.ours([&] {
+        x.strides[0]++;
+        return opreg_ops_softmax(c.ctx, &x, -1, OPREG_NO_DTYPE, t.our_out);
+    });
+    c.peer("at::_softmax_out", [&] { at::_softmax_out(t.torch_out, t.torch_x, -1, false); });
+    c.run({t.out});
+}
+
 const Family family(dispatch_suite, [](Cases &cases) {
     cases.add("add/prepared", add_prepared);
     cases.add("add/handle", add_handle);
@@ -148,6 +173,8 @@ const Family family(dispatch_suite, [](Cases &cases) {
     cases.add("add/rebound", add_rebound);
     cases.add("sum/typed", sum_typed);
     cases.add("softmax/typed", softmax_typed);
+    cases.add("softmax/name", softmax_name);
+    cases.add("softmax/typed/changing", softmax_changing);
 });
 
 } // namespace

@@ -14,7 +14,11 @@
 #define OPREG_EXTERN extern
 #endif
 
+#if __has_attribute(noplt) // Saves a jump in each call of the shared library.
+#define OPREG_API OPREG_EXTERN __attribute__((visibility("default"), noplt))
+#else
 #define OPREG_API OPREG_EXTERN __attribute__((visibility("default")))
+#endif
 #define OPREG_MUST_USE __attribute__((warn_unused_result))
 #define OPREG_PRINTF(text, first) __attribute__((format(printf, text, first)))
 #define OPREG_COUNT(array) ((int64_t)(sizeof(array) / sizeof((array)[0])))

@@ -8,6 +8,9 @@
 #include "registry/calls/context.h"
 #include "registry/calls/kinds.h"
 
+#define OPR_INLINE static inline __attribute__((always_inline))
+#define OPR_UNLIKELY(condition) __builtin_expect((condition), 0)
+
 typedef struct opr_call {
     opr_context *ctx;
     const opreg_op *op;
@@ -39,6 +42,13 @@ typedef struct opr_values {
     const opreg_value *args, *outputs;
     int32_t arg_count, output_count;
 } opr_values;
+
+/// Two neighbouring 32-bit fields, to be compared at once.
+OPR_INLINE uint64_t opr_pair(const void *fields) {
+    uint64_t pair;
+    memcpy(&pair, fields, sizeof pair);
+    return pair;
+}
 
 static inline const opreg_param *opr_param(const opr_call *call, int32_t index) {
     return call->schema->params[index];
@@ -123,6 +133,8 @@ opreg_status opr_call_check_apart(const opr_call *call);
 
 // stage.c
 
+/// Whether `in`, the parameter at `index`, could be at the very address of the first output, `out`.
+bool opr_may_share(const opr_call *call, int32_t index, const opreg_tensor *in, const opreg_tensor *out);
 /// Whether the kernel can be given the tensors as they are.
 bool opr_call_fits_kernel(const opr_call *call);
 /// Puts contiguous copies in place of the tensors that the kernel cannot be given.

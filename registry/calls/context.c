@@ -35,6 +35,7 @@ void opreg_context_destroy(opreg_context *ctx) {
     if (!ctx)
         return;
     opr_scratch_free(&opr_context_of(ctx)->scratch);
+    free(opr_context_of(ctx)->recents);
     free(ctx);
 }
 

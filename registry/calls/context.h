@@ -24,6 +24,7 @@ typedef struct opr_context {
     _Atomic uint32_t detours;
     bool explained; ///< The running kernel has set this thread's message.
     opr_scratch scratch;
+    struct opr_recents *recents; ///< Allocated for the first call that is remembered.
     const char *pin;
     opr_kept *keeping; ///< Set while a `prepare` hook runs.
     /// The operations of recent typed calls, by the hash of their signature.

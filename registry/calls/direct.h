@@ -8,37 +8,35 @@
 
 #include "registry/calls/call.h"
 
-#define OPR_INLINE static inline __attribute__((always_inline))
-#define OPR_UNLIKELY(condition) __builtin_expect((condition), 0)
-
 typedef opreg_status opr_unary(opreg_context *ctx, const opreg_tensor *x, opreg_tensor *out);
 typedef opreg_status opr_binary(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2,
                                 opreg_tensor *out);
 
-/// Two neighbouring 32-bit fields, to be compared at once.
-OPR_INLINE uint64_t opr_pair(const void *fields) {
-    uint64_t pair;
-    memcpy(&pair, fields, sizeof pair);
-    return pair;
+/// Whether the tensors have one size along `axis` and, where it matters, this stride.
+OPR_INLINE bool opr_direct_axis(const opreg_tensor *x1, const opreg_tensor *x2, const opreg_tensor *out,
+                                uint64_t axis, int64_t stride) {
+    int64_t size = out->shape[axis];
+    if (OPR_UNLIKELY(x1->shape[axis] != size || x2->shape[axis] != size))
+        return false;
+    return !OPR_UNLIKELY(out->strides[axis] != stride || x1->strides[axis] != stride ||
+                         x2->strides[axis] != stride) ||
+           size == 1;
 }
 
-/// The number of elements where the tensors are contiguous and of one shape, which has some. Otherwise 0.
+/// The number of elements where the tensors are contiguous and of one shape. Otherwise 0, or from a negative
+/// size a number that is too large.
 OPR_INLINE uint64_t opr_direct_count(const opreg_tensor *x1, const opreg_tensor *x2,
                                      const opreg_tensor *out) {
-    int64_t count = 1;
-    if (OPR_UNLIKELY((uint32_t)out->rank > OPREG_MAX_RANK))
+    uint64_t axis = (uint32_t)out->rank - UINT64_C(1);
+    if (OPR_UNLIKELY(axis >= OPREG_MAX_RANK))
+        return out->rank == 0;
+    int64_t count = out->shape[axis];
+    if (OPR_UNLIKELY(!opr_direct_axis(x1, x2, out, axis, 1)))
         return 0;
-    for (uint64_t axis = (uint32_t)out->rank; axis-- > 0;) {
-        int64_t size = out->shape[axis];
-        if (OPR_UNLIKELY(x1->shape[axis] != size || x2->shape[axis] != size || size <= 0))
+    while (OPR_UNLIKELY(axis-- > 0))
+        if (OPR_UNLIKELY(count <= 0 || !opr_direct_axis(x1, x2, out, axis, count) ||
+                         __builtin_mul_overflow(count, out->shape[axis], &count)))
             return 0;
-        if (OPR_UNLIKELY(((out->strides[axis] ^ count) | (x1->strides[axis] ^ count) |
-                          (x2->strides[axis] ^ count)) != 0) &&
-            size != 1)
-            return 0;
-        if (OPR_UNLIKELY(__builtin_mul_overflow(count, size, &count)))
-            return 0;
-    }
     return (uint64_t)count;
 }
 

@@ -1,15 +1,48 @@
 // The calls that run at once: by name, through a handle, and typed.
 #include "registry/calls/direct.h"
+#include "registry/calls/recent.h"
 
 #define NOINLINE __attribute__((noinline))
 
-static opreg_status run_bound(opr_call *call) {
+static bool is_outermost(const opr_call *call) {
+    return !call->target.caller && !opr_detours(call->ctx);
+}
+
+/// `given` are the slots that the call began with.
+static opreg_status run_bound(opr_call *call, const opreg_arg *given) {
+    bool may_remember = is_outermost(call);
     for (int32_t i = call->first_output; i < call->count; i++)
         if (!call->args[i].pointer)
             return opr_refuse_missing(call, i);
     OPREG_TRY(opr_call_check(call));
     OPREG_TRY(opr_call_resolve(call, true, NULL));
-    return opr_call_execute(call);
+    OPREG_TRY(opr_call_execute(call));
+    if (may_remember)
+        opr_remember(call, given);
+    return OPREG_OK;
+}
+
+OPR_COLD NOINLINE static opreg_status fail_again(opreg_status status, opr_context *ctx,
+                                                 const opr_recent *recent) {
+    return opr_blame_kernel(status, ctx, recent->target.kernel, recent->snapshot->schema, recent->args);
+}
+
+OPR_INLINE opreg_status run_again(opr_context *ctx, const opr_recent *recent) {
+    opr_direct_enter(ctx, &recent->target, recent->flat);
+    opreg_status status = recent->unpack(&ctx->visible, recent->args, recent->target.function);
+    opr_direct_leave(ctx);
+    return OPR_UNLIKELY(status != OPREG_OK) ? fail_again(status, ctx, recent) : OPREG_OK;
+}
+
+static opreg_status run_values(opr_call *call, opr_values values) {
+    OPREG_TRY(opr_call_bind(call, values, false));
+    const opr_recent *recent = is_outermost(call) ? opr_recall(call->ctx, call->snapshot, call->args) : NULL;
+    if (recent)
+        return run_again(call->ctx, recent);
+    opreg_arg given[OPREG_MAX_PARAMS];
+    for (int32_t i = 0; i < call->count; i++)
+        given[i] = call->args[i];
+    return run_bound(call, given);
 }
 
 NOINLINE static opreg_status invoke_generally(opreg_context *ctx, const opreg_op *op, const opreg_arg *args) {
@@ -20,7 +53,13 @@ NOINLINE static opreg_status invoke_generally(opreg_context *ctx, const opreg_op
                             opr_fail(OPREG_INVALID_ARGUMENT, "%s: the arguments are NULL", op->entry.name));
     for (int32_t i = 0; i < call.count; i++)
         call.args[i] = args[i];
-    return opr_call_end_traced(&call, "call", run_bound(&call));
+    return opr_call_end_traced(&call, "call", run_bound(&call, args));
+}
+
+/// For a context that is clear.
+NOINLINE static opreg_status invoke_again(opr_context *ctx, const opreg_op *op, const opreg_arg *args) {
+    const opr_recent *recent = opr_recall(ctx, opr_snapshot_of(op), args);
+    return recent ? run_again(ctx, recent) : invoke_generally(&ctx->visible, op, args);
 }
 
 NOINLINE static opreg_status call_generally(opreg_context *ctx, const opreg_op *op, const opreg_value *args,
@@ -28,8 +67,8 @@ NOINLINE static opreg_status call_generally(opreg_context *ctx, const opreg_op *
                                             int32_t output_count) {
     opr_call call;
     OPREG_TRY(opr_call_begin(&call, ctx, op, true));
-    opreg_status status = opr_call_bind(&call, (opr_values){args, outputs, arg_count, output_count}, false);
-    return opr_call_end_traced(&call, "call", status == OPREG_OK ? run_bound(&call) : status);
+    return opr_call_end_traced(&call, "call",
+                               run_values(&call, (opr_values){args, outputs, arg_count, output_count}));
 }
 
 OPR_COLD NOINLINE static opreg_status fail_directly(opreg_status status, opr_context *ctx, const void *x1,
@@ -57,20 +96,35 @@ OPR_INLINE bool try_directly(opr_context *ctx, const opr_snapshot *snapshot, int
     return true;
 }
 
+// Each number of inputs has a function of its own, which saves only the registers that it needs.
+
+NOINLINE static opreg_status invoke_unary(opr_context *ctx, const opreg_op *op, const opreg_arg *args,
+                                          const opr_snapshot *snapshot) {
+    opreg_status status;
+    if (OPR_UNLIKELY(
+            !try_directly(ctx, snapshot, 1, args[0].pointer, args[0].pointer, args[1].pointer, &status)))
+        return invoke_again(ctx, op, args);
+    return status;
+}
+
+NOINLINE static opreg_status invoke_binary(opr_context *ctx, const opreg_op *op, const opreg_arg *args,
+                                           const opr_snapshot *snapshot) {
+    opreg_status status;
+    if (OPR_UNLIKELY(
+            !try_directly(ctx, snapshot, 2, args[0].pointer, args[1].pointer, args[2].pointer, &status)))
+        return invoke_again(ctx, op, args);
+    return status;
+}
+
 /// `op` is of the context's registry.
 OPR_INLINE opreg_status invoke(opr_context *ctx, const opreg_op *op, const opreg_arg *args) {
     const opr_snapshot *snapshot = opr_snapshot_of(op);
-    opreg_status status;
     if (OPR_UNLIKELY(!opr_context_is_clear(ctx) || !args))
         return invoke_generally(&ctx->visible, op, args);
-    if (snapshot->direct_inputs == 2) {
-        if (try_directly(ctx, snapshot, 2, args[0].pointer, args[1].pointer, args[2].pointer, &status))
-            return status;
-    } else if (snapshot->direct_inputs == 1) {
-        if (try_directly(ctx, snapshot, 1, args[0].pointer, args[0].pointer, args[1].pointer, &status))
-            return status;
-    }
-    return invoke_generally(&ctx->visible, op, args);
+    if (snapshot->direct_inputs == 1)
+        return invoke_unary(ctx, op, args, snapshot);
+    return snapshot->direct_inputs == 2 ? invoke_binary(ctx, op, args, snapshot)
+                                        : invoke_again(ctx, op, args);
 }
 
 OPR_INLINE bool is_bare_tensor(const opreg_value *value) {

@@ -7,11 +7,15 @@ typedef struct opr_detoured {
     struct opr_detoured *next;
 } opr_detoured;
 
+bool opr_may_share(const opr_call *call, int32_t index, const opreg_tensor *in, const opreg_tensor *out) {
+    return (opr_param(call, index)->flags & OPREG_PARAM_IN_PLACE) && in->dtype == out->dtype &&
+           opr_same_layout(in, out);
+}
+
 static bool works_in_place(const opr_call *call, int32_t input, const opreg_tensor *in, int32_t output,
                            const opreg_tensor *out) {
-    return (opr_param(call, input)->flags & OPREG_PARAM_IN_PLACE) && output == call->first_output &&
-           opreg_tensor_data(in) == opreg_tensor_data(out) && in->dtype == out->dtype &&
-           opr_same_layout(in, out);
+    return output == call->first_output && opreg_tensor_data(in) == opreg_tensor_data(out) &&
+           opr_may_share(call, input, in, out);
 }
 
 static bool overlaps_input(const opr_call *call, int32_t output, const opreg_tensor *out) {

@@ -50,11 +50,14 @@ static void examine_kernels(findings *found, const opreg_list *operations, const
         report(found, true, "no plugin declares any operation; is the folder opreg/plugins beside libopreg?");
     // Both lists are in the order of the operations' names.
     int64_t next_op = 0, next_kernel = 0;
-    while (next_op < opreg_list_count(operations) || next_kernel < opreg_list_count(kernels)) {
+    for (;;) {
         const opreg_schema *schema = opreg_list_item(operations, next_op);
         const opreg_kernel_info *kernel = opreg_list_item(kernels, next_kernel);
-        int order = !schema - !kernel;
-        order = order ? order : strcmp(schema->signature->op, kernel->op);
+        if (!schema && !kernel)
+            return;
+        int order = schema ? -1 : 1;
+        if (schema && kernel)
+            order = strcmp(schema->signature->op, kernel->op);
         if (order < 0)
             report(found, false, "%s is declared, but has no kernel", schema->signature->op);
         else if (order > 0)

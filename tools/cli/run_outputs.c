@@ -112,7 +112,7 @@ static int64_t list_results(const run_job *job, run_result *results) {
 
 static bool write_result(FILE *stream, const run_result *result, opr_problem *problem) {
     bool as_npy = has_extension(result->path, ".npy");
-    if (result->dense)
+    if (!result->sparse)
         return (as_npy ? opr_npy_write : opr_mtx_write_dense)(stream, result->dense, problem);
     opr_matrix matrix;
     opreg_tensor dense = {0};

@@ -203,12 +203,15 @@ static void swap_bytes(unsigned char *bytes, size_t count, size_t width) {
 
 /// Sets the strides and counts the bytes, or returns false where they overflow.
 static bool lay_out(opreg_tensor *tensor, bool is_fortran, size_t *bytes) {
-    int64_t size = opreg_dtype_size(tensor->dtype), span = size;
+    int64_t size = opreg_dtype_size(tensor->dtype), span = size, stride = 1;
     for (int32_t i = 0; i < tensor->rank; i++) {
         int32_t axis = is_fortran ? i : tensor->rank - 1 - i;
-        tensor->strides[axis] = span / size;
-        if (tensor->shape[axis] > 1 && __builtin_mul_overflow(span, tensor->shape[axis], &span))
+        tensor->strides[axis] = stride;
+        if (tensor->shape[axis] <= 1)
+            continue;
+        if (__builtin_mul_overflow(span, tensor->shape[axis], &span))
             return false;
+        stride *= tensor->shape[axis];
     }
     *bytes = (size_t)(opreg_tensor_count(tensor) * size);
     return true;

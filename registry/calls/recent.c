@@ -300,7 +300,7 @@ void opr_remember(const opr_call *call, const opreg_arg *args) {
         index = index < call->count ? index : 0;
         recent->steps[i] = (struct opr_recent_step){(uint8_t)index, form_of(opr_param(call, index))};
         recent->args[index] = call->args[index];
-        recent->passed |= (uint16_t)(is_passed(call, args, index) << index);
+        recent->passed |= (uint32_t)is_passed(call, args, index) << index;
     }
     opr_extent written[MOST_OUTPUTS];
     walk w = {call, recent->words, recent->words + OPR_RECENT_WORDS, 0, written, 0};

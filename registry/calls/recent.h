@@ -9,7 +9,7 @@
 #include "registry/calls/call.h"
 
 /// A call with more than these is not remembered.
-enum { OPR_RECENT_PARAMS = 16, OPR_RECENT_WORDS = 100 };
+enum { OPR_RECENT_PARAMS = 24, OPR_RECENT_WORDS = 100 };
 
 typedef struct opr_recent {
     const opr_snapshot *snapshot; ///< NULL while the place is empty.
@@ -19,7 +19,7 @@ typedef struct opr_recent {
     opreg_device device;
     uint32_t misses; ///< The calls that this place did not know, since one that it did.
     uint8_t count, first_output;
-    uint16_t passed; ///< One bit for each slot that goes to the kernel as the caller gives it.
+    uint32_t passed; ///< One bit for each slot that goes to the kernel as the caller gives it.
     /// The parameters in the order that they are compared, which has the outputs first.
     struct opr_recent_step {
         uint8_t index, form;

@@ -37,15 +37,22 @@ OPREG_INLINE void copy_vectors(char *to, const char *from, int count) {
 OPREG_INLINE void copy_cached(char *to, const char *from, int64_t bytes) {
     const int64_t width = OPREG_VECTOR_BYTES;
     if (bytes >= width && bytes <= INLINE_BYTES) {
-        int64_t at = 0;
         if (bytes >= ALIGNED_BYTES) {
+            int64_t head = width - (int64_t)((uintptr_t)to % width);
             copy_vectors(to, from, 1);
-            for (at = width - (int64_t)((uintptr_t)to % width); at + 4 * width <= bytes; at += 4 * width)
-                copy_vectors(to + at, from + at, 4);
+            for (to += head, from += head, bytes -= head; bytes > 4 * width; bytes -= 4 * width) {
+                copy_vectors(to, from, 4);
+                to += 4 * width;
+                from += 4 * width;
+            }
         }
-        for (; at < bytes - width; at += width)
-            copy_vectors(to + at, from + at, 1);
-        copy_vectors(to + bytes - width, from + bytes - width, 1);
+        for (; bytes > width; bytes -= width, to += width, from += width)
+            copy_vectors(to, from, 1);
+        // The end overlaps what came before. A store that crosses a cache line takes twice as long.
+        if (bytes <= width / 2)
+            memcpy(to + bytes - width / 2, from + bytes - width / 2, OPREG_VECTOR_BYTES / 2);
+        else
+            copy_vectors(to + bytes - width, from + bytes - width, 1);
     } else if (bytes > 32 || bytes < 4) {
         memcpy(to, from, (size_t)bytes);
     } else if (bytes >= 16) {
@@ -57,19 +64,23 @@ OPREG_INLINE void copy_cached(char *to, const char *from, int64_t bytes) {
     }
 }
 
+/// Out of line, so that a short copy saves no registers.
+__attribute__((noinline)) static void copy_streamed(char *to, const char *from, int64_t bytes) {
+    int64_t at = (int64_t)(-(uintptr_t)to % CPU_CACHE_LINE);
+    int64_t end = at + (bytes - at) / CPU_CACHE_LINE * CPU_CACHE_LINE;
+    if (at > 0)
+        memcpy(to, from, (size_t)at);
+    for (; at < end; at += OPREG_VECTOR_BYTES)
+        opreg_vf32_stream((float *)(void *)(to + at), load_bytes(from + at));
+    if (end < bytes)
+        memcpy(to + end, from + end, (size_t)(bytes - end));
+}
+
 void cpu_copy_bytes(char *to, const char *from, int64_t bytes, bool stream) {
-    if (stream && bytes >= CPU_CACHE_LINE) {
-        int64_t at = (int64_t)(-(uintptr_t)to % CPU_CACHE_LINE);
-        int64_t end = at + (bytes - at) / CPU_CACHE_LINE * CPU_CACHE_LINE;
-        if (at > 0)
-            memcpy(to, from, (size_t)at);
-        for (; at < end; at += OPREG_VECTOR_BYTES)
-            opreg_vf32_stream((float *)(void *)(to + at), load_bytes(from + at));
-        if (end < bytes)
-            memcpy(to + end, from + end, (size_t)(bytes - end));
-    } else {
+    if (stream && bytes >= CPU_CACHE_LINE)
+        copy_streamed(to, from, bytes);
+    else
         copy_cached(to, from, bytes);
-    }
 }
 
 static cpu_block moved(cpu_block block, int64_t rows, int64_t items) {

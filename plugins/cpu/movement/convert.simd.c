@@ -92,12 +92,7 @@ void cpu_find_route(opreg_dtype to, opreg_dtype from, cpu_route *route) {
     }
 }
 
-/// The route has at least one step.
-static void follow(const cpu_route *route, char *to, const char *from, int64_t count, bool stream) {
-    if (route->count == 1 && !stream) {
-        route->steps[0].cast(to, from, count, route->steps[0].dtype);
-        return;
-    }
+static void follow_in_chunks(const cpu_route *route, char *to, const char *from, int64_t count, bool stream) {
     _Alignas(CPU_CACHE_LINE) char buffers[2][CHUNK * LARGEST_ITEM];
     // The first chunk ends on a cache line of the output, so that the others stream whole lines.
     int64_t items = CHUNK - (int64_t)((uintptr_t)to % CPU_CACHE_LINE) / route->to_size;
@@ -113,6 +108,14 @@ static void follow(const cpu_route *route, char *to, const char *from, int64_t c
         if (stream)
             cpu_copy_bytes(last, source, items * route->to_size, true);
     }
+}
+
+/// The route has at least one step.
+static inline void follow(const cpu_route *route, char *to, const char *from, int64_t count, bool stream) {
+    if (route->count == 1 && !stream)
+        route->steps[0].cast(to, from, count, route->steps[0].dtype);
+    else
+        follow_in_chunks(route, to, from, count, stream);
 }
 
 void cpu_follow_route(const cpu_route *route, char *to, const char *from, int64_t count) {

@@ -105,8 +105,13 @@ static void follow_in_chunks(const cpu_route *route, char *to, const char *from,
             route->steps[step].cast(target, source, items, route->steps[step].dtype);
             source = target;
         }
-        if (stream)
-            cpu_copy_bytes(last, source, items * route->to_size, true);
+        if (!stream)
+            continue;
+        // Otherwise nothing would be read from memory while this chunk is written.
+        int64_t ahead = done + 2 * CHUNK, end = cpu_min(ahead + CHUNK, count) * route->from_size;
+        for (int64_t at = ahead * route->from_size; at < end; at += CPU_CACHE_LINE)
+            __builtin_prefetch(from + at);
+        cpu_copy_bytes(last, source, items * route->to_size, true);
     }
 }
 

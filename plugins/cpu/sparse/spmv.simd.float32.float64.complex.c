@@ -7,7 +7,7 @@
 
 enum {
     /// The entries that repay waking a thread.
-    THREAD_ENTRIES = 4000,
+    THREAD_ENTRIES = 2000,
     /// Rows that are summed, and then scaled, at once. A multiple of BAND_ROWS.
     CHUNK_ROWS = 512,
 };

@@ -32,7 +32,8 @@ static inline opreg_kind opr_item_kind(opreg_kind kind) {
                                        OPREG_KIND_STRING};
     if (kind >= OPREG_KIND_INT_ARRAY)
         return of_lists[kind - OPREG_KIND_INT_ARRAY];
-    return opr_kind_is_list(kind) ? kind - OPREG_KIND_TENSOR_LIST : kind;
+    return kind == OPREG_KIND_TENSOR_LIST || kind == OPREG_KIND_SPARSE_LIST ? kind - OPREG_KIND_TENSOR_LIST
+                                                                            : kind;
 }
 
 /// The bytes of one of that kind, or of one item of a list.

@@ -18,7 +18,7 @@ static opreg_status allocate(opr_call *call, int32_t index) {
         void *items = malloc(bytes ? bytes : 1);
         if (!items)
             return opr_no_memory();
-        list->items = bytes ? memcpy(items, list->items, bytes) : items;
+        list->items = list->count > 0 ? memcpy(items, list->items, bytes) : items;
         call->heap_lists |= UINT64_C(1) << index;
     }
     opr_items plans = opr_call_items(call, index);

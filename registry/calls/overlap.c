@@ -49,10 +49,10 @@ static bool mark(uint8_t *map, uintptr_t origin, uintptr_t grain, const opreg_te
 static opreg_status check_cluster(const opr_call *call, const region *regions, int64_t count, uintptr_t end) {
     if (count == 1 && is_nested(regions->tensor))
         return OPREG_OK;
-    uintptr_t origin = regions->extent.begin, grain = UINTPTR_MAX;
+    uintptr_t origin = regions->extent.begin, alignments = 0;
     for (int64_t i = 0; i < count; i++)
-        if (opr_dtype_alignment(regions[i].tensor->dtype) < grain)
-            grain = opr_dtype_alignment(regions[i].tensor->dtype);
+        alignments |= opr_dtype_alignment(regions[i].tensor->dtype);
+    uintptr_t grain = (uintptr_t)1 << __builtin_ctzll(alignments); // The least of them.
     size_t bytes = (end - origin) / grain / 8 + 1;
     uint8_t *map = opr_scratch_take(&call->ctx->scratch, (int64_t)bytes, 1);
     if (!map)

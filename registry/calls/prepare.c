@@ -77,8 +77,9 @@ void opr_prepared_release(opreg_prepared *prepared, int32_t index) {
         if (!opr_tensor_is_blank(opr_part(items, i)))
             opreg_tensor_release(opr_part(items, i));
     if (prepared->heap_lists >> index & 1) {
-        free(items.first);
-        *(opr_any_list *)prepared->call.outputs[index] = (opr_any_list){0};
+        opr_any_list *list = prepared->call.outputs[index];
+        free(list->items);
+        *list = (opr_any_list){0};
         prepared->heap_lists &= ~(UINT64_C(1) << index);
     }
 }

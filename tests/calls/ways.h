@@ -34,7 +34,7 @@ static inline void load_kinds(void) {
 /// Gives each value the name of its parameter, and puts the last first.
 static inline void name_backwards(const opreg_param *const *params, const opreg_value *values, int32_t count,
                                   opreg_value *named) {
-    for (int32_t i = 0; i < count; i++)
+    for (int32_t i = 0; values && i < count; i++)
         named[count - 1 - i] = values[i].name ? values[i] : opreg_named(params[i]->name, values[i]);
 }
 
@@ -78,7 +78,7 @@ static inline opreg_status call_prepared(const opreg_op *op, const opreg_value *
     opreg_prepared *prepared;
     OPREG_TRY(opreg_prepare(ctx, op, args, arg_count, outputs, output_count, &prepared));
     opreg_status status = opreg_prepared_run(ctx, prepared);
-    for (int32_t i = 0; status == OPREG_OK && i < output_count; i++) {
+    for (int32_t i = 0; status == OPREG_OK && outputs && i < output_count; i++) {
         opreg_value lent;
         assert_ok(opreg_prepared_output(prepared, i, &lent));
         share_output(lent, (void *)outputs[i].as.pointer);
@@ -128,7 +128,7 @@ static inline opreg_arg slot_of(const opreg_param *param, opreg_value value, cel
 
 static inline opreg_value value_for(const opreg_param *param, int32_t position, const opreg_value *values,
                                     int32_t count) {
-    for (int32_t i = 0; i < count; i++)
+    for (int32_t i = 0; values && i < count; i++)
         if (values[i].name ? strcmp(values[i].name, param->name) == 0 : i == position)
             return values[i];
     return LEFT_OUT;

@@ -31,10 +31,8 @@ static inline description describe(const opreg_tensor *tensor) {
     } while (0)
 
 static inline bool all_zeros(const void *object, size_t size) {
-    const unsigned char *bytes = object;
-    while (size > 0 && bytes[size - 1] == 0)
-        size--;
-    return size == 0;
+    static const opreg_sparse zeros[2];
+    return size <= sizeof zeros && memcmp(object, zeros, size) == 0;
 }
 
 /// For a descriptor or a list of any kind.

@@ -14,6 +14,8 @@ enum { EXACT_BITS = 53, EXACT_POWER = 22 };
 /// Rounding to a double can depend on 768 significant digits, and on whether any that is not 0 follows.
 enum { DECIDING_DIGITS = 768, EXPONENT_LIMIT = 100000000, HALF_DIGITS = 3 };
 
+static const double least_normal_half = 0x1p-14;
+
 /// Below this, a whole number of a narrow dtype is written with all its digits.
 static const double whole_in_full = 1e8;
 
@@ -160,8 +162,13 @@ static void write_real(char *text, size_t room, double real, opreg_dtype dtype) 
         return;
     }
     int narrow_digits = dtype == OPREG_FLOAT32 ? FLT_DIG : HALF_DIGITS;
+    int fewest = dtype == OPREG_FLOAT64 ? DBL_DIG : narrow_digits;
+    if (fabs(real) < (dtype == OPREG_FLOAT64   ? DBL_MIN
+                      : dtype == OPREG_FLOAT32 ? FLT_MIN
+                                               : least_normal_half))
+        fewest = 1; // A subnormal holds fewer digits than its type promises.
     opreg_scalar back;
-    for (int digits = dtype == OPREG_FLOAT64 ? DBL_DIG : narrow_digits;; digits++) {
+    for (int digits = fewest;; digits++) {
         write_digits(text, room, digits, real);
         opr_number_read(text, &back);
         if (digits == DBL_DECIMAL_DIG || opr_number_convert(back, dtype).real == real)

@@ -92,14 +92,15 @@ typedef struct opr_target {
     const opr_kernel *kernel;
     const struct opr_target *caller; ///< The kernel that made the call, if one did.
     opreg_dtype dtype;
-    uint16_t size, alignment_mask; ///< Of the dtype. Set in a snapshot's `direct` only.
+    // Set in a snapshot's `direct` only.
+    uint8_t size, alignment_mask; ///< Of the dtype.
+    bool in_place;                ///< The output may be any of the inputs.
 } opr_target;
 
 typedef struct opr_snapshot {
     /// For an operation that calls/direct.h can serve, its number of inputs. Otherwise 0.
     int32_t direct_inputs;
-    bool in_place;              ///< The output may be any of those inputs.
-    const opr_target *direct;   ///< By dtype; without a function where the resolver must decide.
+    const opr_target *direct;   ///< By dtype; all zeros where the resolver must decide.
     const opreg_schema *schema; ///< NULL while no loaded plugin declares the operation.
     const struct opr_snapshot *older;
     int64_t count;

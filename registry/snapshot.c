@@ -88,6 +88,9 @@ static bool add_direct_targets(opr_arena *arena, opr_snapshot *snapshot) {
     opr_target *targets = opr_arena_array(arena, OPREG_DTYPE_END, sizeof *targets);
     if (!targets)
         return false;
+    const opreg_schema *schema = snapshot->schema;
+    bool in_place =
+        schema->params[0]->flags & schema->params[schema->input_count - 1]->flags & OPREG_PARAM_IN_PLACE;
     opreg_dtypes open = OPREG_DTYPES_ALL;
     for (int64_t i = 0; i < snapshot->count && snapshot->choices[i].device == OPREG_HOST; i++) {
         const opr_kernel *kernel = snapshot->choices[i].kernel;
@@ -98,14 +101,13 @@ static bool add_direct_targets(opr_arena *arena, opr_snapshot *snapshot) {
             targets[dtype] = (opr_target){.function = kernel->row.function,
                                           .kernel = kernel,
                                           .dtype = dtype,
-                                          .size = (uint16_t)opreg_dtype_size(dtype),
-                                          .alignment_mask = (uint16_t)(opr_dtype_alignment(dtype) - 1)};
+                                          .size = (uint8_t)opreg_dtype_size(dtype),
+                                          .alignment_mask = (uint8_t)(opr_dtype_alignment(dtype) - 1),
+                                          .in_place = in_place};
         }
     }
     snapshot->direct = targets;
-    snapshot->direct_inputs = snapshot->schema->input_count;
-    snapshot->in_place = snapshot->schema->params[0]->flags &
-                         snapshot->schema->params[snapshot->direct_inputs - 1]->flags & OPREG_PARAM_IN_PLACE;
+    snapshot->direct_inputs = schema->input_count;
     return true;
 }
 

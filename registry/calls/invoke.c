@@ -83,7 +83,7 @@ OPR_INLINE bool try_directly(opr_context *ctx, const opr_snapshot *snapshot, int
                              const opreg_tensor *x1, const opreg_tensor *x2, const void *out,
                              opreg_status *status) {
     int64_t flat;
-    const opr_target *target = opr_direct_target(snapshot, x1, x2, out, &flat);
+    const opr_target *target = opr_direct_target(snapshot, inputs, x1, x2, out, &flat);
     if (OPR_UNLIKELY(!target))
         return false;
     opr_direct_enter(ctx, target, flat);
@@ -121,7 +121,7 @@ OPR_INLINE opreg_status invoke(opr_context *ctx, const opreg_op *op, const opreg
     const opr_snapshot *snapshot = opr_snapshot_of(op);
     if (OPR_UNLIKELY(!opr_context_is_clear(ctx) || !args))
         return invoke_generally(&ctx->visible, op, args);
-    if (snapshot->direct_inputs == 1)
+    if (__builtin_expect(snapshot->direct_inputs == 1, 1))
         return invoke_unary(ctx, op, args, snapshot);
     return snapshot->direct_inputs == 2 ? invoke_binary(ctx, op, args, snapshot)
                                         : invoke_again(ctx, op, args);

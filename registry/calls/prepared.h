@@ -4,16 +4,29 @@
 
 #include "registry/calls/call.h"
 
+enum { OPR_MOST_SPANS = 12 };
+
+/// Where the bytes of a prepared call's tensor lie around its first element, which rebinding does not change.
+typedef struct opr_span {
+    const opreg_tensor *tensor;
+    opr_extent reach;
+    bool may_be_output;
+} opr_span;
+
 struct opreg_prepared {
     /// Its registry where the kernel can be entered as the arguments stand. Otherwise NULL.
     const opreg_registry *ready_for;
     opreg_status (*unpack)(opreg_context *ctx, const opreg_arg *args, opreg_function kernel);
     int64_t flat;
+    int32_t plain_inputs; ///< As a snapshot's `direct_inputs`: a kernel of so many needs no unpacking.
     opr_target target;
     opr_kept kept;
     bool rebound;        ///< A tensor has moved since `ready_for` was decided.
     bool was_ready;      ///< It was ready then, and no sparse tensor has moved since.
     bool constant_moved; ///< The kernel's `prepare` hook must run again.
+    /// The one dense output, and then the inputs. None where the call is of another form.
+    opr_span spans[OPR_MOST_SPANS];
+    int32_t span_count;
     /// One bit for each output that the call owns, and that every run allocates anew.
     uint64_t remade;
     /// One bit for each output list whose items are on the heap, and not in `memory`.

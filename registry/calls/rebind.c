@@ -80,7 +80,30 @@ static void move_items(opreg_prepared *prepared, opr_items old, opr_items fresh)
     prepared->ready_for = NULL;
 }
 
-static opreg_status rebind(opreg_prepared *prepared, int32_t index, const opreg_value *value) {
+/// The commonest rebinding: of a dense tensor to one that differs only in its memory. What this cannot prove,
+/// `rebind` decides.
+static bool move_at_once(opreg_prepared *prepared, int32_t index, const opreg_value *value) {
+    const opr_call *call = &prepared->call;
+    if (opr_param(call, index)->kind != OPREG_KIND_TENSOR || value->tag != OPREG_TAG_TENSOR ||
+        prepared->remade)
+        return false;
+    opreg_tensor *old = index < call->first_output ? (void *)call->args[index].pointer : call->outputs[index];
+    const opreg_tensor *fresh = value->as.pointer;
+    if (!old || !fresh || opr_pair(&old->dtype) != opr_pair(&fresh->dtype) ||
+        opr_pair(&old->device) != opr_pair(&fresh->device) || (old->flags & OPREG_CONSTANT) ||
+        !fresh->memory || (opr_tensor_address(fresh) & (opr_dtype_alignment(old->dtype) - 1)))
+        return false;
+    for (int32_t axis = 0; axis < old->rank; axis++)
+        if (old->shape[axis] != fresh->shape[axis] || old->strides[axis] != fresh->strides[axis])
+            return false;
+    move_dense(old, fresh);
+    prepared->rebound = true;
+    prepared->ready_for = NULL;
+    return true;
+}
+
+__attribute__((noinline)) static opreg_status rebind(opreg_prepared *prepared, int32_t index,
+                                                     const opreg_value *value) {
     const opr_call *call = &prepared->call;
     opreg_kind kind = opr_param(call, index)->kind;
     bool is_output = index >= call->first_output;
@@ -103,6 +126,6 @@ opreg_status opreg_prepared_bind(opreg_prepared *prepared, int32_t index, const 
     if (index < 0 || index >= prepared->call.count)
         return opr_fail(OPREG_INVALID_ARGUMENT, "%s has no parameter %d", prepared->call.op->entry.name,
                         index);
-    opreg_status status = rebind(prepared, index, value);
+    opreg_status status = move_at_once(prepared, index, value) ? OPREG_OK : rebind(prepared, index, value);
     return status == OPREG_OK ? OPREG_OK : opr_blame_argument(status, &prepared->call, index, -1);
 }

@@ -59,12 +59,11 @@ OPR_INLINE bool see_text(walk *w, const char *text) {
 
 /// Records where a tensor's bytes lie around its first element, and what its address must be.
 static bool record_reach(walk *w, int32_t index, const opreg_tensor *tensor) {
-    uintptr_t first = (uintptr_t)tensor->memory + (uintptr_t)tensor->offset;
-    opr_extent extent = opreg_tensor_count(tensor) ? opr_tensor_extent(tensor) : (opr_extent){first, first};
+    opr_extent reach = opr_tensor_reach(tensor);
     const opr_call *call = w->call;
     bool in_place = opr_param(call, call->first_output)->kind == OPREG_KIND_TENSOR &&
                     opr_may_share(call, index, tensor, call->args[call->first_output].pointer);
-    return see(w, extent.begin - first) && see(w, extent.end - first) &&
+    return see(w, reach.begin) && see(w, reach.end) &&
            see(w, (opr_dtype_alignment(tensor->dtype) - 1) | (in_place ? may_be_output : 0));
 }
 
@@ -81,7 +80,7 @@ OPR_INLINE bool see_tensor(walk *w, int32_t index, bool is_output, const opreg_t
             return false;
     }
     w->at += 3;
-    uintptr_t first = (uintptr_t)tensor->memory + (uintptr_t)tensor->offset;
+    uintptr_t first = opr_tensor_address(tensor);
     opr_extent extent = {first + reach[0], first + reach[1]};
     if (OPR_UNLIKELY(((uint32_t)first & (uint32_t)reach[2]) || (!tensor->memory && reach[1])))
         return false;

@@ -31,10 +31,36 @@ static bool is_ready(const opr_call *call) {
            opr_call_fits_kernel(call);
 }
 
+static void note_spans(opreg_prepared *prepared) {
+    const opr_call *call = &prepared->call;
+    prepared->span_count = 0;
+    if (call->schema->output_count != 1 || opr_param(call, call->first_output)->kind != OPREG_KIND_TENSOR)
+        return;
+    const opreg_tensor *out = call->outputs[call->first_output];
+    int32_t count = 0;
+    prepared->spans[count++] = (opr_span){out, opr_tensor_reach(out), false};
+    for (int32_t index = 0; index < call->schema->input_count; index++) {
+        opr_items items = opr_call_items(call, index);
+        for (int64_t i = 0; i < opr_part_count(items); i++) {
+            const opreg_tensor *in = opr_part(items, i);
+            if (opr_tensor_is_blank(in))
+                continue;
+            if (count == OPR_MOST_SPANS)
+                return;
+            prepared->spans[count++] =
+                (opr_span){in, opr_tensor_reach(in), opr_may_share(call, index, in, out)};
+        }
+    }
+    prepared->span_count = count;
+}
+
 opreg_status opr_prepared_refresh(opreg_prepared *prepared, opr_call *call) {
     OPREG_TRY(opr_call_check_apart(call));
     bool ready = is_ready(call);
     prepared->flat = opr_call_flat(call);
+    prepared->plain_inputs = call->snapshot->direct_inputs;
+    if (ready)
+        note_spans(prepared);
     if (prepared->constant_moved && prepared->target.kernel->row.prepare)
         OPREG_TRY(run_hook(prepared, call));
     prepared->ready_for = ready ? call->op->registry : NULL;
@@ -78,7 +104,16 @@ OPR_COLD __attribute__((noinline)) static opreg_status fail_directly(opreg_statu
 OPR_INLINE opreg_status run_directly(opr_context *ctx, opreg_prepared *prepared) {
     opr_direct_enter(ctx, &prepared->target, prepared->flat);
     ctx->visible.state = prepared->kept.state;
-    opreg_status status = prepared->unpack(&ctx->visible, prepared->call.args, prepared->target.function);
+    const opreg_arg *args = prepared->call.args;
+    opreg_function kernel = prepared->target.function;
+    opreg_status status;
+    if (__builtin_expect(prepared->plain_inputs == 2, 1))
+        status = ((opr_binary *)kernel)(&ctx->visible, args[0].pointer, args[1].pointer,
+                                        (opreg_tensor *)args[2].pointer);
+    else if (prepared->plain_inputs == 1)
+        status = ((opr_unary *)kernel)(&ctx->visible, args[0].pointer, (opreg_tensor *)args[1].pointer);
+    else
+        status = prepared->unpack(&ctx->visible, args, kernel);
     ctx->visible.state = NULL;
     opr_direct_leave(ctx);
     return OPR_UNLIKELY(status != OPREG_OK) ? fail_directly(status, ctx, prepared) : OPREG_OK;
@@ -87,9 +122,16 @@ OPR_INLINE opreg_status run_directly(opr_context *ctx, opreg_prepared *prepared)
 /// After the commonest rebinding, of one dense output and dense inputs that are not constant, only overlap is
 /// in doubt.
 static bool is_still_ready(const opreg_prepared *prepared) {
-    return prepared->was_ready && !prepared->constant_moved && prepared->call.schema->output_count == 1 &&
-           opr_param(&prepared->call, prepared->call.first_output)->kind == OPREG_KIND_TENSOR &&
-           opr_call_fits_kernel(&prepared->call);
+    if (!prepared->was_ready || prepared->constant_moved || prepared->span_count == 0)
+        return false;
+    uintptr_t out = opr_tensor_address(prepared->spans[0].tensor);
+    opr_extent written = opr_extent_at(out, prepared->spans[0].reach);
+    for (const opr_span *span = prepared->spans + 1; span < prepared->spans + prepared->span_count; span++) {
+        uintptr_t in = opr_tensor_address(span->tensor);
+        if (opr_extents_meet(written, opr_extent_at(in, span->reach)) && !(span->may_be_output && in == out))
+            return false;
+    }
+    return true;
 }
 
 __attribute__((noinline)) static opreg_status run_indirectly(opreg_context *ctx, opreg_prepared *prepared) {

@@ -47,6 +47,21 @@ typedef struct opr_extent {
 /// The least extent that holds every element of a checked tensor.
 opr_extent opr_tensor_extent(const opreg_tensor *tensor);
 
+static inline uintptr_t opr_tensor_address(const opreg_tensor *tensor) {
+    return (uintptr_t)tensor->memory + (uintptr_t)tensor->offset;
+}
+
+/// The extent of a checked tensor, less the address of its first element: the same wherever it lies.
+static inline opr_extent opr_tensor_reach(const opreg_tensor *tensor) {
+    opr_extent extent = opr_tensor_extent(tensor);
+    uintptr_t first = extent.end ? opr_tensor_address(tensor) : 0;
+    return (opr_extent){extent.begin - first, extent.end - first};
+}
+
+static inline opr_extent opr_extent_at(uintptr_t address, opr_extent reach) {
+    return (opr_extent){address + reach.begin, address + reach.end};
+}
+
 static inline bool opr_extents_meet(opr_extent a, opr_extent b) {
     return a.begin < b.end && b.begin < a.end;
 }

@@ -6,7 +6,11 @@
 
 #define OPREG_INLINE static inline __attribute__((always_inline))
 /// Before a loop whose length is a small constant, so that the arrays it indexes can stay in registers.
+#ifdef __SANITIZE_ADDRESS__ // GCC warns that it cannot unroll a loop whose condition a sanitizer checks.
+#define OPREG_UNROLL
+#else
 #define OPREG_UNROLL _Pragma("GCC unroll 32")
+#endif
 
 #ifndef OPREG_VECTOR_BYTES
 #define OPREG_VECTOR_BYTES 16

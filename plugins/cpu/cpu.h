@@ -50,6 +50,14 @@ static inline int64_t cpu_abs(int64_t a) {
     return a < 0 ? -a : a;
 }
 
+/// The bytes of an element. The registry has checked the dtype, so this is never 0.
+static inline int64_t cpu_item_size(const opreg_tensor *tensor) {
+    int64_t size = opreg_dtype_size(tensor->dtype);
+    if (size <= 0)
+        __builtin_unreachable();
+    return size;
+}
+
 /// How many groups of `size` hold `count` items.
 static inline int64_t cpu_groups(int64_t count, int64_t size) {
     return (count + size - 1) / size;

@@ -12,16 +12,21 @@ static inline opreg_status add_table(const opreg_host *host, opreg_plugin *plugi
     return built_for == chosen || built_for == cpu_tier_any ? table(host, plugin, "cpu") : OPREG_OK;
 }
 
+// Calls, because an array of the tables would need a relocation for each. The build writes this function's
+// body. NOLINTNEXTLINE(readability-function-size)
+static opreg_status add_tables(const opreg_host *host, opreg_plugin *plugin, cpu_tier tier) {
+#define CPU_TABLE_OF(built_for, table) OPREG_TRY(add_table(host, plugin, tier, cpu_tier_##built_for, table));
+#include "tables.inc"
+    return OPREG_OK;
+}
+
 static opreg_status load(const opreg_host *host, opreg_plugin *plugin) {
     cpu_tier tier;
     OPREG_TRY(cpu_choose_tier(host, plugin, &tier));
     if (!cpu_parallel_start())
         return host->refuse(plugin, OPREG_OUT_OF_MEMORY, "no memory for a fork handler");
     OPREG_TRY(host->set_priority(plugin, OPREG_PRIORITY_NATIVE));
-    // Calls, because an array of the tables would need a relocation for each.
-#define CPU_TABLE_OF(built_for, table) OPREG_TRY(add_table(host, plugin, tier, cpu_tier_##built_for, table));
-#include "tables.inc"
-    return OPREG_OK;
+    return add_tables(host, plugin, tier);
 }
 
 OPREG_PLUGIN(cpu, load)

@@ -15,10 +15,10 @@ static opreg_status allocate(opr_call *call, int32_t index) {
     if (opr_kind_is_list(kind) && !opr_items_of(kind, call->outputs[index]).first) {
         opr_any_list *list = (opr_any_list *)call->args[index].pointer;
         size_t bytes = (size_t)(list->count * opr_item_size(kind));
-        void *items = malloc(bytes ? bytes : 1);
+        void *items = calloc(1, bytes ? bytes : 1);
         if (!items)
             return opr_no_memory();
-        list->items = list->count > 0 ? memcpy(items, list->items, bytes) : items;
+        list->items = bytes ? memcpy(items, list->items, bytes) : items;
         call->heap_lists |= UINT64_C(1) << index;
     }
     opr_items plans = opr_call_items(call, index);

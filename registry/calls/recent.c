@@ -117,7 +117,7 @@ OPR_INLINE bool see_list(walk *w, opreg_kind kind, int32_t index, bool is_output
         !see(w, (uint64_t)list->count) || !see(w, !list->items))
         return false;
     bool same = true;
-    for (int64_t i = 0; same && i < list->count; i++) {
+    for (int64_t i = 0; same && list->items && i < list->count; i++) {
         if (kind == OPREG_KIND_TENSOR_LIST)
             same = see_tensor(w, index, is_output, (const opreg_tensor *)list->items + i);
         else if (kind == OPREG_KIND_SPARSE_LIST)

@@ -45,7 +45,7 @@ END_TEST
 
 static void assert_list(opreg_value value, int64_t count, const void *items, size_t size) {
     ck_assert_int_eq(value.as.list.count, count);
-    ck_assert_mem_eq(value.as.list.items, items, (size_t)count * size);
+    ck_assert(count == 0 || memcmp(value.as.list.items, items, (size_t)count * size) == 0);
 }
 
 START_TEST(lists_read_and_one_item_is_a_list_of_one) {

@@ -80,8 +80,8 @@ START_TEST(reduced_axes_are_dropped_or_kept_as_1) {
 END_TEST
 
 START_TEST(a_list_starts_with_rank_0_or_reports_the_lack_of_memory) {
-    opreg_tensor_list list;
-    opreg_sparse_list sparse;
+    opreg_tensor_list list = {0};
+    opreg_sparse_list sparse = {0};
     assert_ok(opreg_shape_list(&context, 2, &list));
     ck_assert(list.count == 2 && list.items[0].rank == 0 && list.items[1].rank == 0);
     ck_assert_int_eq(opreg_shape_list(&context, 1000, &list), OPREG_OUT_OF_MEMORY);

@@ -44,7 +44,8 @@ OPREG_INLINE vec exp_in_range(vec x) {
         -0x1.0a3550p-25F, -0x1.00d8acp-27F, 0x1.26055cp-26F, -0x1.05cb44p-25F, 0x1.67a1cap-28F,
         0x1.a3b5e4p-28F, -0x1.f9c304p-27F, -0x1.6961b4p-28F, -0x1.a5217cp-28F, 0x1.61428ep-28F};
     // clang-format on
-    const number rounder = exp_of.rounder / LANES;
+    const int entries = LANES;
+    const number rounder = exp_of.rounder / (number)entries;
     vec shifted = vec_fma(x, vec_broadcast(exp_of.log2_e), vec_broadcast(rounder)), n = shifted - rounder;
     vec r = vec_fma(n, vec_broadcast(-exp_of.log_2_low), vec_fma(n, vec_broadcast(-exp_of.log_2_high), x));
     vec q = vec_fma(r, vec_broadcast(0x1.55563cp-3F), vec_broadcast(0x1.000226p-1F));

@@ -148,7 +148,7 @@ static void run_tiles(void *argument, int64_t begin, int64_t end) {
         for (int32_t i = 0; i < walk->operands; i++)
             tile.operands[i] = (cpu_block){walk->data[i], walk->steps[1][i], walk->steps[0][i]};
         int64_t extent[2] = {plan->tile[0], plan->tile[1]}, rest = next;
-        for (int32_t axis = 0; rest > 0 || axis <= plan->merged; axis++) {
+        for (int32_t axis = 0; axis <= plan->merged || (rest > 0 && axis < walk->rank); axis++) {
             int64_t count = axis < 2 ? plan->tiles[axis] : walk->shape[axis], index = rest % count;
             rest /= count;
             if (axis == plan->merged) {

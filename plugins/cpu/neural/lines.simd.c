@@ -48,7 +48,7 @@ static void run_lines(void *argument, int64_t part) {
 
 /// False where the dtypes differ, or the two tensors are not contiguous along the same axis.
 static bool plan_lines(lines_job *job, const opreg_tensor *x, int32_t axis, const opreg_tensor *out) {
-    int64_t size = opreg_dtype_size(out->dtype);
+    int64_t size = cpu_item_size(out);
     opreg_tensor starts[2] = {*out, *x};
     job->length = x->rank > 0 ? x->shape[axis] : 1;
     job->x_step = job->length > 1 ? x->strides[axis] * size : size;

@@ -85,14 +85,14 @@ OPREG_INLINE number sum_of_row(number *terms, const element *x, int64_t length, 
 /// Each pass covers all the rows, so that one row's arithmetic hides the wait for another's.
 static void softmax_along(const cpu_lines *lines) {
     const cpu_lines block = *lines;
-    const int64_t length = block.length, whole = length / LANES * LANES;
+    const int64_t rows = block.rows, length = block.length, whole = length / LANES * LANES;
     number found[CPU_LINES_ALONG];
-    for (int64_t row = 0; row < block.rows; row++)
+    for (int64_t row = 0; row < rows; row++)
         found[row] = largest_of_row(x_of(&block, row), length);
-    for (int64_t row = 0; row < block.rows; row++)
+    for (int64_t row = 0; row < rows; row++)
         found[row] =
             1 / sum_of_row(terms_of(&block, row), x_of(&block, row), length, vec_broadcast(found[row]));
-    for (int64_t row = 0; row < block.rows; row++) {
+    for (int64_t row = 0; row < rows; row++) {
         element *out = (element *)(block.out + row * block.out_step);
         const number *terms = terms_of(&block, row);
         vec factor = vec_broadcast(found[row]);

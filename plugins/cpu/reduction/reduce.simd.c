@@ -280,8 +280,8 @@ __attribute__((noinline)) static opreg_status reduce_by_plan(opreg_context *ctx,
     plan.reducer = reducer;
     plan.data = opreg_tensor_data(x);
     plan.out = opreg_tensor_data(out);
-    plan.size = opreg_dtype_size(x->dtype);
-    plan.out_size = opreg_dtype_size(out->dtype);
+    plan.size = cpu_item_size(x);
+    plan.out_size = cpu_item_size(out);
     int64_t count = opreg_tensor_count(x);
     if (count > 0) {
         sort_axes(&plan, x, folded, keepdims, out);

@@ -35,7 +35,7 @@ static void max_along(void *totals, const char *data, int64_t row_step, int64_t 
         const element *items = (const element *)(data + row * row_step);
         element largest = items[0]; // The declaration refuses an empty axis.
         for (int64_t i = 0; i < length; i++)
-            largest = items[i] > largest ? items[i] : largest;
+            largest = (element)(items[i] > largest ? items[i] : largest);
         ((element *)totals)[row] = largest;
     }
 }
@@ -44,7 +44,7 @@ static void max_merge(void *totals, const void *others, int64_t count) {
     element *restrict largest = totals;
     const element *restrict items = others;
     for (int64_t i = 0; i < count; i++)
-        largest[i] = items[i] > largest[i] ? items[i] : largest[i];
+        largest[i] = (element)(items[i] > largest[i] ? items[i] : largest[i]);
 }
 
 static void max_across(void *totals, const char *data, int64_t row_step, int64_t rows, int64_t length) {

@@ -5,9 +5,6 @@
 
 #include <opreg/kit/vector/types.h>
 
-OPREG_INLINE opreg_vu32 opreg_vu16_widen(opreg_vu16 v);
-OPREG_INLINE opreg_vu16 opreg_vu32_upper_halves(opreg_vu32 v);
-
 OPREG_INLINE opreg_vf32 opreg_vf32_from_float16(opreg_vu16 bits) {
     opreg_vu32 wide = opreg_vu16_widen(bits), sign = (wide & 0x8000) << 16;
     opreg_vi32 magnitude = (opreg_vi32)(wide & 0x7fff), tiny = magnitude < 0x400;

@@ -81,7 +81,8 @@ def test_a_case_that_the_operation_lacks_is_no_pass(opreg, broken):
     ("arguments", "status", "words"),
     [
         (["sofmax"], 1, "did you mean 'softmax'"),
-        (["exp", "--dtype", "int8"], 1, "nothing to check: on cpu there is no kernel for 'exp' --dtype int8"),
+        (["exp", "--dtype", "int8"], 1, "nothing to check: on cpu there is no kernel for 'exp' with int8"),
+        (["exp", "--against", "cpu", "--provider", "operations"], 1, "for 'exp' from operations\n"),
         (["--provider", "nobody"], 1, "nobody"),
         (["--against", "nobody"], 1, "nobody"),
         (["--device", "abacus"], 1, "abacus"),
@@ -109,6 +110,16 @@ def test_a_run_that_can_check_nothing_says_why(opreg, arguments, status, words):
 )
 def test_a_plugin_that_gives_no_kernels_does_not_pass(opreg, broken, fault, words):
     assert words in opreg("check", "--plugin", broken, env={"OPREG_BROKEN_FAULT": fault}, status=1).stderr
+
+
+def test_a_plugin_that_failed_to_load_is_named_wherever_its_kernels_are_missed(opreg, broken):
+    env, note = {"OPREG_CPU_ISA": "avx3"}, "note: the plugin cpu failed to load: "
+    nothing = opreg("check", "add", env=env, status=1).stderr
+    assert note in nothing
+    assert "no kernel for 'add' besides those of reference" in nothing
+    assert note in opreg("explain", "add", env=env).stderr
+    assert note in opreg("check", "add", "--case", "small-1", env=env | {"OPREG_PLUGIN_PATH": broken}).stderr
+    assert opreg("explain", "add").stderr == ""
 
 
 def test_a_folder_fails_if_any_plugin_in_it_does_not_load(opreg, broken, tmp_path):

@@ -178,7 +178,7 @@ const cli_command bench_command = {
     .name = "bench",
     .words = "[PATTERN]",
     .most_words = 1,
-    .summary = "Time the kernels of each provider side by side",
+    .summary = "Times the kernels of each provider side by side.",
     .details =
         "PATTERN is a glob for operations. Results are compared with the reference first. Each line has the\n"
         "time of one call, the bytes of its inputs and outputs in that time, and the ratio to the fastest.\n",

@@ -105,7 +105,7 @@ const cli_command check_command = {
     .name = "check",
     .words = "[PATTERN]",
     .most_words = 1,
-    .summary = "Compare kernels with the reference, on cases derived from their declarations",
+    .summary = "Compares kernels with the reference, on cases derived from their declarations.",
     .details = "PATTERN is a glob for operations. Each failure comes with a command that repeats it.\n"
                "The status is 0 only if every kernel that was asked for was checked, and passed.\n",
     .flags =

@@ -119,7 +119,7 @@ static bool is_on(const opreg_kernel_info *kernel, const char *device) {
     return strlen(kernel->device) == length && strncasecmp(kernel->device, device, length) == 0;
 }
 
-static int refuse_empty(const cli_arguments *arguments, const cli_selection *selection) {
+static int refuse_empty(const cli_arguments *arguments, const cli_selection *selection, bool only_yardstick) {
     const char *pattern = arguments->words[0];
     opr_nearest nearest = {.wanted = pattern};
     bool matched = !pattern;
@@ -135,13 +135,16 @@ static int refuse_empty(const cli_arguments *arguments, const cli_selection *sel
     check_text asked = {""};
     if (pattern)
         check_append(&asked, " for '%s'", pattern);
-    for (const char *const *flag = (const char *[]){"--plugin", "--provider", "--dtype", "--format", NULL};
-         *flag; flag++)
-        if (cli_flag_value(arguments, *flag))
-            check_append(&asked, " %s %s", *flag, cli_flag_value(arguments, *flag));
-    return cli_fail("nothing to %s: on %s there is no kernel%s%s\n  see what there is: opreg list",
-                    arguments->command->name, selection->device, asked.text,
-                    *asked.text ? "" : " besides the yardstick's");
+    static const char *const filters[][2] = {
+        {"--dtype", "with"}, {"--format", "in the format"}, {"--provider", "from"}, {"--plugin", "in"}};
+    for (int64_t i = 0; i < OPREG_COUNT(filters); i++)
+        if (cli_flag_value(arguments, filters[i][0]))
+            check_append(&asked, " %s %s", filters[i][1], cli_flag_value(arguments, filters[i][0]));
+    if (only_yardstick)
+        check_append(&asked, " besides those of %s, which the others are compared with", selection->against);
+    return cli_fail(
+        "nothing to %s: on %s there is no kernel%s\n  see what there is, on every device: opreg list",
+        arguments->command->name, selection->device, asked.text);
 }
 
 static int open_contexts(const cli_arguments *arguments, cli_selection *selection) {
@@ -173,18 +176,25 @@ int cli_select(const cli_arguments *arguments, bool with_yardstick, int64_t time
     if (!selection->kernels)
         return cli_fail("out of memory");
     selection->count = 0;
+    bool left_out_yardstick = false;
     for (int64_t i = 0; i < opreg_list_count(selection->all); i++) {
         const opreg_kernel_info *kernel = opreg_list_item(selection->all, i);
-        bool provided = provider ? strcmp(kernel->provider, provider) == 0
-                                 : with_yardstick || strcmp(kernel->provider, selection->against) != 0;
-        if (provided && is_on(kernel, selection->device) && (!dtype || kernel->dtype == dtype) &&
-            (!format || strcmp(kernel->format, format) == 0) &&
-            (!pattern || fnmatch(pattern, kernel->op, 0) == 0))
+        if (!is_on(kernel, selection->device) || (dtype && kernel->dtype != dtype) ||
+            (format && strcmp(kernel->format, format) != 0) ||
+            (pattern && fnmatch(pattern, kernel->op, 0) != 0) ||
+            (provider && strcmp(kernel->provider, provider) != 0))
+            continue;
+        if (provider || with_yardstick || strcmp(kernel->provider, selection->against) != 0)
             selection->kernels[selection->count++] = kernel;
+        else
+            left_out_yardstick = true;
     }
-    if (plugin && keep_plugins(selection, plugin) != EXIT_DONE)
+    left_out_yardstick = left_out_yardstick && selection->count == 0;
+    if (!plugin)
+        cli_note_failed_plugins(selection->ctx);
+    else if (keep_plugins(selection, plugin) != EXIT_DONE)
         return EXIT_FAILED;
-    return selection->count > 0 ? EXIT_DONE : refuse_empty(arguments, selection);
+    return selection->count > 0 ? EXIT_DONE : refuse_empty(arguments, selection, left_out_yardstick);
 }
 
 void cli_selection_free(cli_selection *selection) {

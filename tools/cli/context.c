@@ -1,6 +1,8 @@
 // Makes the context that a subcommand's flags ask for.
 #include "cli.h"
 
+#include <string.h>
+
 static opreg_registry *started;
 
 int cli_write_trace(void) {
@@ -18,4 +20,16 @@ int cli_open_context(const cli_arguments *arguments, opreg_context **ctx) {
     opreg_context_destroy(*ctx);
     *ctx = NULL;
     return cli_fail_library();
+}
+
+void cli_note_failed_plugins(opreg_context *ctx) {
+    opreg_list *plugins;
+    if (opreg_list_plugins(opreg_context_registry(ctx), &plugins) != OPREG_OK)
+        return;
+    for (int64_t i = 0; i < opreg_list_count(plugins); i++) {
+        const opreg_plugin_info *plugin = opreg_list_item(plugins, i);
+        if (strcmp(plugin->status, "failed") == 0)
+            cli_fail("note: the plugin %s failed to load: %s", plugin->name, plugin->reason);
+    }
+    opreg_list_destroy(plugins);
 }

@@ -136,6 +136,8 @@ static int run(const cli_arguments *arguments) {
         write_answers(&found);
     else if (status == EXIT_DONE)
         status = print_answers(&found);
+    if (found.served) // A miss names them itself.
+        cli_note_failed_plugins(ctx);
     for (opreg_dtype each = 1; each < OPREG_DTYPE_END; each++)
         opreg_list_destroy(found.by_dtype[each]);
     opreg_context_destroy(ctx);

@@ -62,7 +62,7 @@ const cli_command run_command = {
     .words = "OP [VALUE...] [NAME=VALUE...]",
     .fewest_words = 1,
     .most_words = INT_MAX,
-    .summary = "Run an operation on files and literals.",
+    .summary = "Runs an operation on files and literals.",
     .details =
         "Bare values fill the inputs in order, and a list input takes all that remain. NAME=VALUE sets any\n"
         "input or attribute; 'opreg show OP' lists them. A value is a .npy file, a Matrix Market file "

@@ -187,6 +187,8 @@ const void *opr_service_find(const opreg_registry *registry, const char *name, i
 
 // settings/unmatched.c
 
+/// Remembers that a plugin asked for an option, unless the registry has started.
+void opr_note_asked(opr_settings *settings, const char *plugin, const char *key);
 /// Notes each name in the settings that nothing found at start-up answers to.
 opreg_status opr_note_unmatched(opreg_registry *registry);
 

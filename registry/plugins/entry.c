@@ -254,7 +254,10 @@ opreg_status opr_host_set_priority(opreg_plugin *plugin, int32_t priority) {
 }
 
 const char *opr_host_option(opreg_plugin *plugin, const char *key) {
-    return key ? opr_settings_option(&plugin->registry->settings, plugin->name, key) : NULL;
+    if (!key)
+        return NULL;
+    opr_note_asked(&plugin->registry->settings, plugin->name, key);
+    return opr_settings_option(&plugin->registry->settings, plugin->name, key);
 }
 
 opreg_status opr_host_refuse(opreg_plugin *plugin, opreg_status status, const char *reason) {

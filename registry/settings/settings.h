@@ -51,6 +51,8 @@ typedef struct opr_settings {
     opr_texts disabled;
     opr_texts unmatched; ///< A sentence for each name here that nothing answers to.
     const opr_option *options;
+    const opr_option *asked; ///< The options that plugins asked for at start-up, without values.
+    bool started;
     const opr_rule *rules; ///< Last first.
 } opr_settings;
 

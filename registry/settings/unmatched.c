@@ -24,6 +24,38 @@ static opreg_status check_plugin(opreg_registry *registry, const char *key, cons
     return note(&registry->settings, key, "plugin", &nearest);
 }
 
+void opr_note_asked(opr_settings *settings, const char *plugin, const char *key) {
+    if (settings->started || !settings->options)
+        return;
+    opr_option asked = {.plugin = opr_arena_text(&settings->arena, plugin),
+                        .key = opr_arena_text(&settings->arena, key),
+                        .next = settings->asked};
+    const opr_option *copy = opr_arena_copy(&settings->arena, &asked, 1, sizeof asked);
+    if (copy && asked.plugin && asked.key)
+        settings->asked = copy;
+}
+
+static bool is_loaded(const opreg_registry *registry, const char *name) {
+    for (const opreg_plugin *plugin = registry->plugins; plugin; plugin = plugin->next)
+        if (plugin->state == OPR_LOADED && strcmp(plugin->name, name) == 0)
+            return true;
+    return false;
+}
+
+static opreg_status check_option(opreg_registry *registry, const opr_option *option) {
+    if (!is_loaded(registry, option->plugin))
+        return check_plugin(registry, "plugins", option->plugin);
+    opr_nearest nearest = {.wanted = option->key};
+    for (const opr_option *asked = registry->settings.asked; asked; asked = asked->next) {
+        if (strcmp(asked->plugin, option->plugin) != 0)
+            continue;
+        if (strcmp(asked->key, option->key) == 0)
+            return OPREG_OK;
+        opr_nearest_offer(&nearest, asked->key);
+    }
+    return note(&registry->settings, option->plugin, "option read at start-up", &nearest);
+}
+
 static opreg_status check_operation(opreg_registry *registry, const char *glob) {
     if (opr_table_find(&registry->operations, glob))
         return OPREG_OK;
@@ -49,11 +81,12 @@ static opreg_status check_device(opreg_registry *registry, const char *name) {
 }
 
 opreg_status opr_note_unmatched(opreg_registry *registry) {
-    const opr_settings *settings = &registry->settings;
+    opr_settings *settings = &registry->settings;
+    settings->started = true;
     for (const opr_text *name = settings->disabled.first; name; name = name->next)
         OPREG_TRY(check_plugin(registry, "disable", name->text));
     for (const opr_option *option = settings->options; option; option = option->next)
-        OPREG_TRY(check_plugin(registry, "plugins", option->plugin));
+        OPREG_TRY(check_option(registry, option));
     for (const opr_rule *rule = settings->rules; rule; rule = rule->next) {
         OPREG_TRY(check_operation(registry, rule->op));
         if (rule->device)

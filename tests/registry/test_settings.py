@@ -130,6 +130,13 @@ def test_doctor_lists_the_names_that_nothing_answers_to(opreg, settings):
     ]
 
 
+def test_doctor_lists_an_option_that_its_plugin_did_not_read(opreg, settings):
+    settings(plugins={"cpu": {"iza": "baseline"}})
+    assert "cpu: no option read at start-up is called 'iza'; did you mean 'isa'?" in opreg("doctor").stdout
+    settings(plugins={"cpu": {"isa": ""}})
+    assert "unmatched" not in opreg("doctor", status=None).stdout
+
+
 CLEAN = '{\n  "version": 1,\n  "plugins": {"a": {"b": "\\"]}\\\\"}},\n  "threads": 3\n}\n'
 
 

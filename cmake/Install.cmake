@@ -5,7 +5,7 @@ install(TARGETS opreg_headers opreg_shared opreg_static opreg_declc opreg_cli EX
 install(DIRECTORY include/opreg TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/include/opreg/ops.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/opreg)
 install(FILES LICENSE README.md TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/opreg)
 install(EXPORT opreg NAMESPACE opreg:: FILE opregTargets.cmake DESTINATION ${package_dir})

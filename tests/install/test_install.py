@@ -133,7 +133,7 @@ def test_a_program_builds_with_pkg_config(lib, root, sanitizers, program, tmp_pa
     flags = program("pkg-config")("--cflags", "--libs", "opreg", env={"PKG_CONFIG_PATH": lib / "pkgconfig"})
     source = root / "examples" / "interpreter" / "interpreter.c"
     output_of("cc", *sanitizers, source, "-o", tmp_path / "a", *shlex.split(flags.stdout))
-    assert program(tmp_path / "a")(env={"LD_LIBRARY_PATH": lib}).stdout.startswith(FIRST_ROW)
+    assert program(tmp_path / "a")().stdout.startswith(FIRST_ROW)
 
 
 def test_the_samples_of_the_readme_work(lib, root, sanitizers, program, installed, tmp_path):
@@ -142,7 +142,7 @@ def test_the_samples_of_the_readme_work(lib, root, sanitizers, program, installe
     include, *libraries = shlex.split(flags.stdout)
     compile_input = ["cc", *sanitizers, include, "-x", "c", "-", "-o"]
     output_of(*compile_input, tmp_path / "main", *libraries, input=caller)
-    assert program(tmp_path / "main")(env={"LD_LIBRARY_PATH": lib}).stdout == "2 4\n"
+    assert program(tmp_path / "main")().stdout == "2 4\n"
     output_of(*compile_input, tmp_path / "mine.so", "-shared", "-fPIC", "-lm", input=plugin)
     installed("check", "--plugin", "mine.so")
     assert "the kernel of mine" in installed("explain", "exp", env={"OPREG_PLUGIN_PATH": "mine.so"}).stdout

@@ -75,12 +75,18 @@ def test_one_output_that_cannot_be_written_leaves_the_others_as_they_were(declar
     (tmp_path / "acme.c").unlink()
     (tmp_path / "acme.c").mkdir()
     old = generated()
-    assert "acme.c: error: Is a directory" in declare(SOURCE.replace("blur", "sharpen"), status=1).stderr
+    assert (
+        "acme.c: error: cannot write it: Is a directory"
+        in declare(SOURCE.replace("blur", "sharpen"), status=1).stderr
+    )
     assert generated() == old
 
 
 def test_outputs_go_to_the_folder_given_which_must_exist(declare, generated, tmp_path):
-    assert "made/acme.h: error: No such file" in declare(SOURCE, "--dir", "made", status=1).stderr
+    assert (
+        "made/acme.h: error: cannot write it: No such file"
+        in declare(SOURCE, "--dir", "made", status=1).stderr
+    )
     (tmp_path / "made").mkdir()
     declare(SOURCE, "--dir", "made")
     assert {path.name for path in (tmp_path / "made").iterdir()} == OUTPUTS

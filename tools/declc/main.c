@@ -53,12 +53,12 @@ static void write_files(compiler *c, const char *dir, opr_output *outputs) {
             cause = opr_output_finish(&outputs[i]);
         }
         if (cause)
-            fail_on_file(c, paths[i], strerror(cause));
+            fail_on_file(c, paths[i], format_text(c, "cannot write it: %s", strerror(cause)));
     }
     for (int i = 0; i < OUTPUT_COUNT; i++) {
         int cause = opr_output_commit(&outputs[i]);
         if (cause)
-            fail_on_file(c, paths[i], strerror(cause));
+            fail_on_file(c, paths[i], format_text(c, "cannot write it: %s", strerror(cause)));
     }
 }
 

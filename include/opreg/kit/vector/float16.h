@@ -17,7 +17,8 @@ OPREG_INLINE opreg_vf32 opreg_vf32_from_float16(opreg_vu16 bits) {
 OPREG_INLINE opreg_vu16 opreg_vf32_to_float16(opreg_vf32 v) {
     opreg_vi32 magnitude = (opreg_vi32)v & 0x7fffffff;
     opreg_vi32 tiny = magnitude < (113 << 23), huge = magnitude >= (143 << 23);
-    opreg_vi32 normal = (magnitude - (112 << 23) + 0xfff + (magnitude >> 13 & 1)) >> 13;
+    opreg_vu32 bits = (opreg_vu32)magnitude; // Unsigned, since a NaN's would overflow.
+    opreg_vi32 normal = (opreg_vi32)((bits - (112 << 23) + 0xfff + (bits >> 13 & 1)) >> 13);
     opreg_vi32 subnormal = (opreg_vi32)((opreg_vf32)magnitude + 0.5F) - 0x3f000000;
     opreg_vi32 special = ((magnitude > 0x7f800000) & 0x200) | 0x7c00;
     opreg_vi32 narrow = (subnormal & tiny) | (special & huge) | (normal & ~(tiny | huge));

@@ -98,13 +98,14 @@ void noop_handle(Case &c) {
     Operands t;
     add_noop(opreg_context_registry(c.ctx));
     const opreg_op *op = find(c.ctx, "bench.noop");
-    c.ours([&] {
-        opreg_arg args[] = {{t.our_x}, {t.our_out}};
-        return opreg_op_invoke(c.ctx, op, args);
+    // Both sides capture by value: at this speed, following a closure's references is a part of the time.
+    c.ours([ctx = c.ctx, op, x = t.our_x, out = t.our_out] {
+        opreg_arg args[] = {{x}, {out}};
+        return opreg_op_invoke(ctx, op, args);
     });
     auto handle =
         c10::Dispatcher::singleton().findSchemaOrThrow("bench::noop", "out").typed<decltype(torch_noop)>();
-    c.peer("libtorch typed handle", [&] { handle.call(t.torch_x, t.torch_out); });
+    c.peer("libtorch typed handle", [handle, x = &t.torch_x, out = &t.torch_out] { handle.call(*x, *out); });
     c.result.goal = 2;
     c.run({});
 }

@@ -68,16 +68,18 @@ class Case {
     template <class Call>
     void ours(Call call) {
         ours_loop([call](int64_t count) {
+            const Call local = call; // So that what it captures can stay in registers.
             for (int64_t i = 0; i < count; i++)
-                check(call());
+                check(local());
         });
     }
 
     template <class Call>
     void peer(const std::string &name, Call call) {
         peer_loop(name, [call](int64_t count) {
+            const Call local = call;
             for (int64_t i = 0; i < count; i++)
-                call();
+                local();
         });
     }
 

@@ -42,20 +42,22 @@ OPR_INLINE bool opr_direct_count(const opreg_tensor *x1, const opreg_tensor *x2,
 }
 
 /// Whether an input has aligned memory that is apart from the output's or, where that is allowed, the same.
+/// `last` is the offset of the last byte of each.
 OPR_INLINE bool opr_direct_apart(const opr_target *target, const opreg_tensor *in, uintptr_t out,
-                                 uint64_t bytes) {
+                                 uint64_t last) {
     if (OPR_UNLIKELY(!in->memory))
         return false;
-    uintptr_t gap = opr_tensor_address(in) - out;
-    if (OPR_UNLIKELY((uint8_t)gap & target->alignment_mask))
+    uintptr_t address = opr_tensor_address(in);
+    if (OPR_UNLIKELY((uint8_t)(address | out) & target->alignment_mask))
         return false;
-    return !OPR_UNLIKELY(gap < bytes || -gap < bytes) || (gap == 0 && target->in_place);
+    return !OPR_UNLIKELY(address - out + last <= 2 * last) || (address == out && target->in_place);
 }
 
 /// The kernel to enter, or NULL. An operation with one input passes it twice.
 OPR_INLINE const opr_target *opr_direct_target(const opr_snapshot *snapshot, int inputs,
                                                const opreg_tensor *x1, const opreg_tensor *x2,
                                                const opreg_tensor *out, int64_t *flat) {
+    const int most_bits = 56; // Of a count, so that its bytes cannot overflow.
     if (OPR_UNLIKELY(!x1 || !x2 || !out))
         return NULL;
     uint64_t dtype_and_rank = opr_pair(&out->dtype);
@@ -64,15 +66,14 @@ OPR_INLINE const opr_target *opr_direct_target(const opr_snapshot *snapshot, int
                      (uint32_t)out->dtype >= OPREG_DTYPE_END))
         return NULL;
     const opr_target *target = &snapshot->direct[(uint32_t)out->dtype];
-    int64_t bytes;
-    if (OPR_UNLIKELY(!opr_direct_count(x1, x2, out, flat) ||
-                     __builtin_mul_overflow(*flat, (int64_t)target->size, &bytes) || bytes <= 0 ||
-                     !out->memory))
+    if (OPR_UNLIKELY(!opr_direct_count(x1, x2, out, flat) || (uint64_t)*flat >> most_bits))
+        return NULL;
+    int64_t last = *flat * target->size - 1;
+    if (OPR_UNLIKELY(last < 0 || !out->memory))
         return NULL;
     uintptr_t result = opr_tensor_address(out);
-    if (OPR_UNLIKELY(((uint8_t)result & target->alignment_mask) ||
-                     !opr_direct_apart(target, x1, result, (uint64_t)bytes) ||
-                     (inputs == 2 && !opr_direct_apart(target, x2, result, (uint64_t)bytes))))
+    if (OPR_UNLIKELY(!opr_direct_apart(target, x1, result, (uint64_t)last) ||
+                     (inputs == 2 && !opr_direct_apart(target, x2, result, (uint64_t)last))))
         return NULL;
     return target;
 }

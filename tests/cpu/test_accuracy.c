@@ -31,6 +31,10 @@ START_TEST(exp_is_within_its_stated_error_from_underflow_to_overflow) {
     ck_assert_double_le(worst_exp(OPREG_FLOAT32, -110, 95), stated);
     ck_assert_double_le(worst_exp(OPREG_FLOAT32, -104, -87), stated); // Subnormal results.
     ck_assert_double_le(worst_exp(OPREG_FLOAT32, -1, 1), stated);
+    ck_assert_double_le(worst_exp(OPREG_FLOAT32, -87, -85), stated); // Where the short way ends.
+    ck_assert_double_le(worst_exp(OPREG_FLOAT32, 85, 87), stated);
+    ck_assert_double_le(worst_exp(OPREG_FLOAT64, -708, -706), stated);
+    ck_assert_double_le(worst_exp(OPREG_FLOAT64, 706, 708), stated);
     ck_assert_double_le(worst_exp(OPREG_FLOAT64, -750, 715), stated);
     ck_assert_double_le(worst_exp(OPREG_FLOAT64, -746, -708), stated);
     ck_assert_double_le(worst_exp(OPREG_FLOAT64, -1, 1), stated);
@@ -80,6 +84,30 @@ START_TEST(long_sums_are_accurate_along_every_axis) {
         }
     }
     opreg_tensor_release(&tenths);
+}
+END_TEST
+
+/// Whole numbers, so that the sums are exact in any order.
+START_TEST(the_rows_of_a_large_matrix_are_each_summed_whole) {
+    enum { ROWS = 203, LENGTH = 1451 };
+    use_tier(_i, 1);
+    for (const opreg_dtype *dtype = (opreg_dtype[]){OPREG_FLOAT32, OPREG_FLOAT64, OPREG_COMPLEX64, 0}; *dtype;
+         dtype++) {
+        opreg_tensor x = NEW_TENSOR(*dtype, ROWS, LENGTH), out = {0};
+        double wanted[ROWS] = {0};
+        for (int64_t i = 0; i < ROWS * LENGTH; i++) {
+            double term = (double)random_below(1000);
+            opreg_tensor_set(&x, i, opreg_scalar_real(term));
+            wanted[i / LENGTH] += term;
+        }
+        assert_ok(opreg_ops_sum(ctx, &x, &(opreg_int64_list){(int64_t[]){1}, 1}, false, &out));
+        for (int64_t row = 0; row < ROWS; row++) {
+            ck_assert_double_eq(opreg_tensor_get(&out, row).real, wanted[row]);
+            ck_assert_double_eq(opreg_tensor_get(&out, row).imag, 0);
+        }
+        opreg_tensor_release(&x);
+        opreg_tensor_release(&out);
+    }
 }
 END_TEST
 
@@ -199,6 +227,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, exp_is_within_its_stated_error_from_underflow_to_overflow, 0, tier_count());
     tcase_add_loop_test(tests, exp_has_the_special_values_of_the_standard, 0, tier_count());
     tcase_add_loop_test(tests, long_sums_are_accurate_along_every_axis, 0, tier_count());
+    tcase_add_loop_test(tests, the_rows_of_a_large_matrix_are_each_summed_whole, 0, tier_count());
     tcase_add_loop_test(tests, half_types_accumulate_in_float32, 0, tier_count());
     tcase_add_loop_test(tests, softmax_of_a_long_line_is_accurate_along_either_axis, 0, tier_count());
     tcase_add_loop_test(tests, every_pair_of_dtypes_converts_with_one_rounding, 0, tier_count());

@@ -102,6 +102,7 @@ OPREG_INLINE opreg_vf64 opreg_vf64_scale(opreg_vf64 v, opreg_vf64 n) {
 }
 #endif
 
+#ifndef OPREG_VECTOR_HAS_TRANSPOSE
 /// Transposes a square of OPREG_VF32_LANES vectors.
 OPREG_INLINE void opreg_vf32_transpose(opreg_vf32 *rows) {
     OPREG_UNROLL
@@ -129,6 +130,7 @@ OPREG_INLINE void opreg_vf64_transpose(opreg_vf64 *rows) {
             rows[i] = next[i];
     }
 }
+#endif
 
 OPREG_INLINE opreg_vf32 opreg_vf32_from_bfloat16(opreg_vu16 bits) {
     return (opreg_vf32)(opreg_vu16_widen(bits) << 16);

@@ -8,8 +8,11 @@
 
 #include "vec.h"
 
+#include <float.h>
+
 typedef struct exp_constants {
     number lowest, highest; ///< Beyond these the result is 0 or infinite.
+    number normal;          ///< Within plus or minus this, it is a normal number.
     number rounder;         ///< Adding this rounds to a whole number.
     number log2_e, log_2_high, log_2_low;
     int terms;
@@ -19,13 +22,13 @@ typedef struct exp_constants {
 // clang-format off
 #ifdef CPU_FOR_DOUBLE
 static const exp_constants exp_of = {
-    -746, 710, 0x1.8p52, 0x1.71547652b82fep+0, 0x1.62e42ffp-1, -0x1.718432a1b0e26p-35,
+    -746, 710, 707, 0x1.8p52, 0x1.71547652b82fep+0, 0x1.62e42ffp-1, -0x1.718432a1b0e26p-35,
     10, {0x1.ad7f7aa5c2c86p-26, 0x1.28ad71364f795p-22, 0x1.71df25485c1cbp-19, 0x1.a0199a0de7373p-16,
          0x1.a01a012a5cf66p-13, 0x1.6c16c184299cep-10, 0x1.1111111127bd5p-7, 0x1.555555555087ep-5,
          0x1.55555555554fap-3, 0x1.000000000000ap-1}}; // Error 3.7e-18.
 #else
 static const exp_constants exp_of = {
-    -105, 89, 0x1.8p23F, 0x1.715476p+0F, 0x1.62ep-1F, 0x1.0bfbe8p-15F,
+    -105, 89, 86, 0x1.8p23F, 0x1.715476p+0F, 0x1.62ep-1F, 0x1.0bfbe8p-15F,
     5, {0x1.6a2432p-10F, 0x1.1239ep-7F, 0x1.5558f2p-5F, 0x1.555492p-3F, 0x1.fffffcp-2F}}; // Error 3.1e-9.
 #endif
 // clang-format on
@@ -54,8 +57,8 @@ OPREG_INLINE vec exp_in_range(vec x) {
     return vec_scale(vec_fma(power, rest, power), n);
 }
 #else
-OPREG_INLINE vec exp_in_range(vec x) {
-    vec n = vec_fma(x, vec_broadcast(exp_of.log2_e), vec_broadcast(exp_of.rounder)) - exp_of.rounder;
+/// exp(r), for the r that this n leaves of x.
+OPREG_INLINE vec exp_of_rest(vec x, vec n) {
     vec high = vec_fma(n, vec_broadcast(-exp_of.log_2_high), x);
     vec r = vec_fma(n, vec_broadcast(-exp_of.log_2_low), high);
     vec q = vec_broadcast(exp_of.q[0]), one = vec_broadcast(1);
@@ -63,9 +66,19 @@ OPREG_INLINE vec exp_in_range(vec x) {
     for (int i = 1; i < exp_of.terms; i++)
         q = vec_fma(q, r, vec_broadcast(exp_of.q[i]));
     if (OPREG_VECTOR_FUSED)
-        return vec_scale(vec_fma(vec_fma(q, r, one), r, one), n);
+        return vec_fma(vec_fma(q, r, one), r, one);
     // With twice the roundings, the small terms are added first.
-    return vec_scale(one + (high + (r * r * q - n * exp_of.log_2_low)), n);
+    return one + (high + (r * r * q - n * exp_of.log_2_low));
+}
+
+/// n + exp_of.rounder, whose lowest bits are those of n.
+OPREG_INLINE vec exp_shifted(vec x) {
+    return vec_fma(x, vec_broadcast(exp_of.log2_e), vec_broadcast(exp_of.rounder));
+}
+
+OPREG_INLINE vec exp_in_range(vec x) {
+    vec n = exp_shifted(x) - exp_of.rounder;
+    return vec_scale(exp_of_rest(x, n), n);
 }
 #endif
 
@@ -75,6 +88,16 @@ OPREG_INLINE vec vec_exp_bounded(vec x) {
 }
 
 OPREG_INLINE vec vec_exp(vec x) {
+#ifndef OPREG_VECTOR_HAS_SCALE
+    // Where every result is a normal number, adding n to its exponent gives the same bits as scaling.
+    const int fraction_bits = sizeof(number) == sizeof(float) ? FLT_MANT_DIG - 1 : DBL_MANT_DIG - 1;
+    vec_word magnitude = (vec_word)x & ~(vec_word)vec_broadcast(-0.0F);
+    if (__builtin_expect(!vec_bits((vec_mask)((vec_word)vec_broadcast(exp_of.normal) - magnitude) < 0), 1)) {
+        vec shifted = exp_shifted(x);
+        return (vec)((vec_word)exp_of_rest(x, shifted - exp_of.rounder) +
+                     ((vec_word)shifted << fraction_bits));
+    }
+#endif
     return vec_exp_bounded(vec_min(vec_broadcast(exp_of.highest), x));
 }
 

@@ -9,7 +9,7 @@ enum {
     /// Short rows are copied a column at a time, in groups that stay in the first-level cache.
     ROWS_TOGETHER = 128,
     /// Up to this size, a loop of vectors beats the call of memcpy.
-    INLINE_BYTES = OPREG_VECTOR_BYTES < CPU_CACHE_LINE ? 1024 : 8192,
+    INLINE_BYTES = OPREG_VECTOR_BYTES < 32 ? 1024 : 8192,
     /// From this size, aligning the stores saves more than it costs.
     ALIGNED_BYTES = 8 * OPREG_VECTOR_BYTES,
 };

@@ -16,6 +16,9 @@ enum {
     FOLD_SHORT_ROW = FOLD_TREE * LANES,
     /// A block of this size is read down its columns, with the totals in registers.
     FOLD_SMALL_BYTES = 16 << 10,
+    /// Rows that are read side by side, in a block of this size: one stream does not keep memory busy.
+    FOLD_STREAMS = 4,
+    FOLD_LARGE_BYTES = 512 << 10,
 };
 
 typedef struct fold_rule {
@@ -84,6 +87,32 @@ OPREG_INLINE vec fold_square(const fold_rule *rule, const char *data, int64_t ro
     return totals[0];
 }
 
+/// The totals of FOLD_STREAMS rows, each summed in the order of fold_row.
+OPREG_INLINE void fold_streams(const fold_rule *rule, number *totals, const char *data, int64_t row_step,
+                               int64_t count) {
+    const int64_t tree = FOLD_TREE * LANES, step = LANES * sizeof(element);
+    vec identity = vec_broadcast(rule->identity), sums[FOLD_STREAMS], runs[FOLD_STREAMS];
+    for (int row = 0; row < FOLD_STREAMS; row++)
+        sums[row] = identity;
+    while (count >= tree) {
+        for (int row = 0; row < FOLD_STREAMS; row++)
+            runs[row] = identity;
+#pragma GCC unroll 1
+        for (int i = 0; i < FOLD_RUN && count >= tree; i++, count -= tree, data += FOLD_TREE * step) {
+            OPREG_UNROLL
+            for (int row = 0; row < FOLD_STREAMS; row++)
+                runs[row] =
+                    rule->combine(runs[row], fold_tree(rule, data + row * row_step, step, FOLD_TREE, LANES));
+        }
+        for (int row = 0; row < FOLD_STREAMS; row++)
+            sums[row] = rule->combine(sums[row], runs[row]);
+    }
+    for (int row = 0; row < FOLD_STREAMS; row++)
+        rule->collapse(
+            rule->combine(sums[row], fold_row(rule, (const element *)(data + row * row_step), count)),
+            totals + row * ITEM_PARTS);
+}
+
 OPREG_INLINE void fold_along(const fold_rule *rule, number *totals, const char *data, int64_t row_step,
                              int64_t rows, int64_t length) {
     if (ITEM_PARTS == 1 && rows >= LANES && length < FOLD_SHORT_ROW) {
@@ -93,7 +122,12 @@ OPREG_INLINE void fold_along(const fold_rule *rule, number *totals, const char *
         }
         return;
     }
-    for (int64_t row = 0; row < rows; row++)
+    int64_t row = 0;
+    if (length >= FOLD_SHORT_ROW && rows * length * ITEM_BYTES >= FOLD_LARGE_BYTES)
+        for (; row + FOLD_STREAMS <= rows; row += FOLD_STREAMS)
+            fold_streams(rule, totals + row * ITEM_PARTS, data + row * row_step, row_step,
+                         length * ITEM_PARTS);
+    for (; row < rows; row++)
         rule->collapse(fold_row(rule, (const element *)(data + row * row_step), length * ITEM_PARTS),
                        totals + row * ITEM_PARTS);
 }

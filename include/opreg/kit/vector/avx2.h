@@ -143,6 +143,37 @@ OPREG_INLINE void opreg_vf64_zip(opreg_vf64 a, opreg_vf64 b, opreg_vf64 *out) {
     out[1] = _mm256_permute2f128_pd(low, high, 0x31);
 }
 
+// A zip crosses the halves of a register, which is slow. These cross them once, in place of in every round.
+#define OPREG_VECTOR_HAS_TRANSPOSE
+
+OPREG_INLINE void opreg_vf32_transpose(opreg_vf32 *rows) {
+    __m256 columns[2][4]; // Of the upper four rows, and of the lower: columns j and j + 4.
+    OPREG_UNROLL
+    for (int side = 0; side < 2; side++) {
+        const opreg_vf32 *four = rows + 4 * side;
+        __m256 low[] = {_mm256_unpacklo_ps(four[0], four[1]), _mm256_unpacklo_ps(four[2], four[3])};
+        __m256 high[] = {_mm256_unpackhi_ps(four[0], four[1]), _mm256_unpackhi_ps(four[2], four[3])};
+        columns[side][0] = _mm256_shuffle_ps(low[0], low[1], 0x44);
+        columns[side][1] = _mm256_shuffle_ps(low[0], low[1], 0xee);
+        columns[side][2] = _mm256_shuffle_ps(high[0], high[1], 0x44);
+        columns[side][3] = _mm256_shuffle_ps(high[0], high[1], 0xee);
+    }
+    OPREG_UNROLL
+    for (int j = 0; j < 4; j++) {
+        rows[j] = _mm256_permute2f128_ps(columns[0][j], columns[1][j], 0x20);
+        rows[j + 4] = _mm256_permute2f128_ps(columns[0][j], columns[1][j], 0x31);
+    }
+}
+
+OPREG_INLINE void opreg_vf64_transpose(opreg_vf64 *rows) {
+    __m256d even[] = {_mm256_unpacklo_pd(rows[0], rows[1]), _mm256_unpacklo_pd(rows[2], rows[3])};
+    __m256d odd[] = {_mm256_unpackhi_pd(rows[0], rows[1]), _mm256_unpackhi_pd(rows[2], rows[3])};
+    rows[0] = _mm256_permute2f128_pd(even[0], even[1], 0x20);
+    rows[1] = _mm256_permute2f128_pd(odd[0], odd[1], 0x20);
+    rows[2] = _mm256_permute2f128_pd(even[0], even[1], 0x31);
+    rows[3] = _mm256_permute2f128_pd(odd[0], odd[1], 0x31);
+}
+
 OPREG_INLINE opreg_vf32 opreg_vf32_swap_pairs(opreg_vf32 v) {
     return _mm256_permute_ps(v, 0xb1);
 }

@@ -20,7 +20,7 @@ typedef struct prices {
 static prices prices_of(const csr *a) {
     const int64_t value = PARTS * sizeof(number);
     if (csr_is_cached(a))
-        return (prices){4, 24, 3 * SLICE_ROWS + 4, 8, 8 * BAND_SLICES};
+        return (prices){4, 8, 3 * SLICE_ROWS + 4, 8, 8 * BAND_SLICES};
     return (prices){value + (a->wide ? 8 : 4), sizeof(slice), SLICE_ROWS * (value + 4),
                     SLICE_ROWS * value + 4, BAND_ROWS * value + 4};
 }

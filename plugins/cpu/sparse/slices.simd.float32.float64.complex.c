@@ -1,6 +1,9 @@
 // Multiplies the slices of a prepared matrix.
 #include "slices.h"
 
+/// A gathered slice of so few steps needs only one chain of additions.
+enum { SHORT_STEPS = 8 };
+
 /// For a complex matrix, `crossed` sums the products of real with imaginary parts.
 typedef struct partial {
     vec straight, crossed;
@@ -93,6 +96,30 @@ OPREG_INLINE bool sum_band(const sliced *copy, const slice *part, const number *
     return !has_nan(all);
 }
 
+static inline bool is_short(const slice *part) {
+    return part->kind == SLICE_GATHERED && part->steps <= SHORT_STEPS;
+}
+
+/// Sums the short slices from `part` on, up to `most`, without the cost of starting each. Returns how many
+/// there were, and whether they are summed.
+OPREG_INLINE int64_t sum_short_slices(const sliced *copy, const slice *part, int64_t most, const number *x,
+                                      number *sums, bool *summed) {
+    const number *values = copy->values + part->first_vector * LANES;
+    const int32_t *columns = copy->columns + part->first_column;
+    vec all = {0};
+    int64_t count = 0;
+    for (; count < most && is_short(&part[count]); count++, sums += LANES) {
+        partial each = {{0}, {0}};
+        for (int32_t left = part[count].steps; left > 0; left--, values += LANES, columns += SLICE_ROWS)
+            add_step(&each, values, read_x(x, columns, 0, false));
+        vec sum = total_of(each);
+        vec_store(sums, sum);
+        all += sum;
+    }
+    *summed = !has_nan(all);
+    return count;
+}
+
 /// `far`, which asks for prefetching, is a constant in each use.
 OPREG_INLINE void sum_rows(const sliced *copy, const csr *a, const number *x, bool far, int64_t first,
                            int64_t count, number *sums) {
@@ -102,7 +129,9 @@ OPREG_INLINE void sum_rows(const sliced *copy, const csr *a, const number *x, bo
     for (int64_t i = 0, slices; i + SLICE_ROWS <= count; i += slices * SLICE_ROWS, part += slices) {
         bool summed = false;
         slices = 1;
-        if (part->kind == SLICE_BAND) {
+        if (!far && is_short(part)) {
+            slices = sum_short_slices(&own, part, (count - i) / SLICE_ROWS, x, sums + i * PARTS, &summed);
+        } else if (part->kind == SLICE_BAND) {
             slices = BAND_SLICES;
             summed = sum_band(&own, part, x, far, sums + i * PARTS);
         } else if (part->kind == SLICE_DIAGONAL) {

@@ -1,13 +1,16 @@
 // Chooses a product's kernel, its block sizes, what to pack, and how threads share it.
 #include "product.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     /// The longest chain of additions in a register. Its rounding error is about 2 epsilons (RMS).
     BLOCK_DEPTH = 256,
-    /// A packed block of b stays in the second-level cache while all of a passes by.
-    B_BLOCK_BYTES = 512 * 1024,
+    /// The bounds of a packed block of b.
+    LEAST_B_BYTES = 256 * 1024,
+    MOST_B_BYTES = 512 * 1024,
     /// Rows of a that are packed at once: a multiple of every tile's height.
     BLOCK_ROWS = 96,
     /// Rows of the result that are staged at once. b is packed again for each stage.
@@ -89,12 +92,26 @@ static void choose_stream_blocks(const product *work, plan *how) {
     }
 }
 
+/// A packed block of b stays in the second-level cache while all of a passes by, so it gets half of that.
+static int64_t b_block_bytes(void) {
+    static _Atomic int64_t known;
+    int64_t bytes = atomic_load_explicit(&known, memory_order_relaxed);
+    if (bytes > 0)
+        return bytes;
+#ifdef _SC_LEVEL2_CACHE_SIZE
+    bytes = sysconf(_SC_LEVEL2_CACHE_SIZE) / 2;
+#endif
+    bytes = bytes > 0 ? cpu_min(cpu_max(bytes, LEAST_B_BYTES), MOST_B_BYTES) : MOST_B_BYTES;
+    atomic_store_explicit(&known, bytes, memory_order_relaxed);
+    return bytes;
+}
+
 static void choose_packed_blocks(const opreg_context *ctx, const product *work, plan *how) {
     const block_kernels *kernels = work->kernels;
     int64_t depth = setting(ctx, "block_depth", BLOCK_DEPTH, 2);
     how->block_depth = even_block(work->k, depth, depth % kernels->lanes ? 2 : kernels->lanes);
     int64_t column_bytes = cpu_min(how->block_depth, work->k) * kernels->size;
-    int64_t columns = cpu_min(B_BLOCK_BYTES / column_bytes, how->block_columns);
+    int64_t columns = cpu_min(b_block_bytes() / column_bytes, how->block_columns);
     how->block_columns = setting(ctx, "block_columns", columns, kernels->panel_width);
     how->pack_b = !work->prepacked;
     how->far_a = !how->pack_a && !is_small(work, work->m, work->k);

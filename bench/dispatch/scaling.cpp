@@ -71,11 +71,25 @@ void two_threads(Case &c, bool by_name) {
     c.run({});
 }
 
+/// Both sides keep two processors busy, so a core that these share, or that a host lends out, slows both.
+void shared_registry(Case &c, bool by_name) {
+    Registry one = make_noop_registry(100), other = make_noop_registry(100);
+    Caller first(one.get(), "bench.noop", by_name), second(one.get(), "bench.noop", by_name),
+        apart(other.get(), "bench.noop", by_name);
+    c.ours_loop([&](int64_t count) { call_from_both(first, second, count); });
+    c.peer_loop("opreg with a registry each", [&](int64_t count) { call_from_both(first, apart, count); });
+    c.result.threads = 2;
+    c.result.goal = omp_get_num_procs() > 1 ? same_speed : 0;
+    c.run({});
+}
+
 const Family family(dispatch_suite, [](Cases &cases) {
     cases.add("noop/handle/100000-kernels", [](Case &c) { many_kernels(c, false); });
     cases.add("noop/name/100000-kernels", [](Case &c) { many_kernels(c, true); });
     cases.add("add/handle/two-threads", [](Case &c) { two_threads(c, false); });
     cases.add("add/name/two-threads", [](Case &c) { two_threads(c, true); });
+    cases.add("noop/handle/shared-registry", [](Case &c) { shared_registry(c, false); });
+    cases.add("noop/name/shared-registry", [](Case &c) { shared_registry(c, true); });
 });
 
 } // namespace

@@ -31,7 +31,7 @@ typedef struct block_kernels {
     int64_t size; ///< Bytes in an accumulator, and in each element of a block.
     int64_t lanes;
     int64_t tile_rows, panel_width;
-    /// For a b whose rows are adjacent within each panel.
+    /// For an a whose `across` is not 0, and a b whose rows are adjacent within each panel.
     void (*tiles)(const block *work);
     /// For an a whose rows, and a b whose columns, are adjacent.
     void (*dots)(const block *work);

@@ -120,7 +120,7 @@ static void choose_packed_blocks(const opreg_context *ctx, const product *work, 
 
 static void choose_blocks(const opreg_context *ctx, const product *work, plan *how) {
     bool converts = work->size != work->kernels->size, b_adjacent = work->first.b.across == 1;
-    how->pack_a = converts || work->form != NOT_COMPLEX;
+    how->pack_a = converts || work->form != NOT_COMPLEX || work->first.a.across == 0;
     how->pack_b = !work->prepacked && (converts || work->scattered);
     how->block_rows = BLOCK_ROWS;
     how->block_depth = BLOCK_DEPTH;

@@ -56,8 +56,9 @@ OPREG_INLINE void store_tile(const block *work, tile at, tile_sums sums, int row
     }
 }
 
-/// Adds the product of a column of a and a row of b.
-OPREG_INLINE void add_step(const block *work, tile at, tile_sums sums, int rows, int vectors, bool whole) {
+/// Adds the product of a column of a, which is `index` past each of `a_rows`, and a row of b.
+OPREG_INLINE void add_step(const block *work, tile at, const number *const *a_rows, int64_t index,
+                           tile_sums sums, int rows, int vectors, bool whole) {
     vec row[TILE_VECTORS];
     OPREG_UNROLL
     for (int j = 0; j < vectors; j++) {
@@ -67,7 +68,7 @@ OPREG_INLINE void add_step(const block *work, tile at, tile_sums sums, int rows,
     }
     OPREG_UNROLL
     for (int i = 0; i < rows; i++) {
-        vec scale = vec_broadcast(at.a[i * work->a.down]);
+        vec scale = vec_broadcast(a_rows[i][index]);
         OPREG_UNROLL
         for (int j = 0; j < vectors; j++)
             sums[i][j] = vec_fma(scale, row[j], sums[i][j]);
@@ -86,8 +87,17 @@ OPREG_INLINE void multiply_tile(const block *work, tile at, int rows, int vector
                 prefetch(at.c + i * work->c.down, j * OPREG_VECTOR_BYTES);
         }
     }
-    for (int64_t left = work->k; left > 0; left--, at.a += work->a.across, at.b += work->b.down)
-        add_step(work, at, sums, rows, vectors, whole);
+    // One index counts the steps and moves along every row of a. Where another thread shares the core, each
+    // instruction of this loop counts.
+    const int64_t across = work->a.across, length = work->k * across;
+    const number *ends[TILE_ROWS];
+    OPREG_UNROLL
+    for (int i = 0; i < rows; i++) {
+        ends[i] = at.a + i * work->a.down + length;
+        __asm__("" : "+r"(ends[i])); // Or compilers derive it from the first row's again in every step.
+    }
+    for (int64_t index = -length; index != 0; index += across, at.b += work->b.down)
+        add_step(work, at, ends, index, sums, rows, vectors, whole);
     store_tile(work, at, sums, rows, vectors, whole);
 }
 

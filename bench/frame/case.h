@@ -68,7 +68,9 @@ class Case {
     template <class Call>
     void ours(Call call) {
         ours_loop([call](int64_t count) {
-            const Call local = call; // So that what it captures can stay in registers.
+            // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a copy's captures stay in
+            // registers.
+            const Call local = call;
             for (int64_t i = 0; i < count; i++)
                 check(local());
         });
@@ -77,6 +79,7 @@ class Case {
     template <class Call>
     void peer(const std::string &name, Call call) {
         peer_loop(name, [call](int64_t count) {
+            // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): as in `ours`.
             const Call local = call;
             for (int64_t i = 0; i < count; i++)
                 local();

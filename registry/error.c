@@ -59,7 +59,7 @@ const char *opreg_last_error(void) {
 }
 
 const char *opreg_status_name(opreg_status status) {
-    static const char names[][20] = {
+    static const char names[][24] = {
         [OPREG_OK] = "ok",
         [OPREG_INVALID_ARGUMENT] = "invalid argument",
         [OPREG_WRONG_TYPE] = "wrong type",
@@ -73,6 +73,11 @@ const char *opreg_status_name(opreg_status status) {
         [OPREG_UNAVAILABLE] = "unavailable",
         [OPREG_CANCELLED] = "cancelled",
         [OPREG_FAILED] = "failed",
+        [OPREG_BUSY] = "busy",
+        [OPREG_NOT_COMPILED] = "not compiled",
+        [OPREG_UNSUPPORTED] = "unsupported",
+        [OPREG_OUT_OF_DEVICE_MEMORY] = "out of device memory",
+        [OPREG_DEVICE_LOST] = "device lost",
     };
     return status >= 0 && status < OPREG_COUNT(names) ? names[status] : "unknown status";
 }

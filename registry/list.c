@@ -83,7 +83,7 @@ opreg_kernel_info opr_kernel_info(const opr_snapshot *snapshot, const opr_choice
                                .priority = kernel->row.priority,
                                .file = kernel->row.file,
                                .line = kernel->row.line,
-                               .available = snapshot->schema && !opr_device_obstacle(kernel->device),
+                               .available = snapshot->schema && !opr_device_obstacle(kernel->op->registry, kernel->device),
                                .conditional = kernel->row.accepts != NULL,
                                .preferred = choice->preferred};
 }
@@ -145,15 +145,27 @@ opreg_status opreg_list_plugins(const opreg_registry *registry, opreg_list **lis
 }
 
 static int compare_devices(const void *a, const void *b) {
-    return strcmp(((const opreg_device_info *)a)->name, ((const opreg_device_info *)b)->name);
+    return strverscmp(((const opreg_device_info *)a)->name, ((const opreg_device_info *)b)->name);
 }
 
-static void add_device(opreg_list *list, const opr_device *device) {
-    const char *obstacle = opr_device_obstacle(device);
-    opr_list_add(list, &(opreg_device_info){.struct_size = sizeof(opreg_device_info),
-                                            .name = device->entry.name,
-                                            .status = obstacle ? "unavailable" : "available",
-                                            .reason = obstacle});
+static void add_device(opreg_list *list, const opreg_registry *registry, const opr_device *device) {
+    const opr_backend *backend = opr_device_backend(registry, device);
+    opreg_device_info info = {.struct_size = sizeof info, .name = device->entry.name, .reason = opr_device_obstacle(registry, device)};
+    if (!backend || backend->count == 0) {
+        info.status = !info.reason ? "available" : opreg_status_name(backend ? backend->status : OPREG_UNAVAILABLE);
+        opr_list_add(list, &info);
+        return;
+    }
+    for (int32_t index = 0; index < backend->count; index++) {
+        const opr_instance *instance = backend->instances[index];
+        info.name = instance->name;
+        info.properties = &instance->properties;
+        info.reason = instance->is_lost                      ? instance->loss.text
+                      : opr_instance_is_inherited(instance) ? "it was opened before this process was forked"
+                                                            : NULL;
+        info.status = info.reason ? "unavailable" : "available";
+        opr_list_add(list, &info);
+    }
 }
 
 opreg_status opreg_list_devices(const opreg_registry *registry, opreg_list **list) {
@@ -162,11 +174,11 @@ opreg_status opreg_list_devices(const opreg_registry *registry, opreg_list **lis
     opreg_list made = {.item_size = sizeof(opreg_device_info)};
     const opr_entry *host = opr_table_find(&registry->devices, OPR_HOST_DEVICE);
     size_t position = 0;
-    add_device(&made, (const opr_device *)host);
+    add_device(&made, registry, (const opr_device *)host);
     opr_lock(registry);
     for (const opr_entry *entry; (entry = opr_table_next(&registry->devices, &position));)
         if (entry != host && opr_device_is_known(registry, (const opr_device *)entry))
-            add_device(&made, (const opr_device *)entry);
+            add_device(&made, registry, (const opr_device *)entry);
     opr_unlock(registry);
     sort(&made, 1, compare_devices);
     return opr_list_finish(&made, list);
@@ -185,6 +197,7 @@ opreg_status opreg_list_settings(const opreg_registry *registry, opreg_list **li
     opreg_list made = {.item_size = sizeof(opreg_setting_info)};
     add_setting(&made, "settings", settings->file);
     add_setting(&made, "threads", settings->threads_text);
+    add_setting(&made, "fallback", settings->fallback ? "on" : NULL);
     add_setting(&made, "trace", settings->trace);
     for (const opr_text *place = settings->named_paths.first; place; place = place->next)
         add_setting(&made, "search", place->text);

@@ -5,6 +5,7 @@
 #ifndef OPREG_REGISTRY_H
 #define OPREG_REGISTRY_H
 
+#include "registry/devices/device.h"
 #include "registry/error.h"
 #include "registry/settings/settings.h"
 #include "registry/table.h"
@@ -15,11 +16,19 @@
 #define OPR_HOST_DEVICE "cpu"
 #define OPR_DENSE "dense"
 
-/// A type of device that kernels name.
+/// A type of device that kernels or a backend name.
 typedef struct opr_device {
     opr_entry entry;
     opreg_device id;
+    _Atomic(struct opr_provision *) provisions; ///< Latest first.
 } opr_device;
+
+/// A plugin's backend for a type of device.
+typedef struct opr_provision {
+    opr_backend backend;
+    opr_device *device;
+    struct opr_provision *next_in_plugin, *next_in_device;
+} opr_provision;
 
 typedef struct opr_kernel {
     opreg_kernel row; ///< With its priority and format filled in.
@@ -73,6 +82,7 @@ struct opreg_plugin {
     opr_declaration *declarations;
     opr_kernel *kernels;
     opr_service *services;
+    opr_provision *provisions;
     int64_t declaration_count, kernel_count;
     opr_arena arena;
     opreg_plugin *next;
@@ -160,14 +170,21 @@ opreg_op *opr_op_intern(opreg_registry *registry, const char *name);
 /// Says why no declared operation is called `name`.
 OPR_COLD opreg_status opr_op_missing(const opreg_registry *registry, const char *name);
 
-// devices.c
+// devices/names.c
 
 /// As opr_op_intern, for a type of device in any letter case.
-const opr_device *opr_device_intern(opreg_registry *registry, const char *name);
-/// Whether it is the host, or a kernel of a plugin that is present names it. The caller holds the lock.
+opr_device *opr_device_intern(opreg_registry *registry, const char *name);
+/// Whether it is the host, or a plugin that is present names it. The caller holds the lock.
 bool opr_device_is_known(const opreg_registry *registry, const opr_device *device);
-/// Why the device cannot be used, or NULL if it can.
-const char *opr_device_obstacle(const opr_device *device);
+/// The backend that a loaded plugin has for the type, with its devices enumerated, or NULL.
+opr_backend *opr_device_backend(const opreg_registry *registry, const opr_device *device);
+/// Why no device of the type can be used, or NULL if one can.
+const char *opr_device_obstacle(const opreg_registry *registry, const opr_device *device);
+/// As opreg_device_find. Both results are NULL for the host.
+opreg_status opr_device_find(const opreg_registry *registry, const char *name, const opr_backend **backend,
+                             opr_instance **instance);
+/// Whether a device of the registry has this number.
+bool opr_device_exists(const opreg_registry *registry, opreg_device id);
 
 // snapshot.c. The caller holds the lock.
 

@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-/// Later events are only counted, which holds a trace to 80 MiB of memory.
+/// Later events are only counted, which holds a trace to 88 MiB of memory.
 enum { FIRST_EVENTS = 1 << 10, MOST_EVENTS = 1 << 20 };
 
 struct opr_trace {
@@ -81,6 +81,8 @@ static void write_event(opr_json *json, const opr_trace *trace, const opr_event 
     for (int64_t i = 0; i < OPREG_COUNT(details); i++)
         if (details[i][1])
             opr_json_text(json, details[i][0], details[i][1]);
+    if (event->bytes > 0)
+        opr_json_int(json, "bytes", event->bytes);
     opr_json_close(json, '}');
     opr_json_close(json, '}');
 }

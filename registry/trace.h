@@ -10,6 +10,7 @@ typedef struct opr_trace opr_trace;
 typedef struct opr_event {
     const char *category, *name;
     const char *provider, *device, *dtype, *format, *path;
+    int64_t bytes; ///< Of a transfer.
     opreg_status status;
     int32_t thread;
     int64_t start, end; ///< From opr_trace_clock.

@@ -94,10 +94,35 @@ OPREG_CHECKED_API opreg_status opreg_context_create(opreg_registry *registry, op
 OPREG_API void opreg_context_destroy(opreg_context *ctx);
 OPREG_API opreg_registry *opreg_context_registry(const opreg_context *ctx);
 
-/// Finds a device by a name such as "cpu" or "CPU:0".
+/// Finds a device by a name such as "cpu", "CPU:0" or "acme:1", without opening it.
 OPREG_CHECKED_API opreg_status opreg_device_find(const opreg_registry *registry, const char *name,
                                                  opreg_device *device);
+/// Opens the device if need be, and gives the context a stream on it.
 OPREG_CHECKED_API opreg_status opreg_context_set_device(opreg_context *ctx, const char *name);
+/// Those of the context's device, until it changes. NULL on the CPU.
+OPREG_API const opreg_device_properties *opreg_context_properties(const opreg_context *ctx);
+
+/// Queues the context's work on a stream of the framework's, which lasts until NULL takes it back, or the
+/// context changes device or ends. Each of those waits for the work that is queued.
+OPREG_CHECKED_API opreg_status opreg_context_set_stream(opreg_context *ctx, void *stream);
+
+/// Returns when the context's queued work has ended. Fails if any of it did since the last wait.
+OPREG_CHECKED_API opreg_status opreg_context_wait(opreg_context *ctx);
+
+/// Whether a call that the device has no kernel for runs on the CPU. The settings give the default, which is no.
+OPREG_API void opreg_context_set_fallback(opreg_context *ctx, bool allowed);
+
+/// What a context has done so far.
+typedef struct opreg_counts {
+    uint32_t struct_size;
+    uint32_t reserved;
+    int64_t uploads, uploaded_bytes, downloads, downloaded_bytes;
+    int64_t allocations; ///< Of device memory, that the cache could not serve.
+    int64_t evictions, fallbacks;
+} opreg_counts;
+
+/// They last as long as the context, and go on counting.
+OPREG_API const opreg_counts *opreg_context_counts(const opreg_context *ctx);
 
 /// Sets how many threads a kernel may use; 0 for the registry's default.
 OPREG_CHECKED_API opreg_status opreg_context_set_threads(opreg_context *ctx, int32_t threads);
@@ -112,7 +137,7 @@ OPREG_CHECKED_API opreg_status opreg_context_pin(opreg_context *ctx, const char 
 /// While set, calls fail with OPREG_CANCELLED. Any thread or signal handler may call this.
 OPREG_API void opreg_context_set_cancelled(opreg_context *ctx, bool cancelled);
 
-/// Frees the scratch memory that the context keeps between calls. Not for use inside a kernel.
+/// Frees the scratch memory that the context keeps between calls, and its device's cache. Not for use inside a kernel.
 OPREG_API void opreg_context_trim(opreg_context *ctx);
 
 // Calls ---------------------------------------------------------------------------------------------------
@@ -184,6 +209,30 @@ OPREG_CHECKED_API opreg_status opreg_tensor_create(opreg_dtype dtype, int32_t ra
 /// and never if this fails.
 OPREG_CHECKED_API opreg_status opreg_tensor_adopt(opreg_tensor *tensor, void (*release)(void *owner),
                                                   void *owner);
+
+/// As opreg_tensor_create, but managed. It takes memory where it is first used.
+OPREG_CHECKED_API opreg_status opreg_tensor_create_managed(opreg_dtype dtype, int32_t rank, const int64_t *shape,
+                                                           opreg_tensor *tensor);
+
+/// Makes a managed copy of a host tensor. One that is OPREG_CONSTANT is not copied: its memory must last, or be
+/// counted, and the result is read-only.
+OPREG_CHECKED_API opreg_status opreg_tensor_manage(const opreg_tensor *tensor, opreg_tensor *managed);
+
+/// Releases a managed tensor, and puts a contiguous copy in host memory in its place. Any other is left as it is,
+/// and so is this one on failure. `ctx` may be NULL, as for opreg_tensor_lock.
+OPREG_CHECKED_API opreg_status opreg_tensor_unmanage(opreg_context *ctx, opreg_tensor *tensor);
+
+/// After OPREG_WRITE alone, the elements are undefined until they are written.
+typedef int32_t opreg_access;
+enum { OPREG_READ = 1, OPREG_WRITE = 2, OPREG_READ_WRITE = 3 };
+
+/// Describes a managed tensor's bytes on `where`: the host, or the context's device, for work on the context's
+/// stream. A storage has any number of readers or one writer; a conflict is OPREG_BUSY, at once. For the host,
+/// `ctx` only counts and traces the transfer, and may be NULL.
+OPREG_CHECKED_API opreg_status opreg_tensor_lock(opreg_context *ctx, const opreg_tensor *tensor, opreg_device where,
+                                                 opreg_access access, opreg_tensor *view);
+/// Ends the lock, and leaves the view blank.
+OPREG_API void opreg_tensor_unlock(opreg_tensor *view);
 
 /// Takes one more count, for a copy of the descriptor.
 OPREG_API void opreg_tensor_retain(const opreg_tensor *tensor);
@@ -270,16 +319,17 @@ typedef struct opreg_plugin_info {
 typedef struct opreg_device_info {
     uint32_t struct_size;
     uint32_t reserved;
-    const char *name;
-    const char *status; ///< "available" or "unavailable".
+    const char *name;   ///< Such as "acme:1"; for the CPU and for a type with no devices, the type's.
+    const char *status; ///< "available", "unavailable" or "not compiled".
     const char *reason; ///< NULL when available.
+    const opreg_device_properties *properties; ///< NULL for the CPU, and for a type with no devices.
 } opreg_device_info;
 
 /// One thing that a registry started from.
 typedef struct opreg_setting_info {
     uint32_t struct_size;
     uint32_t reserved;
-    /// "settings", "threads", "trace"; "search" once for each place, in order; and "unmatched" once for each
+    /// "settings", "threads", "fallback", "trace"; "search" once for each place, in order; and "unmatched" once for each
     /// name in the settings that nothing found at start-up answers to.
     const char *name;
     const char *value;
@@ -291,7 +341,7 @@ OPREG_CHECKED_API opreg_status opreg_list_operations(const opreg_registry *regis
 OPREG_CHECKED_API opreg_status opreg_list_kernels(const opreg_registry *registry, opreg_list **list);
 /// Lists opreg_plugin_info, in the order found.
 OPREG_CHECKED_API opreg_status opreg_list_plugins(const opreg_registry *registry, opreg_list **list);
-/// Lists opreg_device_info, the CPU first.
+/// Lists opreg_device_info, the CPU first. This and opreg_list_kernels open the backends' drivers.
 OPREG_CHECKED_API opreg_status opreg_list_devices(const opreg_registry *registry, opreg_list **list);
 /// Lists opreg_setting_info.
 OPREG_CHECKED_API opreg_status opreg_list_settings(const opreg_registry *registry, opreg_list **list);

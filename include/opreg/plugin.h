@@ -6,10 +6,12 @@
 #ifndef OPREG_PLUGIN_H
 #define OPREG_PLUGIN_H
 
+#include <opreg/device.h>
 #include <opreg/schema.h>
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #define OPREG_ABI 1
 
@@ -37,6 +39,10 @@ struct opreg_context {
     /// Otherwise 0.
     int64_t flat;
     void *state; ///< In a prepared call, what `prepare` gave to opreg_keep. Otherwise NULL.
+    /// Where `device` is not the host: its backend's name, what `open` gave, and the stream to queue work on. A
+    /// device's own header gives them their types, through opreg_device_of.
+    const char *backend;
+    void *native_device, *stream;
 };
 
 /// Of the kernels that hold a key and accept the call, the highest priority runs; ties go by provider name.
@@ -160,6 +166,12 @@ struct opreg_host {
     void (*release_sparse)(opreg_sparse *sparse);
     void (*release_list)(opreg_tensor_list *list);
     void (*release_sparse_list)(opreg_sparse_list *list);
+
+    // Devices.
+
+    /// For the entry function. The table is copied.
+    opreg_status (*add_backend)(opreg_plugin *plugin, const opreg_backend *backend);
+    opreg_status (*device_scratch)(opreg_context *ctx, int64_t bytes, void **memory);
 };
 
 /// Records why the call fails, and returns `status`. The host adds the operation and its arguments.
@@ -178,6 +190,16 @@ static inline opreg_status opreg_fail(opreg_context *ctx, opreg_status status, c
 /// recorded.
 static inline void *opreg_scratch(opreg_context *ctx, int64_t count, int64_t size) {
     return ctx->host->scratch(ctx, count, size);
+}
+
+/// Memory of the kernel's device, for the work that it queues in this call.
+static inline opreg_status opreg_device_scratch(opreg_context *ctx, int64_t bytes, void **memory) {
+    return ctx->host->device_scratch(ctx, bytes, memory);
+}
+
+/// What the backend's `open` gave, if the kernel runs on a device of the backend `name`. Otherwise NULL.
+static inline void *opreg_device_of(const opreg_context *ctx, const char *name) {
+    return ctx->device != OPREG_HOST && strcmp(ctx->backend, name) == 0 ? ctx->native_device : NULL;
 }
 
 /// Gives contiguous memory to an output whose size depends on the data, or to a part of a sparse output.

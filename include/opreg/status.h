@@ -38,7 +38,12 @@ enum {
     OPREG_INCOMPATIBLE = 9, ///< Built against another ABI or signature, or for another machine.
     OPREG_UNAVAILABLE = 10, ///< A known device or operation that cannot be used now.
     OPREG_CANCELLED = 11,
-    OPREG_FAILED = 12, ///< Any other failure.
+    OPREG_FAILED = 12,       ///< Any other failure.
+    OPREG_BUSY = 13,         ///< A managed tensor is locked.
+    OPREG_NOT_COMPILED = 14, ///< A backend that was left out of the build.
+    OPREG_UNSUPPORTED = 15,  ///< The device lacks a dtype or an extension.
+    OPREG_OUT_OF_DEVICE_MEMORY = 16,
+    OPREG_DEVICE_LOST = 17, ///< For good.
 };
 
 /// Returns from the enclosing function if `call` fails.

@@ -116,9 +116,9 @@ static opreg_status check_scalar(opr_call *call, const opreg_param *param, opreg
     return check_range(param, scalar->real);
 }
 
-static opreg_status check_id(const opreg_param *param, int32_t id) {
+static opreg_status check_id(const opr_call *call, const opreg_param *param, int32_t id) {
     if (param->kind == OPREG_KIND_PLACE)
-        return id == OPREG_HOST ? OPREG_OK
+        return opr_device_exists(call->op->registry, id) ? OPREG_OK
                                 : opr_fail(OPREG_NOT_FOUND, "%d is not the number of a device", id);
     if (param->kind == OPREG_KIND_LAYOUT)
         return id > 0 && id < OPREG_LAYOUT_END
@@ -144,7 +144,7 @@ static opr_any_list *make_integers(opr_call *call, int64_t count, opreg_arg *slo
 }
 
 static opreg_status read_integers(opr_call *call, const opreg_tensor *tensor, opreg_arg *slot) {
-    OPREG_TRY(opr_tensor_check(tensor, true));
+    OPREG_TRY(opr_tensor_check_on_host(tensor));
     if (!opreg_dtype_in(tensor->dtype, OPREG_DTYPES_INTEGER) || tensor->rank > 1)
         return opr_fail(OPREG_WRONG_TYPE, "it takes a vector of integers, not %s of rank %d",
                         opreg_dtype_name(tensor->dtype), tensor->rank);
@@ -224,7 +224,7 @@ static opreg_status check_attribute(opr_call *call, const opreg_param *param, op
         return check_scalar(call, param, slot);
     if (param->kind == OPREG_KIND_STRING)
         return check_choice(param, slot->pointer);
-    return opr_kind_is_list(param->kind) ? check_list(call, param, slot) : check_id(param, slot->int32);
+    return opr_kind_is_list(param->kind) ? check_list(call, param, slot) : check_id(call, param, slot->int32);
 }
 
 OPR_COLD static opreg_status refuse_attribute(opreg_status status, const opr_call *call, int32_t index) {

@@ -24,6 +24,8 @@ typedef struct opr_call {
     opreg_dtype variables[OPREG_MAX_VARIABLES];
     const char *format;
     opr_target target;
+    opreg_device device; ///< Where the kernel runs: the context's, or the host after falling back.
+    struct opr_constant **constants; ///< Those of the prepared call that this is a run of, or NULL.
     struct opr_detoured *detoured; ///< Outputs that the kernel writes elsewhere.
 
     // What the context had when the call began.
@@ -31,6 +33,8 @@ typedef struct opr_call {
     int64_t outer_flat;
     void *outer_state;
     opr_kept *outer_keeping;
+    struct opr_placement *outer_placement;
+    opreg_device outer_device;
     int64_t start;
 
     void *outputs[OPREG_MAX_PARAMS]; ///< The caller's, by parameter; NULL where left out.
@@ -125,6 +129,8 @@ opreg_status opr_call_resolve(opr_call *call, bool has_args, opr_verdict *verdic
 // miss.c
 
 OPR_COLD opreg_status opr_call_miss(const opr_call *call, const opr_verdict *verdicts);
+/// Says that the context's device lacks `dtype`.
+OPR_COLD opreg_status opr_call_refuse_dtype(const opr_call *call, opreg_dtype dtype);
 
 // overlap.c
 
@@ -140,7 +146,7 @@ bool opr_call_fits_kernel(const opr_call *call);
 /// Puts contiguous copies in place of the tensors that the kernel cannot be given.
 opreg_status opr_call_stage(opr_call *call);
 /// Copies staged outputs to where they belong.
-void opr_call_unstage(const opr_call *call);
+opreg_status opr_call_unstage(const opr_call *call);
 
 // execute.c
 
@@ -150,7 +156,7 @@ int64_t opr_call_flat(const opr_call *call);
 bool opr_call_has_work(const opr_call *call);
 /// Runs a kernel or a hook on the call's arguments, and completes the message if it fails.
 opreg_status opr_call_enter(opr_call *call, opreg_function function);
-/// Allocates, stages, runs and delivers a call that is planned and resolved.
+/// Places, stages, allocates, runs and delivers a call that is planned and resolved.
 opreg_status opr_call_execute(opr_call *call);
 
 // describe.c. These return `status`.

@@ -6,7 +6,7 @@
 #include "registry/registry.h"
 
 /// Reasons for a call to leave the direct path.
-enum { OPR_CANCELLED = 1, OPR_PINNED = 2, OPR_TRACED = 4 };
+enum { OPR_CANCELLED = 1, OPR_PINNED = 2, OPR_TRACED = 4, OPR_ON_DEVICE = 8 };
 
 enum { OPR_TYPED_SLOTS = 64 };
 
@@ -27,6 +27,10 @@ typedef struct opr_context {
     struct opr_recents *recents; ///< Allocated for the first call that is remembered.
     const char *pin;
     opr_kept *keeping; ///< Set while a `prepare` hook runs.
+    struct opr_placement *placement; ///< Set while a kernel runs whose tensors were not all at home.
+    opr_queue queue;
+    const opreg_plugin *device_plugin;
+    bool may_fall_back;
     /// The operations of recent typed calls, by the hash of their signature.
     struct opr_typed {
         uint64_t hash;

@@ -1,5 +1,5 @@
 // Runs the kernel of a call that is planned and resolved.
-#include "registry/calls/call.h"
+#include "registry/calls/place.h"
 
 int64_t opr_call_flat(const opr_call *call) {
     if (!(call->schema->flags & OPREG_SCHEMA_ELEMENTWISE))
@@ -31,23 +31,40 @@ opreg_status opr_call_enter(opr_call *call, opreg_function function) {
         return OPREG_OK;
     ctx->visible.flat = opr_call_flat(call);
     ctx->explained = false;
+    if (call->device != OPREG_HOST)
+        opr_stream_note_work(&ctx->queue, call->op->entry.name);
     opreg_status status = call->schema->signature->unpack(&ctx->visible, call->args, function);
-    return status == OPREG_OK ? OPREG_OK
-                              : opr_blame_kernel(status, ctx, call->target.kernel, call->schema, call->args);
+    if (status == OPREG_OK)
+        return OPREG_OK;
+    status = opr_blame_kernel(status, ctx, call->target.kernel, call->schema, call->args);
+    if (status == OPREG_DEVICE_LOST && call->device != OPREG_HOST)
+        opr_instance_lose(ctx->queue.instance, opreg_last_error());
+    return status;
 }
 
+/// For a call whose tensors are where its kernel is.
 static opreg_status run(opr_call *call) {
+    OPREG_TRY(opr_call_stage(call));
+    OPREG_TRY(opr_call_allocate(call));
+    if (call->ctx->placement)
+        call->ctx->placement->entered = true;
+    OPREG_TRY(opr_call_enter(call, call->target.function));
+    OPREG_TRY(opr_call_check_allocated(call));
+    return opr_call_unstage(call);
+}
+
+static opreg_status place_and_run(opr_call *call) {
     // Before anything is allocated, the outputs that have memory are the caller's, and only those can
     // overlap.
     OPREG_TRY(opr_call_check_apart(call));
-    OPREG_TRY(opr_call_stage(call));
-    OPREG_TRY(opr_call_allocate(call));
-    OPREG_TRY(opr_call_enter(call, call->target.function));
-    OPREG_TRY(opr_call_check_allocated(call));
-    opr_call_unstage(call);
-    return OPREG_OK;
+    if (opr_call_is_at_home(call))
+        return run(call);
+    call->ctx->queue.counts.fallbacks += call->device != call->outer_device;
+    opr_placement placement;
+    opreg_status status = opr_call_place(call, &placement, true);
+    return opr_call_unplace(&placement, status == OPREG_OK ? run(call) : status);
 }
 
 opreg_status opr_call_execute(opr_call *call) {
-    return opr_call_deliver(call, run(call));
+    return opr_call_deliver(call, place_and_run(call));
 }

@@ -42,7 +42,9 @@ static opreg_status explain(opr_call *call, bool has_args, opreg_list **list) {
         opreg_kernel_info info = opr_kernel_info(snapshot, choice, call->target.dtype);
         info.chosen = verdicts[i] == OPR_CHOSEN;
         chosen = info.chosen ? choice : chosen;
-        if (info.chosen)
+        if (info.chosen && call->device != call->outer_device)
+            info.reason = "the device cannot take the call, which falls back";
+        else if (info.chosen)
             info.reason = why_chosen(choice, holders > 1, made.count > 0);
         else if (verdicts[i] == OPR_OUTRANKED && chosen)
             info.reason = why_outranked(choice, chosen, has_args);

@@ -10,11 +10,14 @@ void opr_call_open(opr_call *call, opr_context *ctx) {
     call->outer_flat = ctx->visible.flat;
     call->outer_state = ctx->visible.state;
     call->outer_keeping = ctx->keeping;
+    call->outer_placement = ctx->placement;
+    call->outer_device = ctx->visible.device;
     call->start = ctx->registry->trace ? opr_trace_clock() : 0;
     ctx->running = &call->target;
     ctx->visible.flat = 0;
     ctx->visible.state = NULL;
     ctx->keeping = NULL;
+    ctx->placement = NULL;
 }
 
 static opreg_status refuse(opr_context *ctx, const opreg_op *op) {
@@ -40,6 +43,8 @@ opreg_status opr_call_begin(opr_call *call, opreg_context *ctx, const opreg_op *
     call->count = call->first_output + call->schema->output_count;
     call->needs_memory = needs_memory;
     call->format = NULL;
+    call->device = ctx->device;
+    call->constants = NULL;
     call->target = (opr_target){0};
     opr_call_open(call, whole);
     return OPREG_OK;
@@ -52,6 +57,8 @@ opreg_status opr_call_end(opr_call *call, opreg_status status) {
     ctx->visible.flat = call->outer_flat;
     ctx->visible.state = call->outer_state;
     ctx->keeping = call->outer_keeping;
+    ctx->placement = call->outer_placement;
+    ctx->visible.device = call->outer_device;
     ctx->explained = status != OPREG_OK; // For the kernel that made this call.
     return status;
 }
@@ -61,7 +68,7 @@ opreg_status opr_call_end_traced(opr_call *call, const char *category, opreg_sta
     opr_trace *trace = call->ctx->registry->trace;
     if (trace)
         opr_trace_add(trace,
-                      (opr_event){.category = category,
+                      (opr_event){.category = call->device == call->outer_device ? category : "fallback",
                                   .name = call->op->entry.name,
                                   .provider = kernel ? kernel->plugin->name : NULL,
                                   .device = kernel ? kernel->device->entry.name : NULL,

@@ -1,6 +1,6 @@
 // The table of functions that plugins call, and those of them that serve a running kernel.
 #include "base/spelling.h"
-#include "registry/calls/call.h"
+#include "registry/calls/place.h"
 #include "registry/plugins/loader.h"
 
 #include <opreg/kit/shape.h>
@@ -20,6 +20,16 @@ static void *scratch(opreg_context *visible, int64_t count, int64_t size) {
     return memory;
 }
 
+static opreg_status device_scratch(opreg_context *visible, int64_t bytes, void **memory) {
+    opr_context *ctx = opr_context_of(visible);
+    opreg_status status =
+        ctx->placement && visible->device != OPREG_HOST && bytes >= 0
+            ? opr_placement_borrow(ctx->placement, bytes, memory)
+            : opr_fail(OPREG_INVALID_ARGUMENT, "a device's scratch space is for its kernels, and has no negative size");
+    ctx->explained |= status != OPREG_OK;
+    return status;
+}
+
 /// The plan of a sparse tensor's part has no shape, and beyond the first two parts no dtype either.
 static bool follows_plan(const opreg_tensor *wanted, const opreg_tensor *plan) {
     bool follows = (plan->dtype == OPREG_NO_DTYPE || plan->dtype == wanted->dtype) &&
@@ -29,16 +39,21 @@ static bool follows_plan(const opreg_tensor *wanted, const opreg_tensor *plan) {
     return follows;
 }
 
-static opreg_status fit_output(opreg_tensor *wanted, opreg_tensor *output) {
+static opreg_status fit_output(const opr_placement *placement, opreg_tensor *wanted, opreg_tensor *output) {
     if (opr_tensor_is_blank(output)) {
         if (!follows_plan(wanted, output))
             return opr_fail(OPREG_FAILED, "the kernel allocates %s%s for an output that is declared %s%s",
                             opreg_dtype_name(wanted->dtype), opreg_shape_text(wanted).text,
                             opreg_dtype_name(output->dtype),
                             output->rank ? opreg_shape_text(output).text : "");
-        OPREG_TRY(opr_tensor_allocate(wanted));
+        opreg_tensor plan = *output;
         *output = *wanted;
-    } else if (output->dtype != wanted->dtype || !opr_same_shape(output, wanted)) {
+        opreg_status status = placement ? opr_call_allocate_tensor(placement->call, output) : opr_tensor_allocate(output);
+        if (status != OPREG_OK && !output->storage)
+            *output = plan;
+        return status;
+    }
+    if (output->dtype != wanted->dtype || !opr_same_shape(output, wanted)) {
         return opr_fail(
             OPREG_INVALID_ARGUMENT,
             "the result is %s%s, and the output that was supplied is %s%s; leave it blank to have it "
@@ -52,7 +67,7 @@ static opreg_status fit_output(opreg_tensor *wanted, opreg_tensor *output) {
 static opreg_status allocate_output(opreg_context *ctx, opreg_dtype dtype, int32_t rank, const int64_t *shape,
                                     opreg_tensor *output) {
     opreg_tensor wanted = opreg_tensor_wrap(NULL, dtype, rank, shape);
-    opreg_status status = fit_output(&wanted, output);
+    opreg_status status = fit_output(opr_context_of(ctx)->placement, &wanted, output);
     if (status != OPREG_OK)
         opr_context_of(ctx)->explained = true;
     return status;
@@ -122,4 +137,6 @@ const opreg_host opr_host = {
     .release_sparse = opreg_sparse_release,
     .release_list = opreg_tensor_list_release,
     .release_sparse_list = opreg_sparse_list_release,
+    .add_backend = opr_host_add_backend,
+    .device_scratch = device_scratch,
 };

@@ -35,7 +35,7 @@ static neighbours survey(const opr_call *call, const opr_verdict *verdicts, cons
     for (int64_t i = 0; i < call->snapshot->count; i++) {
         const opr_choice *choice = &call->snapshot->choices[i];
         const opr_kernel *kernel = choice->kernel;
-        bool here = choice->device == call->ctx->visible.device,
+        bool here = choice->device == opr_device_type(call->device),
              format = strcmp(kernel->row.format, call->format) == 0;
         bool allowed = !pin || strcmp(pin, kernel->plugin->name) == 0;
         if (verdicts[i] == OPR_DECLINES)
@@ -54,8 +54,21 @@ static neighbours survey(const opr_call *call, const opr_verdict *verdicts, cons
     return near;
 }
 
+static void mention_fallback(const opr_call *call) {
+    if (!call->ctx->may_fall_back)
+        opr_error_append("\n  falling back to the cpu is off; OPREG_FALLBACK=1 or opreg_context_set_fallback turns it on");
+}
+
+opreg_status opr_call_refuse_dtype(const opr_call *call, opreg_dtype dtype) {
+    const opr_instance *instance = call->ctx->queue.instance;
+    opr_error_set("%s: the device %s has no %s\n  it has ", call->op->entry.name, instance->name, opreg_dtype_name(dtype));
+    opr_error_append_dtypes(instance->properties.dtypes);
+    mention_fallback(call);
+    return OPREG_UNSUPPORTED;
+}
+
 opreg_status opr_call_miss(const opr_call *call, const opr_verdict *verdicts) {
-    const char *op = call->op->entry.name, *device = OPR_HOST_DEVICE,
+    const char *op = call->op->entry.name, *device = call->device == OPREG_HOST ? OPR_HOST_DEVICE : call->ctx->visible.backend,
                *dtype = opreg_dtype_name(call->target.dtype);
     const char *pin = call->target.caller ? NULL : call->ctx->pin;
     neighbours near = survey(call, verdicts, pin);
@@ -76,6 +89,8 @@ opreg_status opr_call_miss(const opr_call *call, const opr_verdict *verdicts) {
     append_line("the key is held by", &near.unpinned);
     append_line("a kernel is not entered again by its own calls, which rules out", &near.callers);
     append_line("there is a kernel for that dtype on", &near.devices);
+    if (call->device != OPREG_HOST && near.devices.count > 0)
+        mention_fallback(call);
     if (call->snapshot->count == 0)
         opr_error_append("\n  no loaded plugin has any kernel for %s", op);
     opr_error_append_absent_plugins(call->op->registry);

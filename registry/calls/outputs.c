@@ -1,5 +1,5 @@
 // Allocates the outputs that the caller left blank, and hands them over or takes them back.
-#include "registry/calls/call.h"
+#include "registry/calls/place.h"
 
 #include <stdlib.h>
 
@@ -29,7 +29,7 @@ static opreg_status allocate(opr_call *call, int32_t index) {
         if (!call->needs_memory)
             plan->flags = 0;
         else if (!plans.sparse && has_known_size(plan))
-            OPREG_TRY(opr_tensor_allocate(plan));
+            OPREG_TRY(opr_call_allocate_tensor(call, plan));
     }
     return OPREG_OK;
 }

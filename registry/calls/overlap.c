@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 typedef struct region {
+    uintptr_t space;
     opr_extent extent;
     const opreg_tensor *tensor;
     int32_t index;
@@ -30,8 +31,13 @@ static bool is_nested(const opreg_tensor *tensor) {
 /// already.
 static bool mark(uint8_t *map, uintptr_t origin, uintptr_t grain, const opreg_tensor *tensor) {
     uintptr_t width = (uintptr_t)opreg_dtype_size(tensor->dtype) / grain;
+    // The walk gives addresses, and none is read, so any memory serves to count from.
+    opreg_tensor moved = *tensor;
+    moved.memory = map;
+    moved.offset = 0;
+    origin += (uintptr_t)map - opr_tensor_address(tensor);
     opreg_walk walk;
-    opreg_walk_init(&walk, 1, &tensor);
+    opreg_walk_init(&walk, 1, (const opreg_tensor *[]){&moved});
     for (opreg_run run = opreg_walk_range(&walk, 0, walk.count); opreg_walk_next(&walk, &run);) {
         for (int64_t i = 0; i < run.length; i++) {
             uintptr_t first = ((uintptr_t)(run.data[0] + i * run.steps[0]) - origin) / grain;
@@ -70,6 +76,10 @@ static opreg_status check_cluster(const opr_call *call, const region *regions, i
     return OPREG_OK;
 }
 
+static bool comes_after(const region *a, const region *b) {
+    return a->space != b->space ? a->space > b->space : a->extent.begin > b->extent.begin;
+}
+
 /// Shell's sort, since qsort may allocate.
 static void sort_by_address(region *regions, int64_t count) {
     for (int64_t gap = count; gap > 1;) {
@@ -77,7 +87,7 @@ static void sort_by_address(region *regions, int64_t count) {
         for (int64_t next = gap; next < count; next++) {
             region moved = regions[next];
             int64_t place = next;
-            for (; place >= gap && regions[place - gap].extent.begin > moved.extent.begin; place -= gap)
+            for (; place >= gap && comes_after(&regions[place - gap], &moved); place -= gap)
                 regions[place] = regions[place - gap];
             regions[place] = moved;
         }
@@ -91,7 +101,7 @@ static int64_t gather_regions(const opr_call *call, region *regions) {
         for (int64_t i = 0; i < opr_part_count(items); i++) {
             const opreg_tensor *tensor = opr_part(items, i);
             if (!opr_tensor_is_blank(tensor) && opreg_tensor_count(tensor) > 0)
-                regions[count++] = (region){opr_tensor_extent(tensor), tensor, index};
+                regions[count++] = (region){opr_tensor_space(tensor), opr_tensor_extent(tensor), tensor, index};
         }
     }
     sort_by_address(regions, count);
@@ -111,7 +121,7 @@ opreg_status opr_call_check_apart(const opr_call *call) {
         return opr_blame_argument(OPREG_OUT_OF_MEMORY, call, first, -1);
     for (int64_t count = gather_regions(call, regions), begin = 0, end = 0; begin < count; begin = end) {
         uintptr_t reach = regions[begin].extent.end;
-        for (end = begin + 1; end < count && regions[end].extent.begin < reach; end++)
+        for (end = begin + 1; end < count && regions[end].space == regions[begin].space && regions[end].extent.begin < reach; end++)
             reach = regions[end].extent.end > reach ? regions[end].extent.end : reach;
         OPREG_TRY(check_cluster(call, regions + begin, end - begin, reach));
     }

@@ -126,6 +126,7 @@ static opreg_status plan(opreg_prepared *prepared, opr_values values, bool *hold
 
 static void free_prepared(opreg_prepared *prepared, bool holds_counts) {
     opr_kept_release(&prepared->kept);
+    opr_constants_free(&prepared->constants);
     for (int32_t index = 0; holds_counts && index < prepared->call.count; index++)
         if (is_tensor_param(&prepared->call, index))
             opr_prepared_release(prepared, index);
@@ -150,6 +151,8 @@ static opreg_status fill(opreg_prepared *prepared, opr_values values, bool *hold
     prepared->target = prepared->call.target;
     prepared->target.caller = NULL;
     prepared->constant_moved = true;
+    prepared->instance = ctx->queue.instance;
+    prepared->call.constants = &prepared->constants;
     opr_call copy = prepared->call;
     return opr_prepared_refresh(prepared, &copy);
 }

@@ -2,7 +2,7 @@
 #ifndef OPREG_REGISTRY_PREPARED_H
 #define OPREG_REGISTRY_PREPARED_H
 
-#include "registry/calls/call.h"
+#include "registry/calls/place.h"
 
 enum { OPR_MOST_SPANS = 12 };
 
@@ -21,6 +21,8 @@ struct opreg_prepared {
     int32_t plain_inputs; ///< As a snapshot's `direct_inputs`: a kernel of so many needs no unpacking.
     opr_target target;
     opr_kept kept;
+    opr_instance *instance; ///< The device that it was prepared on, or NULL for the host.
+    opr_constant *constants;
     bool rebound;        ///< A tensor has moved since `ready_for` was decided.
     bool was_ready;      ///< It was ready then, and no sparse tensor has moved since.
     bool constant_moved; ///< The kernel's `prepare` hook must run again.

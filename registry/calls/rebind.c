@@ -89,7 +89,7 @@ static bool move_at_once(opreg_prepared *prepared, int32_t index, const opreg_va
         return false;
     opreg_tensor *old = index < call->first_output ? (void *)call->args[index].pointer : call->outputs[index];
     const opreg_tensor *fresh = value->as.pointer;
-    if (!old || !fresh || opr_pair(&old->dtype) != opr_pair(&fresh->dtype) ||
+    if (!old || !fresh || old->device != OPREG_HOST || opr_pair(&old->dtype) != opr_pair(&fresh->dtype) ||
         opr_pair(&old->device) != opr_pair(&fresh->device) || (old->flags & OPREG_CONSTANT) ||
         !fresh->memory || (opr_tensor_address(fresh) & (opr_dtype_alignment(old->dtype) - 1)))
         return false;

@@ -15,9 +15,7 @@ static bool has_changing_indices(const opr_call *call) {
     return false;
 }
 
-static opreg_status run_hook(opreg_prepared *prepared, opr_call *call) {
-    opr_kept_release(&prepared->kept);
-    OPREG_TRY(opr_call_plan(call));
+static opreg_status enter_hook(opreg_prepared *prepared, opr_call *call) {
     OPREG_TRY(opr_call_stage(call));
     call->ctx->keeping = &prepared->kept;
     opreg_status status = opr_call_enter(call, prepared->target.kernel->row.prepare);
@@ -25,9 +23,19 @@ static opreg_status run_hook(opreg_prepared *prepared, opr_call *call) {
     return status;
 }
 
+static opreg_status run_hook(opreg_prepared *prepared, opr_call *call) {
+    opr_kept_release(&prepared->kept);
+    OPREG_TRY(opr_call_plan(call));
+    if (opr_call_is_at_home(call))
+        return enter_hook(prepared, call);
+    opr_placement placement;
+    opreg_status status = opr_call_place(call, &placement, false);
+    return opr_call_unplace(&placement, status == OPREG_OK ? enter_hook(prepared, call) : status);
+}
+
 /// Whether a run has nothing to do but enter the kernel.
 static bool is_ready(const opr_call *call) {
-    return !call->depends_on_data && opr_call_has_work(call) && !has_changing_indices(call) &&
+    return opr_call_is_at_home(call) && !call->depends_on_data && opr_call_has_work(call) && !has_changing_indices(call) &&
            opr_call_fits_kernel(call);
 }
 
@@ -61,6 +69,8 @@ opreg_status opr_prepared_refresh(opreg_prepared *prepared, opr_call *call) {
     prepared->plain_inputs = call->snapshot->direct_inputs;
     if (ready)
         note_spans(prepared);
+    if (prepared->constant_moved)
+        opr_constants_free(&prepared->constants);
     if (prepared->constant_moved && prepared->target.kernel->row.prepare)
         OPREG_TRY(run_hook(prepared, call));
     prepared->ready_for = ready ? call->op->registry : NULL;
@@ -92,7 +102,10 @@ static opreg_status run_framed(opreg_prepared *prepared, opr_call *call) {
 
 __attribute__((noinline)) static opreg_status run_generally(opr_context *ctx, opreg_prepared *prepared) {
     opr_call call = prepared->call;
+    if (ctx->visible.device != call.outer_device || (call.outer_device != OPREG_HOST && ctx->queue.instance != prepared->instance))
+        return opr_fail(OPREG_INVALID_ARGUMENT, "%s was prepared on another device than the context's", call.op->entry.name);
     opr_call_open(&call, ctx);
+    ctx->visible.device = call.device;
     return opr_call_end_traced(&call, "call", run_framed(prepared, &call));
 }
 

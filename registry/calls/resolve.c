@@ -30,7 +30,7 @@ static opr_verdict judge(opr_call *call, const opr_kernel *kernel, bool has_args
 }
 
 static bool holds_key(const opr_call *call, const opr_choice *choice) {
-    return choice->device == call->ctx->visible.device &&
+    return choice->device == opr_device_type(call->device) &&
            (choice->dtypes & OPREG_DTYPE_BIT(call->target.dtype)) &&
            (call->schema->format_param < 0 || strcmp(choice->kernel->row.format, call->format) == 0);
 }
@@ -51,7 +51,7 @@ static bool choose(opr_call *call, bool has_args, opr_verdict *verdicts) {
     return settled;
 }
 
-opreg_status opr_call_resolve(opr_call *call, bool has_args, opr_verdict *verdicts) {
+static opreg_status resolve_here(opr_call *call, bool has_args, opr_verdict *verdicts) {
     if (choose(call, has_args, verdicts))
         return OPREG_OK;
     // Accepting is pure, so asking again, this time for the reasons, gives the same answer.
@@ -63,4 +63,38 @@ opreg_status opr_call_resolve(opr_call *call, bool has_args, opr_verdict *verdic
             return OPREG_OK;
     }
     return opr_call_miss(call, verdicts);
+}
+
+/// A dtype of the call's that the context's device lacks, or OPREG_NO_DTYPE.
+static opreg_dtype lacking_dtype(const opr_call *call, bool has_args) {
+    opreg_dtypes needed = OPREG_DTYPE_BIT(call->target.dtype);
+    for (int32_t index = 0; has_args && index < call->count; index++) {
+        if (opr_param(call, index)->kind > OPREG_KIND_SPARSE_LIST)
+            continue;
+        opr_items items = opr_call_items(call, index);
+        for (int64_t i = 0; i < opr_part_count(items); i++)
+            needed |= OPREG_DTYPE_BIT(opr_part(items, i)->dtype);
+    }
+    opreg_dtypes lacking = needed & OPREG_DTYPES_ALL & ~call->ctx->queue.instance->properties.dtypes;
+    return lacking ? __builtin_ctzll(lacking) : OPREG_NO_DTYPE;
+}
+
+opreg_status opr_call_resolve(opr_call *call, bool has_args, opr_verdict *verdicts) {
+    opr_context *ctx = call->ctx;
+    if (call->device == OPREG_HOST)
+        return resolve_here(call, has_args, verdicts);
+    // The kernels that are loaded now would not understand its handles. Prepared calls keep their own.
+    if (ctx->device_plugin->state != OPR_LOADED && !call->target.caller)
+        return opr_fail(OPREG_UNAVAILABLE, "%s: the plugin of the device %s was disabled or replaced",
+                        call->op->entry.name, ctx->queue.instance->name);
+    opreg_dtype lacking = lacking_dtype(call, has_args);
+    if (!lacking && choose(call, has_args, verdicts))
+        return OPREG_OK;
+    if (ctx->may_fall_back) {
+        call->device = ctx->visible.device = OPREG_HOST;
+        if (choose(call, has_args, verdicts))
+            return OPREG_OK;
+        call->device = ctx->visible.device = call->outer_device;
+    }
+    return lacking ? opr_call_refuse_dtype(call, lacking) : resolve_here(call, has_args, verdicts);
 }

@@ -1,5 +1,5 @@
 // Gives a kernel contiguous copies where it takes no strides, and where an output overlaps an input.
-#include "registry/calls/call.h"
+#include "registry/calls/place.h"
 
 /// An output that the kernel writes in scratch space.
 typedef struct opr_detoured {
@@ -14,7 +14,7 @@ bool opr_may_share(const opr_call *call, int32_t index, const opreg_tensor *in, 
 
 static bool works_in_place(const opr_call *call, int32_t input, const opreg_tensor *in, int32_t output,
                            const opreg_tensor *out) {
-    return output == call->first_output && opreg_tensor_data(in) == opreg_tensor_data(out) &&
+    return output == call->first_output && opr_tensor_address(in) == opr_tensor_address(out) &&
            opr_may_share(call, input, in, out);
 }
 
@@ -24,7 +24,7 @@ static bool overlaps_input(const opr_call *call, int32_t output, const opreg_ten
         opr_items items = opr_call_items(call, input);
         for (int64_t i = 0; i < opr_part_count(items); i++) {
             const opreg_tensor *in = opr_part(items, i);
-            if (in->dtype != OPREG_NO_DTYPE && opr_extents_meet(extent, opr_tensor_extent(in)) &&
+            if (in->dtype != OPREG_NO_DTYPE && in->device == out->device && opr_tensor_space(in) == opr_tensor_space(out) && opr_extents_meet(extent, opr_tensor_extent(in)) &&
                 !works_in_place(call, input, in, output, out))
                 return true;
         }
@@ -33,7 +33,7 @@ static bool overlaps_input(const opr_call *call, int32_t output, const opreg_ten
 }
 
 static bool needs_copy(const opr_call *call, int32_t index, const opreg_tensor *tensor) {
-    if (opr_tensor_is_blank(tensor))
+    if (opr_tensor_is_blank(tensor) || tensor->device != call->device) // As the outputs of a hook may be.
         return false;
     if (!(call->target.kernel->row.flags & OPREG_STRIDED) && !opreg_tensor_is_contiguous(tensor))
         return true;
@@ -63,20 +63,15 @@ bool opr_call_fits_kernel(const opr_call *call) {
 }
 
 static opreg_status move_to_scratch(opr_call *call, opreg_tensor *tensor, bool is_output) {
-    opr_scratch *scratch = &call->ctx->scratch;
     opreg_tensor original = *tensor;
-    void *memory = opr_scratch_take(scratch, opreg_tensor_count(tensor), opreg_dtype_size(tensor->dtype));
-    opr_detoured *detour = is_output ? opr_scratch_take(scratch, 1, sizeof *detour) : NULL;
-    if (!memory || (is_output && !detour))
+    OPREG_TRY(opr_call_make_scratch(call, tensor));
+    if (!is_output)
+        return opr_call_copy(call, &original, tensor);
+    opr_detoured *detour = opr_scratch_take(&call->ctx->scratch, 1, sizeof *detour);
+    if (!detour)
         return OPREG_OUT_OF_MEMORY;
-    *tensor = opreg_tensor_wrap(memory, original.dtype, original.rank, original.shape);
-    tensor->flags = original.flags;
-    if (is_output) {
-        *detour = (opr_detoured){*tensor, original, call->detoured};
-        call->detoured = detour;
-    } else {
-        opr_tensor_copy(&original, tensor);
-    }
+    *detour = (opr_detoured){*tensor, original, call->detoured};
+    call->detoured = detour;
     return OPREG_OK;
 }
 
@@ -104,7 +99,11 @@ opreg_status opr_call_stage(opr_call *call) {
     return OPREG_OK;
 }
 
-void opr_call_unstage(const opr_call *call) {
-    for (const opr_detoured *detour = call->detoured; detour; detour = detour->next)
-        opr_tensor_copy(&detour->written, &detour->wanted);
+opreg_status opr_call_unstage(const opr_call *call) {
+    for (const opr_detoured *detour = call->detoured; detour; detour = detour->next) {
+        opreg_status status = opr_call_copy(call, &detour->written, &detour->wanted);
+        if (status != OPREG_OK)
+            return opr_blame(status, "%s: ", call->op->entry.name);
+    }
+    return OPREG_OK;
 }

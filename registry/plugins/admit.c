@@ -123,6 +123,25 @@ static opreg_status check_kernels(opreg_plugin *plugin) {
     return status;
 }
 
+/// One plugin provides a type of device, since kernels rely on what its handles are.
+static opreg_status check_provisions(opreg_plugin *plugin, const opreg_plugin *old) {
+    for (opr_provision *ours = plugin->provisions; ours; ours = ours->next_in_plugin) {
+        const char *name = ours->backend.table.name;
+        if (!(ours->device = opr_device_intern(plugin->registry, name)))
+            return opr_no_memory();
+        if (ours->device->id == OPREG_HOST)
+            return opr_fail(OPREG_CONFLICT, "it has a backend for %s, which is built in", name);
+        for (const opr_provision *twin = plugin->provisions; twin != ours; twin = twin->next_in_plugin)
+            if (twin->device == ours->device)
+                return opr_fail(OPREG_CONFLICT, "it has two backends for %s", name);
+        for (const opr_provision *other = ours->device->provisions; other; other = other->next_in_device)
+            if (other->backend.plugin != old && opr_plugin_is_present(other->backend.plugin))
+                return opr_fail(OPREG_CONFLICT, "it has a backend for %s, and so has the plugin %s", name,
+                                other->backend.plugin->name);
+    }
+    return OPREG_OK;
+}
+
 /// Signatures that no caller has seen yet go with the plugin.
 static void fail_late(opreg_plugin *plugin) {
     opr_plugin_set_state(plugin, OPR_FAILED, keep_error(plugin));
@@ -150,6 +169,10 @@ static void link_entries(opreg_plugin *plugin) {
     for (opr_kernel *each = plugin->kernels; each; each = each->next_in_plugin) {
         each->next_in_op = each->op->kernels;
         each->op->kernels = each;
+    }
+    for (opr_provision *each = plugin->provisions; each; each = each->next_in_plugin) {
+        each->next_in_device = each->device->provisions;
+        each->device->provisions = each;
     }
     for (opr_service *each = plugin->services, *next; each; each = next) {
         next = (opr_service *)each->next;
@@ -179,6 +202,8 @@ static opreg_status admit(opreg_plugin *plugin) {
         status = opr_plugin_check_declarers(plugin, old);
     if (status == OPREG_OK)
         status = check_kernels(plugin);
+    if (status == OPREG_OK)
+        status = check_provisions(plugin, old);
     for (const opr_declaration *each = plugin->declarations; each && each->op; each = each->next_in_plugin)
         each->op->incoming = NULL;
     plugin->kept_out = status != OPREG_OK;

@@ -25,6 +25,8 @@ opreg_plugin *opr_plugin_create(opreg_registry *registry, const char *name, cons
 }
 
 void opr_plugin_free(opreg_plugin *plugin) {
+    for (opr_provision *each = plugin->provisions; each; each = each->next_in_plugin)
+        opr_backend_free(&each->backend);
     opr_arena_free(&plugin->arena);
     free(plugin);
 }
@@ -245,6 +247,27 @@ static opreg_status add_service(opreg_plugin *plugin, const char *name, int32_t 
 opreg_status opr_host_add_service(opreg_plugin *plugin, const char *name, int32_t version,
                                   const void *table) {
     return note(plugin, add_service(plugin, name, version, table));
+}
+
+static opreg_status add_backend(opreg_plugin *plugin, const opreg_backend *table) {
+    OPREG_TRY(check_open(plugin, table, 1));
+    if (!REACHES(opreg_backend, table, enumerate) || !table->enumerate)
+        return opr_fail(OPREG_INVALID_ARGUMENT, "its backend lacks its struct_size, or `enumerate`");
+    if (!is_name(table->name))
+        return refuse_name("a type of device", table->name);
+    opr_provision *provision = opr_arena_array(&plugin->arena, 1, sizeof *provision);
+    if (!provision)
+        return opr_no_memory();
+    memcpy(&provision->backend.table, table, table->struct_size < sizeof *table ? table->struct_size : sizeof *table);
+    provision->backend.plugin = plugin;
+    pthread_mutex_init(&provision->backend.lock, NULL);
+    provision->next_in_plugin = plugin->provisions;
+    plugin->provisions = provision;
+    return OPREG_OK;
+}
+
+opreg_status opr_host_add_backend(opreg_plugin *plugin, const opreg_backend *backend) {
+    return note(plugin, add_backend(plugin, backend));
 }
 
 opreg_status opr_host_set_priority(opreg_plugin *plugin, int32_t priority) {

@@ -47,6 +47,7 @@ opreg_status opr_host_introduce(opreg_plugin *plugin, const opreg_plugin_header 
 opreg_status opr_host_add_operations(opreg_plugin *plugin, const opreg_schema *const *schemas, int64_t count);
 opreg_status opr_host_add_kernels(opreg_plugin *plugin, const opreg_kernel *kernels, int64_t count);
 opreg_status opr_host_add_service(opreg_plugin *plugin, const char *name, int32_t version, const void *table);
+opreg_status opr_host_add_backend(opreg_plugin *plugin, const opreg_backend *backend);
 opreg_status opr_host_set_priority(opreg_plugin *plugin, int32_t priority);
 const char *opr_host_option(opreg_plugin *plugin, const char *key);
 opreg_status opr_host_refuse(opreg_plugin *plugin, opreg_status status, const char *reason);

@@ -87,6 +87,14 @@ static opreg_status choose_threads(opr_settings *settings, int32_t given) {
     return settings->threads_text ? OPREG_OK : opr_no_memory();
 }
 
+static opreg_status choose_fallback(opr_settings *settings) {
+    const char *text = variable(settings, "OPREG_FALLBACK");
+    if (text && strcmp(text, "0") != 0 && strcmp(text, "1") != 0)
+        return opr_fail(OPREG_INVALID_ARGUMENT, "OPREG_FALLBACK is '%s', and not 0 or 1", text);
+    settings->fallback = text ? *text == '1' : settings->fallback;
+    return OPREG_OK;
+}
+
 /// The path is made absolute, since the file is written late, and the program may change directory.
 static opreg_status choose_trace(opr_settings *settings, const char *named) {
     const char *path = named ? named : variable(settings, "OPREG_TRACE");
@@ -127,6 +135,7 @@ static opreg_status add_default_paths(opr_settings *settings) {
 opreg_status opr_settings_gather(opr_settings *settings, const opreg_options *options,
                                  bool uses_environment) {
     settings->uses_environment = uses_environment;
+    settings->device_cache_bytes = -1;
     bool searches = !(options->flags & OPREG_NO_INSTALLED_PLUGINS);
     for (const char *const *path = options->plugin_paths; path && *path; path++)
         if (**path)
@@ -142,6 +151,7 @@ opreg_status opr_settings_gather(opr_settings *settings, const opreg_options *op
     }
     OPREG_TRY(add_items(settings, &settings->disabled, "OPREG_DISABLE", ":, "));
     OPREG_TRY(choose_threads(settings, options->threads));
+    OPREG_TRY(choose_fallback(settings));
     OPREG_TRY(choose_trace(settings, options->trace));
     return searches ? add_default_paths(settings) : OPREG_OK;
 }

@@ -48,6 +48,18 @@ static opreg_status read_threads(opr_settings *settings, const cJSON *value) {
     return OPREG_OK;
 }
 
+static opreg_status read_fallback(opr_settings *settings, const cJSON *value) {
+    settings->fallback = cJSON_IsTrue(value);
+    return cJSON_IsBool(value) ? OPREG_OK : opr_document_refuse(value, value->string, "true or false");
+}
+
+static opreg_status read_device_cache(opr_settings *settings, const cJSON *value) {
+    int64_t mib;
+    OPREG_TRY(opr_document_integer(value, value->string, 0, INT32_MAX, &mib));
+    settings->device_cache_bytes = mib << 20;
+    return OPREG_OK;
+}
+
 static opreg_status read_option(opr_settings *settings, const char *plugin, const cJSON *value) {
     char where[PLACE_BYTES], text[64];
     snprintf(where, sizeof where, "plugins.%s.%s", plugin, value->string);
@@ -160,9 +172,9 @@ static opreg_status read_rules(opr_settings *settings, const cJSON *rules) {
 
 static opreg_status read_root(opr_settings *settings, const cJSON *root) {
     static const char *const keys[] = {"plugin_paths", "disable", "threads", "plugins",
-                                       "kernels",      "version", NULL};
+                                       "kernels", "fallback", "device_cache_mib", "version", NULL};
     static opreg_status (*const readers[])(opr_settings *, const cJSON *) = {
-        read_paths, read_disabled, read_threads, read_options, read_rules};
+        read_paths, read_disabled, read_threads, read_options, read_rules, read_fallback, read_device_cache};
     OPREG_TRY(opr_document_object(root, "the file", keys, true));
     for (int64_t i = 0; i < OPREG_COUNT(readers); i++)
         if (opr_document_get(root, keys[i]))

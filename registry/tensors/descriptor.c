@@ -1,5 +1,5 @@
 // Checks and measures dense descriptors.
-#include "registry/tensors/tensor.h"
+#include "registry/tensors/arbiter.h"
 
 #include <opreg/kit/shape.h>
 
@@ -42,12 +42,26 @@ static bool strides_fit(const opreg_tensor *tensor) {
     return true;
 }
 
+static opreg_status check_managed(const opreg_tensor *tensor) {
+    const opr_managed *managed = opr_managed_of(tensor);
+    if (!managed || tensor->memory)
+        return opr_fail(OPREG_INVALID_ARGUMENT, "it is marked as managed, and its storage is not");
+    opr_extent extent = opr_tensor_extent(tensor);
+    if (extent.begin > extent.end || extent.end > (uintptr_t)managed->bytes)
+        return opr_fail(OPREG_INVALID_ARGUMENT, "it reaches outside the %" PRId64 " bytes of its storage",
+                        managed->bytes);
+    return OPREG_OK;
+}
+
 opreg_status opr_tensor_check_memory(const opreg_tensor *tensor) {
-    bool aligned = (((uintptr_t)tensor->memory + (uintptr_t)tensor->offset) &
-                    (opr_dtype_alignment(tensor->dtype) - 1)) == 0;
-    if ((tensor->memory && aligned) || opreg_tensor_count(tensor) == 0)
+    uintptr_t place = tensor->device == OPREG_HOST ? opr_tensor_address(tensor) : (uintptr_t)tensor->offset;
+    bool aligned = (place & (opr_dtype_alignment(tensor->dtype) - 1)) == 0;
+    bool has_memory = tensor->memory || tensor->device == OPREG_MANAGED;
+    if (tensor->device == OPREG_MANAGED)
+        OPREG_TRY(check_managed(tensor));
+    if ((has_memory && aligned) || opreg_tensor_count(tensor) == 0)
         return OPREG_OK;
-    if (!tensor->memory)
+    if (!has_memory)
         return opr_fail(OPREG_INVALID_ARGUMENT, "it has elements but no memory");
     return opr_fail(OPREG_INVALID_ARGUMENT, "its memory is not aligned to the %d bytes that %s needs",
                     (int)opr_dtype_alignment(tensor->dtype), opreg_dtype_name(tensor->dtype));
@@ -59,9 +73,16 @@ opreg_status opr_tensor_check(const opreg_tensor *tensor, bool needs_memory) {
     if (!strides_fit(tensor))
         return opr_fail(OPREG_INVALID_ARGUMENT, "its strides %s reach further than 64 bits can count",
                         opreg_sizes_text(tensor->rank, tensor->strides).text);
+    return needs_memory ? opr_tensor_check_memory(tensor) : OPREG_OK;
+}
+
+opreg_status opr_tensor_check_on_host(const opreg_tensor *tensor) {
+    OPREG_TRY(opr_tensor_check(tensor, true));
+    if (tensor->device == OPREG_MANAGED)
+        return opr_fail(OPREG_INVALID_ARGUMENT, "it is managed; lock it on the host, or unmanage it");
     if (tensor->device != OPREG_HOST)
         return opr_fail(OPREG_INVALID_ARGUMENT, "it is on device %d, and not in host memory", tensor->device);
-    return needs_memory ? opr_tensor_check_memory(tensor) : OPREG_OK;
+    return OPREG_OK;
 }
 
 opr_extent opr_tensor_extent(const opreg_tensor *tensor) {

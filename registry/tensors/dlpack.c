@@ -125,7 +125,7 @@ static void delete_legacy(struct DLManagedTensor *self) {
 }
 
 static opreg_status make_export(const opreg_tensor *tensor, exported **result) {
-    opreg_status status = opr_tensor_check(tensor, true);
+    opreg_status status = opr_tensor_check_on_host(tensor);
     if (status != OPREG_OK)
         return opr_blame(status, "cannot export the tensor: ");
     exported *made = *result = malloc(sizeof *made);

@@ -1,5 +1,5 @@
 // Checks sparse tensors, so that a kernel may follow their indices blindly.
-#include "registry/tensors/tensor.h"
+#include "registry/tensors/arbiter.h"
 
 #include <opreg/kit/shape.h>
 
@@ -149,6 +149,29 @@ static opreg_status check_descriptor(const opreg_sparse *sparse, int index, char
     return OPREG_OK;
 }
 
+/// Checks the indices on the host, where those that are managed are locked meanwhile.
+static opreg_status check_indices(const opreg_sparse *sparse, const struct format *format) {
+    opreg_tensor parts[OPREG_MAX_PARTS];
+    memcpy(parts, sparse->parts, sizeof parts);
+    opreg_status status = OPREG_OK;
+    for (int index = 0; index < OPREG_MAX_PARTS && status == OPREG_OK; index++) {
+        const opreg_tensor *part = &sparse->parts[index];
+        if (format->parts[index] != 'i' || part->device == OPREG_HOST || opr_tensor_is_blank(part))
+            continue;
+        status = part->device == OPREG_MANAGED
+                     ? opr_managed_view(part, &(opr_queue){0}, true, OPREG_READ, &parts[index])
+                     : opr_fail(OPREG_INVALID_ARGUMENT, "indices in a device's memory cannot be checked; set OPREG_VALIDATED");
+        if (status != OPREG_OK)
+            opr_error_prepend("part %d: ", index);
+    }
+    if (status == OPREG_OK)
+        status = format->check((layout){parts, sparse->shape[0], sparse->shape[1], true});
+    for (int index = 0; index < OPREG_MAX_PARTS; index++)
+        if (parts[index].device != sparse->parts[index].device)
+            opr_arbiter_unlock(opr_managed_of(&parts[index]));
+    return status;
+}
+
 opreg_status opr_sparse_check(const opreg_sparse *sparse, bool needs_memory, bool reads_indices) {
     // What the parts of a plugin's own format mean is that plugin's to check.
     static const struct format foreign = {"", "vi", NULL};
@@ -177,7 +200,8 @@ opreg_status opr_sparse_check(const opreg_sparse *sparse, bool needs_memory, boo
     }
     if (!format->check)
         return OPREG_OK;
-    return format->check((layout){sparse->parts, sparse->shape[0], sparse->shape[1], reads_indices});
+    return reads_indices ? check_indices(sparse, format)
+                         : format->check((layout){sparse->parts, sparse->shape[0], sparse->shape[1], false});
 }
 
 opreg_status opreg_sparse_validate(opreg_sparse *sparse) {

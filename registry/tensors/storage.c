@@ -3,20 +3,12 @@
 
 #include <opreg/kit/shape.h>
 
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
 /// Blocks of two huge pages or more ask for such pages, which spare the TLB and most page faults.
 enum { HUGE_PAGE = 2 << 20 };
-
-/// The elements of a tensor that opreg allocates follow in the same block.
-struct opreg_storage {
-    atomic_long count;
-    void (*release)(void *owner);
-    void *owner;
-};
 
 _Static_assert(sizeof(opreg_storage) <= OPREG_ALIGNMENT, "the elements start one alignment into the block");
 

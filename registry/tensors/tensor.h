@@ -4,6 +4,15 @@
 
 #include "registry/error.h"
 
+#include <stdatomic.h>
+
+/// The elements of a host tensor that opreg allocates follow in the same block.
+struct opreg_storage {
+    atomic_long count;
+    void (*release)(void *owner);
+    void *owner;
+};
+
 /// A flag of the registry's own: an output that has its dtype, and still waits for memory.
 enum { OPR_PENDING = 1 << 30 };
 
@@ -36,8 +45,17 @@ static inline bool opr_same_layout(const opreg_tensor *a, const opreg_tensor *b)
 opreg_status opr_tensor_check_shape(const opreg_tensor *tensor, int64_t *bytes);
 /// Checks that the tensor's memory is there, and aligned.
 opreg_status opr_tensor_check_memory(const opreg_tensor *tensor);
-/// Checks shape, strides and device, and with `needs_memory` the memory too.
+/// Checks shape and strides, and with `needs_memory` the memory too.
 opreg_status opr_tensor_check(const opreg_tensor *tensor, bool needs_memory);
+/// Checks all that, and that its elements can be read where they are.
+opreg_status opr_tensor_check_on_host(const opreg_tensor *tensor);
+
+/// Extents can be compared only between tensors with the same of this.
+static inline uintptr_t opr_tensor_space(const opreg_tensor *tensor) {
+    if (tensor->device == OPREG_HOST)
+        return 0;
+    return (uintptr_t)(tensor->device == OPREG_MANAGED ? (void *)tensor->storage : tensor->memory);
+}
 
 /// Addresses from `begin` up to `end`. Those of an empty tensor are both 0.
 typedef struct opr_extent {
@@ -54,7 +72,7 @@ static inline uintptr_t opr_tensor_address(const opreg_tensor *tensor) {
 /// The extent of a checked tensor, less the address of its first element: the same wherever it lies.
 static inline opr_extent opr_tensor_reach(const opreg_tensor *tensor) {
     opr_extent extent = opr_tensor_extent(tensor);
-    uintptr_t first = extent.end ? opr_tensor_address(tensor) : 0;
+    uintptr_t first = extent.begin != extent.end ? opr_tensor_address(tensor) : 0;
     return (opr_extent){extent.begin - first, extent.end - first};
 }
 

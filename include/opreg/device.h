@@ -1,0 +1,93 @@
+// What a plugin supplies for a type of device: six callbacks, and any extensions.
+//
+// The callbacks may be called from any thread, several at once. One that fails says why in `reason`. One that
+// returns OPREG_DEVICE_LOST, as a kernel may too, ends the device's use for good.
+#ifndef OPREG_DEVICE_H
+#define OPREG_DEVICE_H
+
+#include <opreg/tensor.h>
+
+#include <stdarg.h>
+#include <stdio.h>
+
+typedef struct opreg_reason {
+    char text[512];
+} opreg_reason;
+
+/// Writes the reason, and returns `status`.
+OPREG_PRINTF(3, 4)
+static inline opreg_status opreg_because(opreg_reason *reason, opreg_status status, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    (void)vsnprintf(reason->text, sizeof reason->text, format, values);
+    va_end(values);
+    return status;
+}
+
+/// A place in memory. On a device `memory` is a handle that is not NULL, and opreg never looks behind it.
+typedef struct opreg_address {
+    void *memory;
+    int64_t offset; ///< In bytes.
+} opreg_address;
+
+typedef int32_t opreg_direction;
+enum { OPREG_TO_DEVICE = 1, OPREG_TO_HOST = 2, OPREG_WITHIN_DEVICE = 3 };
+
+/// It comes filled with defaults: every dtype, no limits, subnormals kept.
+typedef struct opreg_device_properties {
+    uint32_t struct_size;
+    int32_t alignment; ///< Of each allocation, in bytes.
+    opreg_dtypes dtypes;
+    int64_t largest_allocation, memory_bytes;
+    bool keeps_subnormals;
+    char description[127];
+} opreg_device_properties;
+
+/// A type of device. What it points to must last as long as the process, since tensors outlive registries.
+typedef struct opreg_backend {
+    uint32_t struct_size;
+    uint32_t reserved;
+    const char *name; ///< As kernels name it.
+    void *user;
+    /// Describes the device numbered `index`, or returns OPREG_NOT_FOUND past the last. It is first called when
+    /// the type is first wanted, which is the time to open a driver. Without one, return OPREG_UNAVAILABLE. A
+    /// stand-in for a backend that was left out of the build returns OPREG_NOT_COMPILED, and needs no other
+    /// callback.
+    opreg_status (*enumerate)(void *user, int32_t index, opreg_device_properties *properties,
+                              opreg_reason *reason);
+    opreg_status (*open)(void *user, int32_t index, void **device, opreg_reason *reason);
+    /// All its memory has been freed, and its streams destroyed.
+    void (*close)(void *device);
+    /// `bytes` is positive. Returns OPREG_OUT_OF_MEMORY where freeing some would help.
+    opreg_status (*allocate)(void *device, int64_t bytes, void **memory, opreg_reason *reason);
+    /// No queued work uses the memory.
+    void (*free)(void *device, void *memory);
+    /// Copies after the work that is queued on `stream`. It has done with host memory when it returns; a copy
+    /// within the device may be only queued. The two ranges do not overlap.
+    opreg_status (*copy)(void *device, void *stream, opreg_direction direction, opreg_address to,
+                         opreg_address from, int64_t bytes, opreg_reason *reason);
+    /// Optional: the table of the extension `name`, in `version` or later, else NULL.
+    const void *(*extension)(void *user, const char *name, int32_t version);
+} opreg_backend;
+
+/// The extension for a device whose work is asynchronous. Without it, kernels and copies have finished when
+/// they return, and `stream` is NULL.
+#define OPREG_STREAMS "streams"
+enum { OPREG_STREAMS_VERSION = 1 };
+
+typedef struct opreg_streams {
+    uint32_t struct_size;
+    uint32_t reserved;
+    opreg_status (*create)(void *device, void **stream, opreg_reason *reason);
+    void (*destroy)(void *device, void *stream);
+    /// Returns when the queued work has ended, with the first failure since the last wait.
+    opreg_status (*wait)(void *device, void *stream, opreg_reason *reason);
+    /// Makes an event that happens when the work now queued on `stream` has ended.
+    opreg_status (*record)(void *device, void *stream, void **event, opreg_reason *reason);
+    /// Holds back what is queued on `stream` from now on, until the event has happened.
+    opreg_status (*follow)(void *device, void *stream, void *event, opreg_reason *reason);
+    /// Frees an event, which may not have happened yet.
+    void (*forget)(void *device, void *event);
+} opreg_streams;
+
+#endif

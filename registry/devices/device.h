@@ -1,0 +1,138 @@
+// Devices other than the host: their backends, streams and memory.
+#ifndef OPREG_REGISTRY_DEVICE_H
+#define OPREG_REGISTRY_DEVICE_H
+
+#include "registry/error.h"
+#include "registry/trace.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+/// An opreg_device is its type's number, and above that its own.
+enum { OPR_TYPE_BITS = 20, OPR_MOST_DEVICES = 256 };
+
+static inline opreg_device opr_device_type(opreg_device device) {
+    return device & ((1 << OPR_TYPE_BITS) - 1);
+}
+
+/// Sets of streams are one word. Downloads have the first, which no context gets.
+enum { OPR_MOST_STREAMS = 64, OPR_DOWNLOAD_STREAM = 0 };
+
+typedef struct opr_stream {
+    void *native;
+    bool exists, lent;
+    int32_t contexts;
+    /// The first and last operations that were queued since the last wait, and their number.
+    _Atomic(const char *) first, last;
+    _Atomic int64_t queued;
+    opreg_status late; ///< A failure that a wait has found, and nobody has been told of.
+    char *late_text;
+} opr_stream;
+
+typedef struct opr_buffer opr_buffer;
+
+/// One device. Its backend, its contexts and its buffers in use each hold a count, so it outlives its registry.
+typedef struct opr_instance {
+    atomic_long count;
+    opreg_backend backend;
+    const opreg_streams *streaming; ///< NULL for a device that works synchronously.
+    opreg_device_properties properties;
+    opreg_device id;
+    char name[80];
+
+    _Atomic bool is_open, is_lost;
+    uint32_t forks; ///< How many lay behind the process that opened it.
+    opreg_reason loss;
+    void *native;
+
+    pthread_mutex_t lock; ///< For the streams, the lists, and what buffers say of streams.
+    opr_stream streams[OPR_MOST_STREAMS];
+    opr_buffer *in_use, *cached; ///< Latest first.
+    int64_t cached_bytes, most_cached_bytes;
+} opr_instance;
+
+/// A plugin's type of device, and what enumerating it found.
+typedef struct opr_backend {
+    opreg_backend table;
+    const opreg_plugin *plugin;
+    pthread_mutex_t lock;
+    _Atomic bool enumerated;
+    opreg_status status;
+    opreg_reason reason;
+    int32_t count;
+    opr_instance *instances[OPR_MOST_DEVICES];
+} opr_backend;
+
+/// Who uses a device: a context. `instance` is NULL for one on the host.
+typedef struct opr_queue {
+    opr_instance *instance;
+    int32_t stream;
+    opr_trace *trace;
+    opreg_counts counts;
+} opr_queue;
+
+/// One allocation of a device.
+struct opr_buffer {
+    opr_instance *instance;
+    void *memory;
+    int64_t bytes;
+    uint64_t users; ///< The streams that may have work on it.
+    int32_t writer; ///< The one that wrote last, or -1.
+    opr_buffer *previous, *next;
+    /// Where it is a copy of managed storage: that, whether it is up to date, and the storage's next copy.
+    struct opr_managed *owner;
+    bool valid;
+    opr_buffer *next_copy;
+};
+
+// instance.c
+
+/// Enumerates the backend's devices, once. `type` is the number of its type.
+void opr_backend_enumerate(opr_backend *backend, opreg_device type, int64_t most_cached_bytes);
+void opr_backend_free(opr_backend *backend);
+/// Opens the device if need be, and takes a count.
+opreg_status opr_instance_open(opr_instance *instance);
+void opr_instance_release(opr_instance *instance);
+/// Whether it was opened by a process that this one is a fork of. Then nothing of it may be touched.
+bool opr_instance_is_inherited(const opr_instance *instance);
+/// Fails for a device that is lost or inherited.
+opreg_status opr_instance_check(const opr_instance *instance);
+/// Sets the message for a callback that failed while `doing` something, and notes a loss. Returns `status`.
+OPR_COLD opreg_status opr_instance_fail(opr_instance *instance, opreg_status status, const char *doing,
+                                        const opreg_reason *reason);
+void opr_instance_lose(opr_instance *instance, const char *why);
+
+// streams.c
+
+/// Gives the number of a stream: `lent` where that is not NULL, and otherwise one of opreg's.
+opreg_status opr_stream_take(opr_instance *instance, void *lent, int32_t *stream);
+/// Waits for the stream's work. A failure is kept for whoever reads what it wrote.
+void opr_stream_give_back(opr_instance *instance, int32_t stream);
+/// Waits, and fails if any work since the last wait did.
+opreg_status opr_stream_wait(opr_instance *instance, int32_t stream);
+/// Waits for a set of streams, and keeps their failures. The caller holds the lock.
+void opr_streams_drain(opr_instance *instance, uint64_t streams);
+void opr_stream_note_work(const opr_queue *queue, const char *operation);
+/// Orders the queue's next work after what other streams do with the buffer.
+opreg_status opr_buffer_use(const opr_queue *queue, opr_buffer *buffer, bool writes);
+
+// pool.c
+
+/// Gives a buffer of at least `bytes`, which the queue may write.
+opreg_status opr_buffer_take(opr_queue *queue, int64_t bytes, opr_buffer **buffer);
+/// Makes it a copy of managed storage, which may be evicted when memory runs out.
+void opr_buffer_set_owner(opr_buffer *buffer, struct opr_managed *owner);
+/// Queued work may still use it.
+void opr_buffer_give_back(opr_buffer *buffer);
+/// Frees the cached buffers.
+void opr_pool_trim(opr_instance *instance);
+
+// transfer.c
+
+/// Copies on the queue's stream. Before a download, a failure of earlier work is reported, and nothing written.
+opreg_status opr_transfer(opr_queue *queue, opreg_direction direction, opreg_address to, opreg_address from,
+                          int64_t bytes);
+/// Downloads the start of a buffer of any device, once its writer has finished. `queue` only counts it.
+opreg_status opr_download(opr_queue *queue, const opr_buffer *buffer, void *to, int64_t bytes);
+
+#endif

@@ -1,0 +1,158 @@
+// Enumerates, opens and closes devices.
+#include "registry/devices/device.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static uint32_t forks;
+
+static void count_fork(void) {
+    forks++;
+}
+
+static void watch_forks(void) {
+    pthread_atfork(NULL, NULL, count_fork);
+}
+
+static opr_instance *make_instance(const opr_backend *backend, const opreg_device_properties *properties) {
+    opr_instance *instance = calloc(1, sizeof *instance);
+    if (!instance)
+        return NULL;
+    const opreg_backend *table = &backend->table;
+    instance->count = 1;
+    instance->backend = *table;
+    instance->properties = *properties;
+    instance->properties.description[sizeof properties->description - 1] = '\0';
+    if (table->extension)
+        instance->streaming = table->extension(table->user, OPREG_STREAMS, OPREG_STREAMS_VERSION);
+    snprintf(instance->name, sizeof instance->name, "%s:%d", table->name, backend->count);
+    pthread_mutex_init(&instance->lock, NULL);
+    return instance;
+}
+
+static opreg_status enumerate_next(opr_backend *backend) {
+    const opreg_backend *table = &backend->table;
+    opreg_device_properties properties = {.struct_size = sizeof properties,
+                                          .alignment = OPREG_ALIGNMENT,
+                                          .dtypes = OPREG_DTYPES_ALL,
+                                          .largest_allocation = INT64_MAX,
+                                          .memory_bytes = INT64_MAX,
+                                          .keeps_subnormals = true};
+    OPREG_TRY(table->enumerate(table->user, backend->count, &properties, &backend->reason));
+    if (!table->open || !table->close || !table->allocate || !table->free || !table->copy)
+        return opreg_because(&backend->reason, OPREG_UNAVAILABLE,
+                             "its backend lacks one of open, close, allocate, free and copy");
+    backend->instances[backend->count] = make_instance(backend, &properties);
+    if (!backend->instances[backend->count])
+        return opreg_because(&backend->reason, OPREG_UNAVAILABLE, "out of memory");
+    backend->count++;
+    return OPREG_OK;
+}
+
+void opr_backend_enumerate(opr_backend *backend, opreg_device type, int64_t most_cached_bytes) {
+    if (backend->enumerated)
+        return;
+    pthread_mutex_lock(&backend->lock);
+    if (!backend->enumerated) {
+        opreg_status status = OPREG_OK;
+        while (status == OPREG_OK && backend->count < OPR_MOST_DEVICES)
+            status = enumerate_next(backend);
+        for (int32_t index = 0; index < backend->count; index++) {
+            opr_instance *instance = backend->instances[index];
+            instance->id = type | index << OPR_TYPE_BITS;
+            instance->most_cached_bytes =
+                most_cached_bytes >= 0 ? most_cached_bytes : instance->properties.memory_bytes / 4;
+        }
+        if (backend->count == 0)
+            backend->status = status == OPREG_NOT_COMPILED ? status : OPREG_UNAVAILABLE;
+        if (!*backend->reason.text)
+            opreg_because(&backend->reason, status, "%s",
+                          status == OPREG_NOT_FOUND ? "there is no device of this type" : opreg_status_name(status));
+        backend->enumerated = true;
+    }
+    pthread_mutex_unlock(&backend->lock);
+}
+
+void opr_backend_free(opr_backend *backend) {
+    for (int32_t index = 0; index < backend->count; index++)
+        opr_instance_release(backend->instances[index]);
+    pthread_mutex_destroy(&backend->lock);
+}
+
+static opreg_status open_once(opr_instance *instance) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    const opreg_backend *table = &instance->backend;
+    opr_stream *downloads = &instance->streams[OPR_DOWNLOAD_STREAM];
+    opreg_reason reason = {""};
+    opreg_status status = table->open(table->user, instance->id >> OPR_TYPE_BITS, &instance->native, &reason);
+    if (status == OPREG_OK && instance->streaming) {
+        status = instance->streaming->create(instance->native, &downloads->native, &reason);
+        if (status != OPREG_OK)
+            table->close(instance->native);
+    }
+    if (status != OPREG_OK)
+        return opr_instance_fail(instance, status, "opening it", &reason);
+    downloads->exists = true;
+    instance->forks = forks;
+    instance->is_open = true;
+    return OPREG_OK;
+}
+
+opreg_status opr_instance_open(opr_instance *instance) {
+    OPREG_TRY(opr_instance_check(instance));
+    pthread_mutex_lock(&instance->lock);
+    opreg_status status = instance->is_open ? OPREG_OK : open_once(instance);
+    pthread_mutex_unlock(&instance->lock);
+    if (status == OPREG_OK)
+        instance->count++;
+    return status;
+}
+
+void opr_instance_release(opr_instance *instance) {
+    if (!instance || opr_instance_is_inherited(instance) || --instance->count > 0)
+        return;
+    if (instance->is_open) {
+        opr_pool_trim(instance);
+        for (opr_stream *each = instance->streams; each < instance->streams + OPR_MOST_STREAMS; each++) {
+            if (each->exists && instance->streaming)
+                instance->streaming->destroy(instance->native, each->native);
+            free(each->late_text);
+        }
+        instance->backend.close(instance->native);
+    }
+    pthread_mutex_destroy(&instance->lock);
+    free(instance);
+}
+
+bool opr_instance_is_inherited(const opr_instance *instance) {
+    return instance->is_open && instance->forks != forks;
+}
+
+opreg_status opr_instance_check(const opr_instance *instance) {
+    if (opr_instance_is_inherited(instance))
+        return opr_fail(OPREG_UNAVAILABLE, "the device %s was opened before this process was forked",
+                        instance->name);
+    if (instance->is_lost)
+        return opr_fail(OPREG_DEVICE_LOST, "the device %s is lost: %s", instance->name, instance->loss.text);
+    return OPREG_OK;
+}
+
+void opr_instance_lose(opr_instance *instance, const char *why) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // The caller may hold the instance's.
+    pthread_mutex_lock(&lock);
+    if (!instance->is_lost) {
+        snprintf(instance->loss.text, sizeof instance->loss.text, "%.*s", (int)strcspn(why, "\n"), why);
+        instance->is_lost = true;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+opreg_status opr_instance_fail(opr_instance *instance, opreg_status status, const char *doing,
+                               const opreg_reason *reason) {
+    const char *why = *reason->text ? reason->text : opreg_status_name(status);
+    if (status != OPREG_DEVICE_LOST)
+        return opr_fail(status, "%s: %s failed: %s", instance->name, doing, why);
+    opr_instance_lose(instance, why);
+    return opr_instance_check(instance);
+}

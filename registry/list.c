@@ -83,7 +83,8 @@ opreg_kernel_info opr_kernel_info(const opr_snapshot *snapshot, const opr_choice
                                .priority = kernel->row.priority,
                                .file = kernel->row.file,
                                .line = kernel->row.line,
-                               .available = snapshot->schema && !opr_device_obstacle(kernel->op->registry, kernel->device),
+                               .available = snapshot->schema &&
+                                            !opr_device_obstacle(kernel->op->registry, kernel->device),
                                .conditional = kernel->row.accepts != NULL,
                                .preferred = choice->preferred};
 }
@@ -150,9 +151,12 @@ static int compare_devices(const void *a, const void *b) {
 
 static void add_device(opreg_list *list, const opreg_registry *registry, const opr_device *device) {
     const opr_backend *backend = opr_device_backend(registry, device);
-    opreg_device_info info = {.struct_size = sizeof info, .name = device->entry.name, .reason = opr_device_obstacle(registry, device)};
+    opreg_device_info info = {.struct_size = sizeof info,
+                              .name = device->entry.name,
+                              .reason = opr_device_obstacle(registry, device)};
     if (!backend || backend->count == 0) {
-        info.status = !info.reason ? "available" : opreg_status_name(backend ? backend->status : OPREG_UNAVAILABLE);
+        info.status =
+            !info.reason ? "available" : opreg_status_name(backend ? backend->status : OPREG_UNAVAILABLE);
         opr_list_add(list, &info);
         return;
     }
@@ -160,7 +164,7 @@ static void add_device(opreg_list *list, const opreg_registry *registry, const o
         const opr_instance *instance = backend->instances[index];
         info.name = instance->name;
         info.properties = &instance->properties;
-        info.reason = instance->is_lost                      ? instance->loss.text
+        info.reason = instance->is_lost                     ? instance->loss.text
                       : opr_instance_is_inherited(instance) ? "it was opened before this process was forked"
                                                             : NULL;
         info.status = info.reason ? "unavailable" : "available";

@@ -49,10 +49,10 @@ typedef struct opreg_backend {
     uint32_t reserved;
     const char *name; ///< As kernels name it.
     void *user;
-    /// Describes the device numbered `index`, or returns OPREG_NOT_FOUND past the last. It is first called when
-    /// the type is first wanted, which is the time to open a driver. Without one, return OPREG_UNAVAILABLE. A
-    /// stand-in for a backend that was left out of the build returns OPREG_NOT_COMPILED, and needs no other
-    /// callback.
+    /// Describes the device numbered `index`, or returns OPREG_NOT_FOUND past the last. It is first called
+    /// when the type is first wanted, which is the time to open a driver. Without one, return
+    /// OPREG_UNAVAILABLE. A stand-in for a backend that was left out of the build returns OPREG_NOT_COMPILED,
+    /// and needs no other callback.
     opreg_status (*enumerate)(void *user, int32_t index, opreg_device_properties *properties,
                               opreg_reason *reason);
     opreg_status (*open)(void *user, int32_t index, void **device, opreg_reason *reason);

@@ -109,7 +109,8 @@ OPREG_CHECKED_API opreg_status opreg_context_set_stream(opreg_context *ctx, void
 /// Returns when the context's queued work has ended. Fails if any of it did since the last wait.
 OPREG_CHECKED_API opreg_status opreg_context_wait(opreg_context *ctx);
 
-/// Whether a call that the device has no kernel for runs on the CPU. The settings give the default, which is no.
+/// Whether a call that the device has no kernel for runs on the CPU. The settings give the default, which is
+/// no.
 OPREG_API void opreg_context_set_fallback(opreg_context *ctx, bool allowed);
 
 /// What a context has done so far.
@@ -137,7 +138,8 @@ OPREG_CHECKED_API opreg_status opreg_context_pin(opreg_context *ctx, const char 
 /// While set, calls fail with OPREG_CANCELLED. Any thread or signal handler may call this.
 OPREG_API void opreg_context_set_cancelled(opreg_context *ctx, bool cancelled);
 
-/// Frees the scratch memory that the context keeps between calls, and its device's cache. Not for use inside a kernel.
+/// Frees the scratch memory that the context keeps between calls, and its device's cache. Not for use inside
+/// a kernel.
 OPREG_API void opreg_context_trim(opreg_context *ctx);
 
 // Calls ---------------------------------------------------------------------------------------------------
@@ -211,26 +213,26 @@ OPREG_CHECKED_API opreg_status opreg_tensor_adopt(opreg_tensor *tensor, void (*r
                                                   void *owner);
 
 /// As opreg_tensor_create, but managed. It takes memory where it is first used.
-OPREG_CHECKED_API opreg_status opreg_tensor_create_managed(opreg_dtype dtype, int32_t rank, const int64_t *shape,
-                                                           opreg_tensor *tensor);
+OPREG_CHECKED_API opreg_status opreg_tensor_create_managed(opreg_dtype dtype, int32_t rank,
+                                                           const int64_t *shape, opreg_tensor *tensor);
 
-/// Makes a managed copy of a host tensor. One that is OPREG_CONSTANT is not copied: its memory must last, or be
-/// counted, and the result is read-only.
+/// Makes a managed copy of a host tensor. One that is OPREG_CONSTANT is not copied: its memory must last, or
+/// be counted, and the result is read-only.
 OPREG_CHECKED_API opreg_status opreg_tensor_manage(const opreg_tensor *tensor, opreg_tensor *managed);
 
-/// Releases a managed tensor, and puts a contiguous copy in host memory in its place. Any other is left as it is,
-/// and so is this one on failure. `ctx` may be NULL, as for opreg_tensor_lock.
+/// Releases a managed tensor, and puts a contiguous copy in host memory in its place. Any other is left as it
+/// is, and so is this one on failure. `ctx` may be NULL, as for opreg_tensor_lock.
 OPREG_CHECKED_API opreg_status opreg_tensor_unmanage(opreg_context *ctx, opreg_tensor *tensor);
 
 /// After OPREG_WRITE alone, the elements are undefined until they are written.
 typedef int32_t opreg_access;
 enum { OPREG_READ = 1, OPREG_WRITE = 2, OPREG_READ_WRITE = 3 };
 
-/// Describes a managed tensor's bytes on `where`: the host, or the context's device, for work on the context's
-/// stream. A storage has any number of readers or one writer; a conflict is OPREG_BUSY, at once. For the host,
-/// `ctx` only counts and traces the transfer, and may be NULL.
-OPREG_CHECKED_API opreg_status opreg_tensor_lock(opreg_context *ctx, const opreg_tensor *tensor, opreg_device where,
-                                                 opreg_access access, opreg_tensor *view);
+/// Describes a managed tensor's bytes on `where`: the host, or the context's device, for work on the
+/// context's stream. A storage has any number of readers or one writer; a conflict is OPREG_BUSY, at once.
+/// For the host, `ctx` only counts and traces the transfer, and may be NULL.
+OPREG_CHECKED_API opreg_status opreg_tensor_lock(opreg_context *ctx, const opreg_tensor *tensor,
+                                                 opreg_device where, opreg_access access, opreg_tensor *view);
 /// Ends the lock, and leaves the view blank.
 OPREG_API void opreg_tensor_unlock(opreg_tensor *view);
 
@@ -329,8 +331,8 @@ typedef struct opreg_device_info {
 typedef struct opreg_setting_info {
     uint32_t struct_size;
     uint32_t reserved;
-    /// "settings", "threads", "fallback", "trace"; "search" once for each place, in order; and "unmatched" once for each
-    /// name in the settings that nothing found at start-up answers to.
+    /// "settings", "threads", "fallback", "trace"; "search" once for each place, in order; and "unmatched"
+    /// once for each name in the settings that nothing found at start-up answers to.
     const char *name;
     const char *value;
 } opreg_setting_info;

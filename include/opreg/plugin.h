@@ -39,8 +39,8 @@ struct opreg_context {
     /// Otherwise 0.
     int64_t flat;
     void *state; ///< In a prepared call, what `prepare` gave to opreg_keep. Otherwise NULL.
-    /// Where `device` is not the host: its backend's name, what `open` gave, and the stream to queue work on. A
-    /// device's own header gives them their types, through opreg_device_of.
+    /// Where `device` is not the host: its backend's name, what `open` gave, and the stream to queue work on.
+    /// A device's own header gives them their types, through opreg_device_of.
     const char *backend;
     void *native_device, *stream;
 };

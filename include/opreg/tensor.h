@@ -9,8 +9,8 @@
 /// Of the host memory that opreg allocates, scratch space included. Callers' memory needs only its dtype's.
 #define OPREG_ALIGNMENT 64
 
-/// A device of one registry, from opreg_device_find. A managed tensor is on none: opreg moves its bytes to where
-/// they are used, its `memory` is NULL, and opreg_tensor_lock reaches them.
+/// A device of one registry, from opreg_device_find. A managed tensor is on none: opreg moves its bytes to
+/// where they are used, its `memory` is NULL, and opreg_tensor_lock reaches them.
 typedef int32_t opreg_device;
 enum { OPREG_MANAGED = -2, OPREG_NO_DEVICE = -1, OPREG_HOST = 0 };
 

@@ -118,8 +118,9 @@ static opreg_status check_scalar(opr_call *call, const opreg_param *param, opreg
 
 static opreg_status check_id(const opr_call *call, const opreg_param *param, int32_t id) {
     if (param->kind == OPREG_KIND_PLACE)
-        return opr_device_exists(call->op->registry, id) ? OPREG_OK
-                                : opr_fail(OPREG_NOT_FOUND, "%d is not the number of a device", id);
+        return opr_device_exists(call->op->registry, id)
+                   ? OPREG_OK
+                   : opr_fail(OPREG_NOT_FOUND, "%d is not the number of a device", id);
     if (param->kind == OPREG_KIND_LAYOUT)
         return id > 0 && id < OPREG_LAYOUT_END
                    ? check_choice(param, opreg_layout_name(id))

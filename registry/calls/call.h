@@ -26,7 +26,7 @@ typedef struct opr_call {
     opr_target target;
     opreg_device device; ///< Where the kernel runs: the context's, or the host after falling back.
     struct opr_constant **constants; ///< Those of the prepared call that this is a run of, or NULL.
-    struct opr_detoured *detoured; ///< Outputs that the kernel writes elsewhere.
+    struct opr_detoured *detoured;   ///< Outputs that the kernel writes elsewhere.
 
     // What the context had when the call began.
     size_t outer_top;

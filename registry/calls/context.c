@@ -100,7 +100,8 @@ opreg_status opreg_context_set_stream(opreg_context *ctx, void *stream) {
     OPR_REQUIRE(ctx);
     opr_instance *instance = opr_context_of(ctx)->queue.instance;
     if (!instance)
-        return stream ? opr_fail(OPREG_UNSUPPORTED, "the device %s has no streams", OPR_HOST_DEVICE) : OPREG_OK;
+        return stream ? opr_fail(OPREG_UNSUPPORTED, "the device %s has no streams", OPR_HOST_DEVICE)
+                      : OPREG_OK;
     return enter_device(opr_context_of(ctx), instance, stream);
 }
 

@@ -26,7 +26,7 @@ typedef struct opr_context {
     opr_scratch scratch;
     struct opr_recents *recents; ///< Allocated for the first call that is remembered.
     const char *pin;
-    opr_kept *keeping; ///< Set while a `prepare` hook runs.
+    opr_kept *keeping;               ///< Set while a `prepare` hook runs.
     struct opr_placement *placement; ///< Set while a kernel runs whose tensors were not all at home.
     opr_queue queue;
     const opreg_plugin *device_plugin;

@@ -25,7 +25,8 @@ static opreg_status device_scratch(opreg_context *visible, int64_t bytes, void *
     opreg_status status =
         ctx->placement && visible->device != OPREG_HOST && bytes >= 0
             ? opr_placement_borrow(ctx->placement, bytes, memory)
-            : opr_fail(OPREG_INVALID_ARGUMENT, "a device's scratch space is for its kernels, and has no negative size");
+            : opr_fail(OPREG_INVALID_ARGUMENT,
+                       "a device's scratch space is for its kernels, and has no negative size");
     ctx->explained |= status != OPREG_OK;
     return status;
 }
@@ -48,7 +49,8 @@ static opreg_status fit_output(const opr_placement *placement, opreg_tensor *wan
                             output->rank ? opreg_shape_text(output).text : "");
         opreg_tensor plan = *output;
         *output = *wanted;
-        opreg_status status = placement ? opr_call_allocate_tensor(placement->call, output) : opr_tensor_allocate(output);
+        opreg_status status =
+            placement ? opr_call_allocate_tensor(placement->call, output) : opr_tensor_allocate(output);
         if (status != OPREG_OK && !output->storage)
             *output = plan;
         return status;

@@ -56,19 +56,22 @@ static neighbours survey(const opr_call *call, const opr_verdict *verdicts, cons
 
 static void mention_fallback(const opr_call *call) {
     if (!call->ctx->may_fall_back)
-        opr_error_append("\n  falling back to the cpu is off; OPREG_FALLBACK=1 or opreg_context_set_fallback turns it on");
+        opr_error_append(
+            "\n  falling back to the cpu is off; OPREG_FALLBACK=1 or opreg_context_set_fallback turns it on");
 }
 
 opreg_status opr_call_refuse_dtype(const opr_call *call, opreg_dtype dtype) {
     const opr_instance *instance = call->ctx->queue.instance;
-    opr_error_set("%s: the device %s has no %s\n  it has ", call->op->entry.name, instance->name, opreg_dtype_name(dtype));
+    opr_error_set("%s: the device %s has no %s\n  it has ", call->op->entry.name, instance->name,
+                  opreg_dtype_name(dtype));
     opr_error_append_dtypes(instance->properties.dtypes);
     mention_fallback(call);
     return OPREG_UNSUPPORTED;
 }
 
 opreg_status opr_call_miss(const opr_call *call, const opr_verdict *verdicts) {
-    const char *op = call->op->entry.name, *device = call->device == OPREG_HOST ? OPR_HOST_DEVICE : call->ctx->visible.backend,
+    const char *op = call->op->entry.name,
+               *device = call->device == OPREG_HOST ? OPR_HOST_DEVICE : call->ctx->visible.backend,
                *dtype = opreg_dtype_name(call->target.dtype);
     const char *pin = call->target.caller ? NULL : call->ctx->pin;
     neighbours near = survey(call, verdicts, pin);

@@ -36,7 +36,8 @@ opreg_status opr_call_make_scratch(const opr_call *call, opreg_tensor *tensor) {
     void *memory = NULL;
     if (call->device != OPREG_HOST)
         OPREG_TRY(opr_placement_borrow(ctx->placement, packed_bytes(tensor), &memory));
-    else if (!(memory = opr_scratch_take(&ctx->scratch, opreg_tensor_count(tensor), opreg_dtype_size(tensor->dtype))))
+    else if (!(memory = opr_scratch_take(&ctx->scratch, opreg_tensor_count(tensor),
+                                         opreg_dtype_size(tensor->dtype))))
         return OPREG_OUT_OF_MEMORY;
     *tensor = opreg_tensor_wrap(memory, tensor->dtype, tensor->rank, tensor->shape);
     tensor->device = call->device;
@@ -65,8 +66,9 @@ static opreg_status mirror(opr_context *ctx, const opreg_tensor *tensor, bool fe
     image->memory = opr_scratch_take(&ctx->scratch, there.bytes, 1);
     if (!image->memory)
         return OPREG_OUT_OF_MEMORY;
-    return fetches ? opr_transfer(&ctx->queue, OPREG_TO_HOST, stretch_of(image).start, there.start, there.bytes)
-                   : OPREG_OK;
+    return fetches
+               ? opr_transfer(&ctx->queue, OPREG_TO_HOST, stretch_of(image).start, there.start, there.bytes)
+               : OPREG_OK;
 }
 
 /// A backend copies ranges of bytes alone, so elements are rearranged on the host.
@@ -95,7 +97,8 @@ opreg_status opr_call_copy(const opr_call *call, const opreg_tensor *from, const
         opreg_direction direction = from->device == OPREG_HOST ? OPREG_TO_DEVICE
                                     : to->device == OPREG_HOST ? OPREG_TO_HOST
                                                                : OPREG_WITHIN_DEVICE;
-        return opr_transfer(&ctx->queue, direction, stretch_of(to).start, stretch_of(from).start, packed_bytes(to));
+        return opr_transfer(&ctx->queue, direction, stretch_of(to).start, stretch_of(from).start,
+                            packed_bytes(to));
     }
     size_t top = ctx->scratch.top;
     opreg_status status = copy_through_host(ctx, from, to);

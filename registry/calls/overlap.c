@@ -101,7 +101,8 @@ static int64_t gather_regions(const opr_call *call, region *regions) {
         for (int64_t i = 0; i < opr_part_count(items); i++) {
             const opreg_tensor *tensor = opr_part(items, i);
             if (!opr_tensor_is_blank(tensor) && opreg_tensor_count(tensor) > 0)
-                regions[count++] = (region){opr_tensor_space(tensor), opr_tensor_extent(tensor), tensor, index};
+                regions[count++] =
+                    (region){opr_tensor_space(tensor), opr_tensor_extent(tensor), tensor, index};
         }
     }
     sort_by_address(regions, count);
@@ -121,7 +122,9 @@ opreg_status opr_call_check_apart(const opr_call *call) {
         return opr_blame_argument(OPREG_OUT_OF_MEMORY, call, first, -1);
     for (int64_t count = gather_regions(call, regions), begin = 0, end = 0; begin < count; begin = end) {
         uintptr_t reach = regions[begin].extent.end;
-        for (end = begin + 1; end < count && regions[end].space == regions[begin].space && regions[end].extent.begin < reach; end++)
+        for (end = begin + 1;
+             end < count && regions[end].space == regions[begin].space && regions[end].extent.begin < reach;
+             end++)
             reach = regions[end].extent.end > reach ? regions[end].extent.end : reach;
         OPREG_TRY(check_cluster(call, regions + begin, end - begin, reach));
     }

@@ -130,7 +130,9 @@ static opreg_status note_access(opr_placement *placement, int32_t index, opreg_t
     opr_hold *hold = find_hold(placement, managed);
     if (!hold && !(hold = add_hold(placement, managed, index)))
         return OPREG_OUT_OF_MEMORY;
-    hold->access |= is_input ? OPREG_READ : opr_managed_is_covered(managed, tensor) ? OPREG_WRITE : OPREG_READ_WRITE;
+    hold->access |= is_input                                  ? OPREG_READ
+                    : opr_managed_is_covered(managed, tensor) ? OPREG_WRITE
+                                                              : OPREG_READ_WRITE;
     return OPREG_OK;
 }
 
@@ -172,8 +174,8 @@ static opreg_status move_tensor(opr_placement *placement, int32_t index, opreg_t
         return OPREG_OK;
     }
     if (tensor->device != OPREG_HOST && (!instance || tensor->device != instance->id))
-        return opr_fail(OPREG_INVALID_ARGUMENT, "it is on device %d, and the context is on %s", tensor->device,
-                        instance ? instance->name : OPR_HOST_DEVICE);
+        return opr_fail(OPREG_INVALID_ARGUMENT, "it is on device %d, and the context is on %s",
+                        tensor->device, instance ? instance->name : OPR_HOST_DEVICE);
     if (index < call->first_output)
         return opr_call_move_input(call, tensor);
     opr_trip *trip = opr_scratch_take(&call->ctx->scratch, 1, sizeof *trip);
@@ -192,8 +194,8 @@ opreg_status opr_call_place(opr_call *call, opr_placement *placement, bool with_
     *placement = (opr_placement){.call = call};
     call->ctx->placement = placement;
     if (call->device != OPREG_HOST && opr_instance_check(call->ctx->queue.instance) != OPREG_OK)
-        return opr_blame(call->ctx->queue.instance->is_lost ? OPREG_DEVICE_LOST : OPREG_UNAVAILABLE, "%s: ",
-                         call->op->entry.name);
+        return opr_blame(call->ctx->queue.instance->is_lost ? OPREG_DEVICE_LOST : OPREG_UNAVAILABLE,
+                         "%s: ", call->op->entry.name);
     for (int32_t index = 0; index < count; index++)
         OPREG_TRY(clone_slot(call, index));
     OPREG_TRY(visit(placement, count, note_access));

@@ -35,8 +35,8 @@ static opreg_status run_hook(opreg_prepared *prepared, opr_call *call) {
 
 /// Whether a run has nothing to do but enter the kernel.
 static bool is_ready(const opr_call *call) {
-    return opr_call_is_at_home(call) && !call->depends_on_data && opr_call_has_work(call) && !has_changing_indices(call) &&
-           opr_call_fits_kernel(call);
+    return opr_call_is_at_home(call) && !call->depends_on_data && opr_call_has_work(call) &&
+           !has_changing_indices(call) && opr_call_fits_kernel(call);
 }
 
 static void note_spans(opreg_prepared *prepared) {
@@ -102,8 +102,10 @@ static opreg_status run_framed(opreg_prepared *prepared, opr_call *call) {
 
 __attribute__((noinline)) static opreg_status run_generally(opr_context *ctx, opreg_prepared *prepared) {
     opr_call call = prepared->call;
-    if (ctx->visible.device != call.outer_device || (call.outer_device != OPREG_HOST && ctx->queue.instance != prepared->instance))
-        return opr_fail(OPREG_INVALID_ARGUMENT, "%s was prepared on another device than the context's", call.op->entry.name);
+    if (ctx->visible.device != call.outer_device ||
+        (call.outer_device != OPREG_HOST && ctx->queue.instance != prepared->instance))
+        return opr_fail(OPREG_INVALID_ARGUMENT, "%s was prepared on another device than the context's",
+                        call.op->entry.name);
     opr_call_open(&call, ctx);
     ctx->visible.device = call.device;
     return opr_call_end_traced(&call, "call", run_framed(prepared, &call));

@@ -31,7 +31,8 @@ typedef struct opr_stream {
 
 typedef struct opr_buffer opr_buffer;
 
-/// One device. Its backend, its contexts and its buffers in use each hold a count, so it outlives its registry.
+/// One device. Its backend, its contexts and its buffers in use each hold a count, so it outlives its
+/// registry.
 typedef struct opr_instance {
     atomic_long count;
     opreg_backend backend;
@@ -129,7 +130,8 @@ void opr_pool_trim(opr_instance *instance);
 
 // transfer.c
 
-/// Copies on the queue's stream. Before a download, a failure of earlier work is reported, and nothing written.
+/// Copies on the queue's stream. Before a download, a failure of earlier work is reported, and nothing
+/// written.
 opreg_status opr_transfer(opr_queue *queue, opreg_direction direction, opreg_address to, opreg_address from,
                           int64_t bytes);
 /// Downloads the start of a buffer of any device, once its writer has finished. `queue` only counts it.

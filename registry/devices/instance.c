@@ -67,7 +67,8 @@ void opr_backend_enumerate(opr_backend *backend, opreg_device type, int64_t most
             backend->status = status == OPREG_NOT_COMPILED ? status : OPREG_UNAVAILABLE;
         if (!*backend->reason.text)
             opreg_because(&backend->reason, status, "%s",
-                          status == OPREG_NOT_FOUND ? "there is no device of this type" : opreg_status_name(status));
+                          status == OPREG_NOT_FOUND ? "there is no device of this type"
+                                                    : opreg_status_name(status));
         backend->enumerated = true;
     }
     pthread_mutex_unlock(&backend->lock);

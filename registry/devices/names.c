@@ -1,4 +1,5 @@
-// Finds devices by name. The host is built in; other types are known from backends, and from kernels that name them.
+// Finds devices by name. The host is built in; other types are known from backends, and from kernels that
+// name them.
 #include "base/spelling.h"
 #include "registry/registry.h"
 
@@ -70,7 +71,8 @@ const char *opr_device_obstacle(const opreg_registry *registry, const opr_device
         return NULL;
     const opr_backend *backend = opr_device_backend(registry, device);
     if (!backend)
-        return device->provisions ? "its plugin is disabled" : "kernels name it, but no loaded plugin provides the device";
+        return device->provisions ? "its plugin is disabled"
+                                  : "kernels name it, but no loaded plugin provides the device";
     return backend->count > 0 ? NULL : backend->reason.text;
 }
 
@@ -88,9 +90,10 @@ static opreg_status refuse_unknown(const opreg_registry *registry, const char *n
 
 static opreg_status refuse_number(const char *name, const char *type, int32_t count) {
     if (count == 1)
-        return opr_fail(OPREG_NOT_FOUND, "there is no device %s: the only one of that type is %s:0", name, type);
-    return opr_fail(OPREG_NOT_FOUND, "there is no device %s: those of that type are %s:0 to %s:%d", name, type, type,
-                    count - 1);
+        return opr_fail(OPREG_NOT_FOUND, "there is no device %s: the only one of that type is %s:0", name,
+                        type);
+    return opr_fail(OPREG_NOT_FOUND, "there is no device %s: those of that type are %s:0 to %s:%d", name,
+                    type, type, count - 1);
 }
 
 opreg_status opr_device_find(const opreg_registry *registry, const char *name, const opr_backend **backend,
@@ -107,7 +110,8 @@ opreg_status opr_device_find(const opreg_registry *registry, const char *name, c
     if (found->id != OPREG_HOST && (!serving || serving->count == 0)) {
         opreg_status status = serving ? serving->status : OPREG_UNAVAILABLE;
         const char *obstacle = serving ? serving->reason.text : opr_device_obstacle(registry, found);
-        return opr_fail(status, "the device %s is %s: %s", type, opreg_status_name(status), obstacle ? obstacle : "its plugin is being replaced");
+        return opr_fail(status, "the device %s is %s: %s", type, opreg_status_name(status),
+                        obstacle ? obstacle : "its plugin is being replaced");
     }
     unsigned long long index = *rest ? strtoull(rest + 1, NULL, 10) : 0;
     int32_t count = serving ? serving->count : 1;
@@ -133,7 +137,8 @@ bool opr_device_exists(const opreg_registry *registry, opreg_device id) {
     size_t position = 0;
     for (const opr_entry *entry; id > 0 && (entry = opr_table_next(&registry->devices, &position));) {
         const opr_device *type = (const opr_device *)entry;
-        const opr_backend *backend = type->id == opr_device_type(id) ? opr_device_backend(registry, type) : NULL;
+        const opr_backend *backend =
+            type->id == opr_device_type(id) ? opr_device_backend(registry, type) : NULL;
         if (backend)
             return id >> OPR_TYPE_BITS < backend->count;
     }

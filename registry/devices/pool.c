@@ -38,7 +38,8 @@ static void free_buffer(opr_instance *instance, opr_buffer *buffer) {
 /// Keeps the latest buffers that fit in `most_bytes`.
 static void trim(opr_instance *instance, int64_t most_bytes) {
     int64_t kept = 0;
-    for (opr_buffer *each = instance->cached, *next; each && instance->cached_bytes > most_bytes; each = next) {
+    for (opr_buffer *each = instance->cached, *next; each && instance->cached_bytes > most_bytes;
+         each = next) {
         next = each->next;
         if (each->bytes <= most_bytes - kept) {
             kept += each->bytes;
@@ -102,8 +103,9 @@ static opreg_status allocate(opr_queue *queue, int64_t bytes, opr_buffer **buffe
         status = instance->backend.allocate(instance->native, bytes, &made.memory, &reason);
     }
     if (status == OPREG_OUT_OF_MEMORY)
-        return opr_fail(OPREG_OUT_OF_DEVICE_MEMORY, "the device %s has no room for %" PRId64 " more bytes%s%s",
-                        instance->name, bytes, *reason.text ? ": " : "", reason.text);
+        return opr_fail(OPREG_OUT_OF_DEVICE_MEMORY,
+                        "the device %s has no room for %" PRId64 " more bytes%s%s", instance->name, bytes,
+                        *reason.text ? ": " : "", reason.text);
     if (status != OPREG_OK)
         return opr_instance_fail(instance, status, "allocating", &reason);
     *buffer = malloc(sizeof **buffer);

@@ -151,7 +151,8 @@ static opreg_status follow(opr_instance *instance, const opr_stream *stream, con
         status = streaming->follow(instance->native, stream->native, event, &reason);
         streaming->forget(instance->native, event);
     }
-    return status == OPREG_OK ? OPREG_OK : opr_instance_fail(instance, status, "ordering two streams", &reason);
+    return status == OPREG_OK ? OPREG_OK
+                              : opr_instance_fail(instance, status, "ordering two streams", &reason);
 }
 
 opreg_status opr_buffer_use(const opr_queue *queue, opr_buffer *buffer, bool writes) {
@@ -162,9 +163,12 @@ opreg_status opr_buffer_use(const opr_queue *queue, opr_buffer *buffer, bool wri
     uint64_t ours = bit_of(queue->stream);
     opreg_status status = OPREG_OK;
     pthread_mutex_lock(&instance->lock);
-    // A reader follows the writer once. A stream that had this number before was waited for, and so was the writer.
+    // A reader follows the writer once. A stream that had this number before was waited for, and so was the
+    // writer.
     bool has_followed = buffer->users & ours;
-    uint64_t leaders = writes ? buffer->users : has_followed || buffer->writer < 0 ? 0 : bit_of(buffer->writer);
+    uint64_t leaders = writes                               ? buffer->users
+                       : has_followed || buffer->writer < 0 ? 0
+                                                            : bit_of(buffer->writer);
     for (leaders &= ~ours; leaders && status == OPREG_OK; leaders &= leaders - 1)
         status = follow(instance, stream, &instance->streams[__builtin_ctzll(leaders)]);
     if (status == OPREG_OK) {

@@ -10,8 +10,8 @@ static opreg_status copy(opr_queue *queue, opr_instance *instance, int32_t strea
         return OPREG_OK;
     opreg_reason reason = {""};
     int64_t start = queue->trace ? opr_trace_clock() : 0;
-    opreg_status status = instance->backend.copy(instance->native, instance->streams[stream].native, direction,
-                                                 to, from, bytes, &reason);
+    opreg_status status = instance->backend.copy(instance->native, instance->streams[stream].native,
+                                                 direction, to, from, bytes, &reason);
     if (queue->trace)
         opr_trace_add(queue->trace, (opr_event){.category = "transfer",
                                                 .name = names[direction],
@@ -20,7 +20,11 @@ static opreg_status copy(opr_queue *queue, opr_instance *instance, int32_t strea
                                                 .status = status,
                                                 .start = start});
     if (status != OPREG_OK)
-        return opr_instance_fail(instance, status, direction == OPREG_TO_DEVICE ? "an upload" : direction == OPREG_TO_HOST ? "a download" : "a copy", &reason);
+        return opr_instance_fail(instance, status,
+                                 direction == OPREG_TO_DEVICE ? "an upload"
+                                 : direction == OPREG_TO_HOST ? "a download"
+                                                              : "a copy",
+                                 &reason);
     if (direction == OPREG_TO_DEVICE) {
         queue->counts.uploads++;
         queue->counts.uploaded_bytes += bytes;

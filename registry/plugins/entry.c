@@ -258,7 +258,8 @@ static opreg_status add_backend(opreg_plugin *plugin, const opreg_backend *table
     opr_provision *provision = opr_arena_array(&plugin->arena, 1, sizeof *provision);
     if (!provision)
         return opr_no_memory();
-    memcpy(&provision->backend.table, table, table->struct_size < sizeof *table ? table->struct_size : sizeof *table);
+    memcpy(&provision->backend.table, table,
+           table->struct_size < sizeof *table ? table->struct_size : sizeof *table);
     provision->backend.plugin = plugin;
     pthread_mutex_init(&provision->backend.lock, NULL);
     provision->next_in_plugin = plugin->provisions;

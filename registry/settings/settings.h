@@ -48,8 +48,8 @@ typedef struct opr_settings {
     const char *threads_text;
     bool fallback;
     int64_t device_cache_bytes; ///< -1 for a share of each device's memory.
-    opr_texts named_paths;   ///< Places to search that the user named, and which therefore must exist.
-    opr_texts default_paths; ///< Places that are searched after those.
+    opr_texts named_paths;      ///< Places to search that the user named, and which therefore must exist.
+    opr_texts default_paths;    ///< Places that are searched after those.
     opr_texts disabled;
     opr_texts unmatched; ///< A sentence for each name here that nothing answers to.
     const opr_option *options;

@@ -171,8 +171,8 @@ static opreg_status read_rules(opr_settings *settings, const cJSON *rules) {
 }
 
 static opreg_status read_root(opr_settings *settings, const cJSON *root) {
-    static const char *const keys[] = {"plugin_paths", "disable", "threads", "plugins",
-                                       "kernels", "fallback", "device_cache_mib", "version", NULL};
+    static const char *const keys[] = {"plugin_paths", "disable",          "threads", "plugins", "kernels",
+                                       "fallback",     "device_cache_mib", "version", NULL};
     static opreg_status (*const readers[])(opr_settings *, const cJSON *) = {
         read_paths, read_disabled, read_threads, read_options, read_rules, read_fallback, read_device_cache};
     OPREG_TRY(opr_document_object(root, "the file", keys, true));

@@ -95,7 +95,8 @@ static opreg_status bring_to_device(opr_managed *managed, opr_queue *queue, opre
         opr_buffer_set_owner(buffer, managed);
     }
     *result = buffer;
-    bool fetches = (access & OPREG_READ) && !buffer->valid && (managed->host_is_valid || valid_copy(managed, NULL));
+    bool fetches =
+        (access & OPREG_READ) && !buffer->valid && (managed->host_is_valid || valid_copy(managed, NULL));
     if (fetches)
         OPREG_TRY(bring_to_host(managed, queue, true));
     OPREG_TRY(opr_buffer_use(queue, buffer, fetches || (access & OPREG_WRITE)));

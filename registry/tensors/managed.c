@@ -53,20 +53,22 @@ opreg_status opreg_tensor_manage(const opreg_tensor *tensor, opreg_tensor *manag
     OPR_REQUIRE(tensor);
     OPR_REQUIRE(managed);
     if (managed == tensor)
-        return opr_fail(OPREG_INVALID_ARGUMENT, "cannot manage the tensor: the result needs its own descriptor");
+        return opr_fail(OPREG_INVALID_ARGUMENT,
+                        "cannot manage the tensor: the result needs its own descriptor");
     opreg_tensor made = {0};
     opreg_status status = manage(tensor, &made);
     *managed = status == OPREG_OK ? made : (opreg_tensor){0};
     return status == OPREG_OK ? OPREG_OK : opr_blame(status, "cannot manage the tensor: ");
 }
 
-static opreg_status lock(opr_queue *queue, const opreg_tensor *tensor, opreg_device where, opreg_access access,
-                         opreg_tensor *view) {
+static opreg_status lock(opr_queue *queue, const opreg_tensor *tensor, opreg_device where,
+                         opreg_access access, opreg_tensor *view) {
     OPREG_TRY(opr_tensor_check(tensor, true));
     if (tensor->device != OPREG_MANAGED)
         return opr_fail(OPREG_INVALID_ARGUMENT, "it is not managed, so its memory is there to use");
     if (access < OPREG_READ || access > OPREG_READ_WRITE)
-        return opr_fail(OPREG_INVALID_ARGUMENT, "%d is none of OPREG_READ, OPREG_WRITE and OPREG_READ_WRITE", access);
+        return opr_fail(OPREG_INVALID_ARGUMENT, "%d is none of OPREG_READ, OPREG_WRITE and OPREG_READ_WRITE",
+                        access);
     if ((access & OPREG_WRITE) && (tensor->flags & OPREG_READ_ONLY))
         return opr_fail(OPREG_INVALID_ARGUMENT, "it is read-only");
     if (where != OPREG_HOST && (!queue->instance || where != queue->instance->id))
@@ -79,8 +81,9 @@ opreg_status opreg_tensor_lock(opreg_context *ctx, const opreg_tensor *tensor, o
     OPR_REQUIRE(tensor);
     OPR_REQUIRE(view);
     opr_queue nobody = {0};
-    opreg_status status = view == tensor ? opr_fail(OPREG_INVALID_ARGUMENT, "the view needs its own descriptor")
-                                         : lock(ctx ? &opr_context_of(ctx)->queue : &nobody, tensor, where, access, view);
+    opreg_status status =
+        view == tensor ? opr_fail(OPREG_INVALID_ARGUMENT, "the view needs its own descriptor")
+                       : lock(ctx ? &opr_context_of(ctx)->queue : &nobody, tensor, where, access, view);
     if (status != OPREG_OK)
         return opr_blame(status, "cannot lock the tensor: ");
     opreg_tensor_retain(view);

@@ -160,7 +160,8 @@ static opreg_status check_indices(const opreg_sparse *sparse, const struct forma
             continue;
         status = part->device == OPREG_MANAGED
                      ? opr_managed_view(part, &(opr_queue){0}, true, OPREG_READ, &parts[index])
-                     : opr_fail(OPREG_INVALID_ARGUMENT, "indices in a device's memory cannot be checked; set OPREG_VALIDATED");
+                     : opr_fail(OPREG_INVALID_ARGUMENT,
+                                "indices in a device's memory cannot be checked; set OPREG_VALIDATED");
         if (status != OPREG_OK)
             opr_error_prepend("part %d: ", index);
     }

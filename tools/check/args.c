@@ -19,6 +19,8 @@ size_t check_tensor_bytes(const opreg_tensor *tensor) {
 }
 
 void check_give_memory(opr_arena *arena, opreg_tensor *tensor) {
+    tensor->device = OPREG_HOST;
+    tensor->storage = NULL;
     void *memory = check_allocate(arena, (int64_t)check_tensor_bytes(tensor), 1);
     *tensor = opreg_tensor_wrap(memory, tensor->dtype, tensor->rank, tensor->shape);
 }
@@ -73,7 +75,6 @@ static void add_slot(check_args *args, check_slot slot) {
     if (!slot.tensor || slot.tensor->dtype == OPREG_NO_DTYPE)
         return;
     slot.param = args->params[slot.value];
-    slot.tensor->storage = NULL;
     args->slots[args->slot_count++] = slot;
 }
 
@@ -125,9 +126,15 @@ check_args check_args_clone(opr_arena *arena, const check_args *args) {
 check_args check_args_snapshot(opr_arena *arena, const check_args *args) {
     check_args snapshot = check_args_clone(arena, args);
     for (int32_t i = 0; i < snapshot.slot_count; i++) {
-        opreg_tensor original = *snapshot.slots[i].tensor;
+        opreg_tensor original = *snapshot.slots[i].tensor, locked = {0};
+        if (original.device == OPREG_MANAGED &&
+            opreg_tensor_lock(NULL, &original, OPREG_HOST, OPREG_READ, &locked) != OPREG_OK) {
+            fprintf(stderr, "opreg: %s\n", opreg_last_error());
+            _exit(1);
+        }
         check_give_memory(arena, snapshot.slots[i].tensor);
-        check_copy(snapshot.slots[i].tensor, &original);
+        check_copy(snapshot.slots[i].tensor, original.device == OPREG_MANAGED ? &locked : &original);
+        opreg_tensor_unlock(&locked);
     }
     return snapshot;
 }

@@ -48,7 +48,7 @@ void check_copy(const opreg_tensor *to, const opreg_tensor *from);
 
 /// New descriptors of the same memory.
 check_args check_args_clone(opr_arena *arena, const check_args *args);
-/// New descriptors of contiguous copies.
+/// New descriptors of contiguous copies on the host. Where a download fails, says so and ends the process.
 check_args check_args_snapshot(opr_arena *arena, const check_args *args);
 /// The sparse tensor that the slot is a part of.
 opreg_sparse *check_slot_matrix(const check_args *args, const check_slot *slot);

@@ -1,6 +1,8 @@
 // Times kernels in interleaved rounds, so that a change in the machine's speed affects them all alike.
 #include "timing.h"
 
+#include "mirror.h"
+
 #include <math.h>
 #include <time.h>
 
@@ -35,7 +37,7 @@ static opreg_status call_often(opreg_context *ctx, const check_stage *stage, int
         if (outputs->slot_count == 0)
             check_args_release(outputs);
     }
-    return OPREG_OK;
+    return opreg_context_wait(ctx);
 }
 
 /// Calls in growing batches for about `nanoseconds`, and at least once.
@@ -74,13 +76,19 @@ int64_t check_time(const check_case *c, const check_expected *expected, double s
     check_stage stage;
     check_stage_create(c, c->call & CALL_ALLOCATING ? &c->outputs : &expected->outputs, &stage);
     check_stage_load(&stage, 0, false);
+    check_mirrors mirrors = {timings->ctx, c->arena, NULL};
+    check_stage resident = stage;
+    if (check_mirrors_push(&mirrors, &stage) == OPREG_OK) {
+        resident.inputs = check_mirrors_view(&mirrors, &stage.inputs);
+        resident.outputs = check_mirrors_view(&mirrors, &stage.outputs);
+    }
     double share = seconds * 1e9 / passed, *spent = check_allocate(c->arena, count, sizeof *spent);
     for (int32_t round = 0; round < USUAL_ROUNDS; round++) {
         for (int32_t i = 0; i < count; i++) {
             if (timings[i].outcome != OUTCOME_PASSED || (round >= FEWEST_ROUNDS && spent[i] > share))
                 continue;
             double start = nanoseconds_now();
-            if (take_turn(&timings[i], &stage, share / USUAL_ROUNDS) != OPREG_OK) {
+            if (take_turn(&timings[i], &resident, share / USUAL_ROUNDS) != OPREG_OK) {
                 timings[i].outcome = OUTCOME_FAILED;
                 timings[i].finding.fault = FAULT_ERROR;
                 check_append(&timings[i].finding.detail, "%s", opreg_last_error());
@@ -88,6 +96,7 @@ int64_t check_time(const check_case *c, const check_expected *expected, double s
             spent[i] += nanoseconds_now() - start;
         }
     }
+    check_mirrors_free(&mirrors);
     check_stage_destroy(&stage);
     return count_bytes(&c->inputs) + count_bytes(&expected->outputs);
 }

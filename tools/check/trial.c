@@ -1,6 +1,8 @@
 // Runs a case twice on a kernel, with different bytes around and under its tensors, and judges both runs.
 #include "trial.h"
 
+#include "mirror.h"
+
 #include <opreg/kit/close.h>
 
 #include <fenv.h>
@@ -15,6 +17,7 @@ typedef struct trial {
     opreg_context *ctx;
     const check_case *c;
     check_stage stage;
+    check_mirrors mirrors;
     opreg_prepared *prepared;
     check_args results[RUNS];
     check_finding *finding;
@@ -80,12 +83,13 @@ static void describe_call(const trial *t) {
                  c->lends_pool ? " from a lent pool" : "");
 }
 
-static opreg_status bind_moved(opreg_prepared *prepared, const check_args *was, const check_args *now,
+static opreg_status bind_moved(const trial *t, const check_args *was, const check_args *now,
                                int32_t first_param) {
+    check_args views = check_mirrors_view(&t->mirrors, now);
     for (int32_t i = 0; i < now->slot_count; i++)
         if (now->slots[i].tensor->memory != was->slots[i].tensor->memory)
-            OPREG_TRY(opreg_prepared_bind(prepared, first_param + now->slots[i].value,
-                                          &now->values[now->slots[i].value]));
+            OPREG_TRY(opreg_prepared_bind(t->prepared, first_param + now->slots[i].value,
+                                          &views.values[now->slots[i].value]));
     return OPREG_OK;
 }
 
@@ -95,29 +99,38 @@ static opreg_status prepare(trial *t) {
     const check_case *c = t->c;
     check_stage first = t->stage;
     check_stage_load(&first, fills[0], true);
-    OPREG_TRY(opreg_prepare(t->ctx, c->key.op, first.inputs.values, first.inputs.count, first.outputs.values,
-                            first.outputs.count, &t->prepared));
+    OPREG_TRY(check_mirrors_push(&t->mirrors, &first));
+    check_args inputs = check_mirrors_view(&t->mirrors, &first.inputs),
+               outputs = check_mirrors_view(&t->mirrors, &first.outputs);
+    OPREG_TRY(opreg_prepare(t->ctx, c->key.op, inputs.values, inputs.count, outputs.values, outputs.count,
+                            &t->prepared));
     // The other values may be invalid, or give an output of another size.
     opreg_status ignored = opreg_prepared_run(t->ctx, t->prepared);
+    (void)ignored;
+    ignored = opreg_context_wait(t->ctx);
     (void)ignored;
     if (c->in_place >= 0 || c->index % 2)
         return OPREG_OK;
     check_stage_move(&first, &t->stage);
-    OPREG_TRY(bind_moved(t->prepared, &first.inputs, &t->stage.inputs, 0));
-    return bind_moved(t->prepared, &first.outputs, &t->stage.outputs, first.inputs.count);
+    OPREG_TRY(check_mirrors_push(&t->mirrors, &t->stage));
+    OPREG_TRY(bind_moved(t, &first.inputs, &t->stage.inputs, 0));
+    return bind_moved(t, &first.outputs, &t->stage.outputs, first.inputs.count);
 }
 
 /// Loads the stage and calls the kernel. `outputs` starts as the stage's.
 static opreg_status call(trial *t, unsigned char fill, check_args *outputs) {
-    const check_args *inputs = &t->stage.inputs;
     check_stage_load(&t->stage, fill, false);
-    if (!t->prepared)
-        return opreg_op_call(t->ctx, t->c->key.op, inputs->values, inputs->count, outputs->values,
-                             outputs->count);
-    OPREG_TRY(opreg_prepared_run(t->ctx, t->prepared));
-    for (int32_t i = 0; t->stage.outputs.slot_count == 0 && i < outputs->count; i++)
-        OPREG_TRY(opreg_prepared_output(t->prepared, i, &outputs->values[i]));
-    return OPREG_OK;
+    OPREG_TRY(check_mirrors_push(&t->mirrors, &t->stage));
+    if (t->prepared) {
+        OPREG_TRY(opreg_prepared_run(t->ctx, t->prepared));
+        for (int32_t i = 0; t->stage.outputs.slot_count == 0 && i < outputs->count; i++)
+            OPREG_TRY(opreg_prepared_output(t->prepared, i, &outputs->values[i]));
+    } else {
+        check_args in = check_mirrors_view(&t->mirrors, &t->stage.inputs),
+                   out = check_mirrors_view(&t->mirrors, outputs);
+        OPREG_TRY(opreg_op_call(t->ctx, t->c->key.op, in.values, in.count, out.values, out.count));
+    }
+    return check_mirrors_pull(&t->mirrors, &t->stage);
 }
 
 /// Changed, these would alter the caller's own arithmetic, and the yardstick's.
@@ -129,10 +142,10 @@ static bool floating_point_mode_is_usual(void) {
 static opreg_status run(trial *t, int32_t number) {
     bool allocates = t->stage.outputs.slot_count == 0;
     check_args outputs = allocates ? check_args_clone(t->c->arena, &t->stage.outputs) : t->stage.outputs;
-    OPREG_TRY(call(t, fills[number], &outputs));
-    if (floating_point_mode_is_usual()) {
+    opreg_status status = call(t, fills[number], &outputs);
+    if (status == OPREG_OK && floating_point_mode_is_usual()) {
         check_stage_read(&t->stage, fills[number], &outputs, &t->results[number], t->finding);
-    } else {
+    } else if (status == OPREG_OK) {
         fesetenv(FE_DFL_ENV);
         t->finding->fault = FAULT_MODE;
         check_append(&t->finding->detail,
@@ -140,7 +153,7 @@ static opreg_status run(trial *t, int32_t number) {
     }
     if (allocates && !t->prepared)
         check_args_release(&outputs);
-    return OPREG_OK;
+    return status;
 }
 
 static bool is_filled(const opreg_tensor *tensor, int64_t position, unsigned char fill) {
@@ -221,7 +234,7 @@ check_outcome check_try(opreg_context *ctx, const check_case *c, const check_exp
     // Only a refusal of the arguments binds other kernels.
     if (expected->status != OPREG_OK && expected->status != OPREG_INVALID_ARGUMENT)
         return OUTCOME_REFUSED;
-    trial t = {.ctx = ctx, .c = c, .finding = finding};
+    trial t = {.ctx = ctx, .c = c, .mirrors = {ctx, c->arena, NULL}, .finding = finding};
     bool blank = expected->status != OPREG_OK || (c->call & CALL_ALLOCATING);
     check_stage_create(c, blank ? &c->outputs : &expected->outputs, &t.stage);
     check_stage created = t.stage;
@@ -235,6 +248,7 @@ check_outcome check_try(opreg_context *ctx, const check_case *c, const check_exp
     check_outcome outcome = judge(&t, status, expected);
     if (t.prepared)
         opreg_prepared_destroy(t.prepared);
+    check_mirrors_free(&t.mirrors);
     check_stage_destroy(&created);
     return outcome;
 }

@@ -76,6 +76,13 @@ static void run_groups(void *shared) {
     progress *p = shared;
     const check_plan *plan = p->plan;
     tune_heap();
+    // A device that is opened before a fork is of no use after it.
+    if (plan->device && opreg_context_set_device(p->ctx, plan->device) != OPREG_OK) {
+        name_case(p->group, 0, &p->current);
+        p->current.finding.fault = FAULT_ERROR;
+        check_append(&p->current.finding.detail, "%s", opreg_last_error());
+        return;
+    }
     for (; p->group->name; p->group++) {
         int32_t count = check_group_count(p->group, opreg_op_schema(p->key.op), plan->effort);
         for (int32_t index = 0; index < count; index++) {

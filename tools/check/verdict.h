@@ -9,6 +9,7 @@ enum { CHECK_MOST_FAILURES = 3 };
 
 typedef struct check_plan {
     const char *yardstick; ///< The provider to compare with.
+    const char *device;    ///< NULL for the one that the context is on.
     const char *cases;     ///< A glob for their names, or NULL for all.
     check_effort effort;
     uint64_t seed;

@@ -102,6 +102,7 @@ static opreg_status line_up(const bench *b, const char *provider, const opreg_ke
         timing->provider = rival->provider;
         OPREG_TRY(opreg_context_create(NULL, &timing->ctx));
         ++*count;
+        opreg_context_set_fallback(timing->ctx, false);
         OPREG_TRY(opreg_context_set_device(timing->ctx, selection->device));
         OPREG_TRY(opreg_context_pin(timing->ctx, rival->provider));
     }

@@ -95,6 +95,7 @@ static int run_check(const cli_arguments *arguments) {
     cli_selection selection;
     int status = cli_select(arguments, false, plan.timeout, &selection);
     plan.yardstick = selection.against;
+    plan.device = selection.device;
     if (status == EXIT_DONE)
         status = check_all(arguments, &plan, &selection);
     cli_selection_free(&selection);

@@ -147,10 +147,14 @@ static int refuse_empty(const cli_arguments *arguments, const cli_selection *sel
         arguments->command->name, selection->device, asked.text);
 }
 
+/// The device is only looked for: whoever runs kernels opens it.
 static int open_contexts(const cli_arguments *arguments, cli_selection *selection) {
-    if (cli_open_context(arguments, &selection->ctx) != EXIT_DONE)
+    opreg_device device;
+    if (cli_open_host_context(arguments, &selection->ctx) != EXIT_DONE)
         return EXIT_FAILED;
-    if (opreg_context_create(NULL, &selection->yardstick) != OPREG_OK ||
+    opreg_context_set_fallback(selection->ctx, false);
+    if (opreg_device_find(opreg_context_registry(selection->ctx), selection->device, &device) != OPREG_OK ||
+        opreg_context_create(NULL, &selection->yardstick) != OPREG_OK ||
         opreg_context_pin(selection->yardstick, selection->against) != OPREG_OK ||
         opreg_list_kernels(opreg_context_registry(selection->ctx), &selection->all) != OPREG_OK)
         return cli_fail_library();

@@ -72,6 +72,8 @@ const char *cli_paint(FILE *stream, cli_colour colour);
 /// Starts the global registry, and makes a context with the command's --device and --provider, where it has
 /// them. Returns EXIT_DONE, or reports the failure.
 int cli_open_context(const cli_arguments *arguments, opreg_context **ctx);
+/// Likewise, but leaves the context on the CPU.
+int cli_open_host_context(const cli_arguments *arguments, opreg_context **ctx);
 /// Says on stderr which plugins failed to load, since their kernels are missing from the answer.
 void cli_note_failed_plugins(opreg_context *ctx);
 /// Writes the trace of the contexts' calls now, since a failure at exit would go unreported.

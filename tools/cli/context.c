@@ -9,8 +9,7 @@ int cli_write_trace(void) {
     return !started || opreg_trace_flush(started) == OPREG_OK ? EXIT_DONE : cli_fail_library();
 }
 
-int cli_open_context(const cli_arguments *arguments, opreg_context **ctx) {
-    const char *device = cli_flag_value(arguments, "--device");
+static int open_on(const char *device, const cli_arguments *arguments, opreg_context **ctx) {
     if (opreg_context_create(NULL, ctx) != OPREG_OK)
         return cli_fail_library();
     started = opreg_context_registry(*ctx);
@@ -20,6 +19,14 @@ int cli_open_context(const cli_arguments *arguments, opreg_context **ctx) {
     opreg_context_destroy(*ctx);
     *ctx = NULL;
     return cli_fail_library();
+}
+
+int cli_open_context(const cli_arguments *arguments, opreg_context **ctx) {
+    return open_on(cli_flag_value(arguments, "--device"), arguments, ctx);
+}
+
+int cli_open_host_context(const cli_arguments *arguments, opreg_context **ctx) {
+    return open_on(NULL, arguments, ctx);
 }
 
 void cli_note_failed_plugins(opreg_context *ctx) {

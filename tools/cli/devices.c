@@ -9,9 +9,25 @@ int print_devices(const opreg_list *devices, int indent) {
         const opreg_device_info *device = opreg_list_item(devices, i);
         table_add(&cells, CLI_PLAIN, "%s", device->name);
         table_add(&cells, device->reason ? CLI_YELLOW : CLI_GREEN, "%s", device->status);
-        table_add(&cells, CLI_PLAIN, "%s", device->reason ? device->reason : "");
+        table_add(&cells, CLI_PLAIN, "%s",
+                  device->reason       ? device->reason
+                  : device->properties ? device->properties->description
+                                       : "");
     }
     return table_print(&cells, indent);
+}
+
+static void write_properties(opr_json *json, const opreg_device_properties *properties) {
+    opr_json_text(json, "description", properties->description);
+    opr_json_int(json, "memory_bytes", properties->memory_bytes);
+    opr_json_int(json, "largest_allocation", properties->largest_allocation);
+    opr_json_int(json, "alignment", properties->alignment);
+    opr_json_bool(json, "keeps_subnormals", properties->keeps_subnormals);
+    opr_json_open(json, "dtypes", '[');
+    for (opreg_dtype dtype = 1; dtype < OPREG_DTYPE_END; dtype++)
+        if (opreg_dtype_in(dtype, properties->dtypes))
+            opr_json_text(json, NULL, opreg_dtype_name(dtype));
+    opr_json_close(json, ']');
 }
 
 static void write_devices(const opreg_list *devices) {
@@ -23,6 +39,8 @@ static void write_devices(const opreg_list *devices) {
         opr_json_text(&json, "name", device->name);
         opr_json_text(&json, "status", device->status);
         opr_json_text(&json, "reason", device->reason);
+        if (device->properties)
+            write_properties(&json, device->properties);
         opr_json_close(&json, '}');
     }
     opr_json_close(&json, ']');

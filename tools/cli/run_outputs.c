@@ -186,6 +186,17 @@ static int write_and_print(run_job *job, run_result *results, int64_t count, int
     return status;
 }
 
+/// Brings the results from a device, whose queued work may still fail.
+static opreg_status fetch(const run_job *job, const run_result *results, int64_t count) {
+    OPREG_TRY(opreg_context_wait(job->ctx));
+    for (const run_result *result = results; result < results + count; result++) {
+        const opreg_tensor *parts = result->sparse ? result->sparse->parts : result->dense;
+        for (int part = 0; part < (result->sparse ? OPREG_MAX_PARTS : 1); part++)
+            OPREG_TRY(opreg_tensor_unmanage(job->ctx, (opreg_tensor *)&parts[part]));
+    }
+    return OPREG_OK;
+}
+
 int run_deliver(run_job *job) {
     int64_t count = list_results(job, NULL);
     if (check_enough_results(job, count) != EXIT_DONE)
@@ -194,6 +205,8 @@ int run_deliver(run_job *job) {
     if (!results)
         return cli_fail("out of memory");
     list_results(job, results);
+    if (fetch(job, results, count) != OPREG_OK)
+        return cli_fail_library();
     int paths = count_paths(job->arguments);
     return paths ? write_and_print(job, results, count, paths) : run_print(job, results, count);
 }

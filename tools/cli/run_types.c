@@ -58,6 +58,9 @@ static opreg_dtype default_dtype(opreg_dtypes allowed) {
 
 static opreg_dtype variable_dtype(const run_job *job, int32_t variable) {
     opreg_dtypes allowed = job->schema->variables[variable]->dtypes;
+    const opreg_device_properties *device = opreg_context_properties(job->ctx);
+    if (device && (allowed & device->dtypes))
+        allowed &= device->dtypes;
     evidence seen = gather(job, variable);
     if (seen.array) {
         bool widens = seen.array->array.dtype == OPREG_FLOAT64 && (seen.matrices & OPREG_DTYPES_COMPLEX);

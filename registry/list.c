@@ -76,7 +76,7 @@ opreg_kernel_info opr_kernel_info(const opr_snapshot *snapshot, const opr_choice
     return (opreg_kernel_info){.struct_size = sizeof(opreg_kernel_info),
                                .flags = kernel->row.flags,
                                .op = kernel->op->entry.name,
-                               .device = kernel->device->entry.name,
+                               .device = choice->type->entry.name,
                                .format = kernel->row.format,
                                .provider = kernel->plugin->name,
                                .dtype = dtype,
@@ -84,7 +84,7 @@ opreg_kernel_info opr_kernel_info(const opr_snapshot *snapshot, const opr_choice
                                .file = kernel->row.file,
                                .line = kernel->row.line,
                                .available = snapshot->schema &&
-                                            !opr_device_obstacle(kernel->op->registry, kernel->device),
+                                            !opr_device_obstacle(kernel->op->registry, choice->type),
                                .conditional = kernel->row.accepts != NULL,
                                .preferred = choice->preferred};
 }
@@ -103,6 +103,16 @@ static int compare_kernels(const void *left, const void *right) {
     return order ? order : (a->place > b->place) - (a->place < b->place);
 }
 
+/// A kernel for every device is not listed where it could never run.
+static bool can_serve(const opreg_registry *registry, const opr_choice *choice, opreg_dtype dtype) {
+    const opr_backend *backend = choice->kernel->device ? NULL : opr_device_backend(registry, choice->type);
+    bool has_dtype =
+        choice->kernel->device || choice->device == OPREG_HOST || (backend && backend->count == 0);
+    for (int32_t index = 0; backend && index < backend->count; index++)
+        has_dtype = has_dtype || opreg_dtype_in(dtype, backend->instances[index]->properties.dtypes);
+    return has_dtype && opr_needs_are_met(choice, dtype);
+}
+
 opreg_status opreg_list_kernels(const opreg_registry *registry, opreg_list **list) {
     OPR_REQUIRE(registry);
     OPR_REQUIRE(list);
@@ -113,9 +123,10 @@ opreg_status opreg_list_kernels(const opreg_registry *registry, opreg_list **lis
         const opr_snapshot *snapshot = opr_snapshot_of((const opreg_op *)entry);
         for (int64_t i = 0; i < snapshot->count; i++)
             for (opreg_dtypes rest = snapshot->choices[i].dtypes; rest; rest &= rest - 1)
-                opr_list_add(&made,
-                             &(ranked_kernel){
-                                 opr_kernel_info(snapshot, &snapshot->choices[i], __builtin_ctzll(rest)), i});
+                if (can_serve(registry, &snapshot->choices[i], __builtin_ctzll(rest)))
+                    opr_list_add(&made, &(ranked_kernel){opr_kernel_info(snapshot, &snapshot->choices[i],
+                                                                         __builtin_ctzll(rest)),
+                                                         i});
     }
     opr_unlock(registry);
     sort(&made, 0, compare_kernels);

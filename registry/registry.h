@@ -34,7 +34,7 @@ typedef struct opr_kernel {
     opreg_kernel row; ///< With its priority and format filled in.
     opreg_plugin *plugin;
     opreg_op *op;
-    const opr_device *device;
+    const opr_device *device; ///< NULL for every device.
     struct opr_kernel *next_in_plugin, *next_in_op;
 } opr_kernel;
 
@@ -88,12 +88,14 @@ struct opreg_plugin {
     opreg_plugin *next;
 };
 
-/// A kernel's place in a snapshot. One that is preferred for only some of its dtypes has two places.
+/// A kernel's place in a snapshot. One that is preferred for only some of its dtypes has two places, and one
+/// for every device has places on each.
 typedef struct opr_choice {
     const opr_kernel *kernel;
     opreg_dtypes dtypes;
     opreg_device device;
     int32_t preferred;
+    const opr_device *type;
 } opr_choice;
 
 /// A kernel that was chosen for a call.
@@ -185,6 +187,15 @@ opreg_status opr_device_find(const opreg_registry *registry, const char *name, c
                              opr_instance **instance);
 /// Whether a device of the registry has this number.
 bool opr_device_exists(const opreg_registry *registry, opreg_device id);
+
+// needs.c
+
+/// Fails for a kernel's `needs` that cannot be read.
+opreg_status opr_needs_check(const char *needs);
+/// Whether the choice's device has every operation that its kernel needs.
+bool opr_needs_are_met(const opr_choice *choice, opreg_dtype dtype);
+/// Appends a line with those that it lacks.
+OPR_COLD void opr_error_append_needs(const opr_choice *choice, opreg_dtype dtype);
 
 // snapshot.c. The caller holds the lock.
 

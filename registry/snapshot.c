@@ -14,11 +14,11 @@ void opr_mark_stale(opreg_op *op) {
     op->registry->stale = op;
 }
 
-/// The dtypes that `provider` serves for the operation, device and format of `like`.
-static opreg_dtypes served_dtypes(const opr_kernel *like, const char *provider) {
+/// The dtypes that `provider` serves on the device, for the operation and format of `like`.
+static opreg_dtypes served_dtypes(const opr_kernel *like, const opr_device *device, const char *provider) {
     opreg_dtypes dtypes = 0;
     for (const opr_kernel *each = like->op->kernels; each; each = each->next_in_op)
-        if (each->plugin->state == OPR_LOADED && each->device == like->device &&
+        if (each->plugin->state == OPR_LOADED && (!each->device || each->device == device) &&
             strcmp(each->plugin->name, provider) == 0 && strcmp(each->row.format, like->row.format) == 0)
             dtypes |= each->row.dtypes;
     return dtypes;
@@ -26,15 +26,15 @@ static opreg_dtypes served_dtypes(const opr_kernel *like, const char *provider) 
 
 /// The dtypes for which the latest preference that applies names this kernel's provider. A preference does
 /// not apply to a key that its provider lacks.
-static opreg_dtypes preferred_dtypes(const opr_kernel *kernel) {
+static opreg_dtypes preferred_dtypes(const opr_kernel *kernel, const opr_device *device) {
     opreg_dtypes open = kernel->row.dtypes, preferred = 0;
     for (const opr_rule *rule = kernel->op->registry->preferences; rule && open; rule = rule->next) {
-        if (!rule->prefer || (rule->device && !opr_same_letters(rule->device, kernel->device->entry.name)) ||
+        if (!rule->prefer || (rule->device && !opr_same_letters(rule->device, device->entry.name)) ||
             fnmatch(rule->op, kernel->op->entry.name, 0) != 0)
             continue;
         if (strcmp(rule->prefer, kernel->plugin->name) == 0)
             preferred |= open & rule->dtypes;
-        open &= ~(rule->dtypes & served_dtypes(kernel, rule->prefer));
+        open &= ~(rule->dtypes & served_dtypes(kernel, device, rule->prefer));
     }
     return preferred;
 }
@@ -51,8 +51,19 @@ static int compare_choices(const void *left, const void *right) {
     order = order ? order : order_of(b->preferred, a->preferred);
     order = order ? order : order_of(b->kernel->row.priority, a->kernel->row.priority);
     order = order ? order : strcmp(a->kernel->plugin->name, b->kernel->plugin->name);
+    order = order ? order : order_of(!a->kernel->device, !b->kernel->device);
     order = order ? order : strcmp(a->kernel->row.format, b->kernel->row.format);
     return order ? order : order_of((int64_t)a->dtypes, (int64_t)b->dtypes);
+}
+
+static int64_t add_choices(const opr_kernel *kernel, const opr_device *device, opr_choice *choices) {
+    opreg_dtypes preferred = preferred_dtypes(kernel, device), rest = kernel->row.dtypes & ~preferred;
+    int64_t count = 0;
+    if (preferred)
+        choices[count++] = (opr_choice){kernel, preferred, device->id, true, device};
+    if (rest)
+        choices[count++] = (opr_choice){kernel, rest, device->id, false, device};
+    return count;
 }
 
 static int64_t gather_choices(const opreg_op *op, opr_choice *choices) {
@@ -60,11 +71,15 @@ static int64_t gather_choices(const opreg_op *op, opr_choice *choices) {
     for (const opr_kernel *kernel = op->kernels; kernel; kernel = kernel->next_in_op) {
         if (kernel->plugin->state != OPR_LOADED)
             continue;
-        opreg_dtypes preferred = preferred_dtypes(kernel), rest = kernel->row.dtypes & ~preferred;
-        if (preferred)
-            choices[count++] = (opr_choice){kernel, preferred, kernel->device->id, true};
-        if (rest)
-            choices[count++] = (opr_choice){kernel, rest, kernel->device->id, false};
+        if (kernel->device)
+            count += add_choices(kernel, kernel->device, choices + count);
+        size_t position = 0;
+        for (const opr_entry *entry;
+             !kernel->device && (entry = opr_table_next(&op->registry->devices, &position));) {
+            const opr_device *device = (const opr_device *)entry;
+            if (device->id == OPREG_HOST || device->provisions)
+                count += add_choices(kernel, device, choices + count);
+        }
     }
     qsort(choices, (size_t)count, sizeof *choices, compare_choices);
     return count;
@@ -96,7 +111,7 @@ static bool add_direct_targets(opr_arena *arena, opr_snapshot *snapshot) {
         const opr_kernel *kernel = snapshot->choices[i].kernel;
         opreg_dtypes first = open & snapshot->choices[i].dtypes;
         open &= ~first;
-        for (; first && !kernel->row.accepts; first &= first - 1) {
+        for (; first && !kernel->row.accepts && !kernel->row.needs; first &= first - 1) {
             opreg_dtype dtype = __builtin_ctzll(first);
             targets[dtype] = (opr_target){.function = kernel->row.function,
                                           .kernel = kernel,
@@ -136,7 +151,7 @@ static const opr_snapshot *make_snapshot(opreg_op *op) {
             wanted.schema = each->schema;
     size_t kernels = 0;
     for (const opr_kernel *kernel = op->kernels; kernel; kernel = kernel->next_in_op)
-        kernels++;
+        kernels += kernel->device ? 1 : op->registry->devices.count;
     opr_choice *choices = malloc((2 * kernels + 1) * sizeof *choices);
     if (!choices)
         return NULL;

@@ -60,6 +60,9 @@ enum {
     OPREG_STRIDED = 1, ///< It takes any strides. Other kernels are given contiguous tensors.
 };
 
+/// As a row's device: the CPU and every backend. Such a kernel touches no memory itself, and calls others.
+#define OPREG_EVERY_DEVICE "*"
+
 /// One row of a kernel table, written with OPREG_KERNEL or OPREG_KERNELS.
 ///
 /// A kernel's arguments are checked, its outputs have their shapes and do not overlap its inputs (save
@@ -83,6 +86,9 @@ typedef struct opreg_kernel {
     /// data of OPREG_CONSTANT inputs only.
     opreg_function prepare;
     void *user; ///< For opreg_user_data.
+    /// Optional: the operations that it calls, such as "max exp astype:float32". It is tried only where the
+    /// device has a kernel for each, in the dtype that is named, or else the call's.
+    const char *needs;
 } opreg_kernel;
 
 /// `function` as a kernel of `op`; a compile error if its signature is another. vendor.name is vendor_name.
@@ -93,7 +99,7 @@ typedef struct opreg_kernel {
 static inline opreg_kernel opreg_kernel_row(const opreg_signature *signature, const char *device,
                                             opreg_dtypes dtypes, opreg_function function, const char *file,
                                             int32_t line) {
-    return {sizeof(opreg_kernel), 0, signature, device, dtypes, function, file, line, 0, {}, {}, {}, {}};
+    return {sizeof(opreg_kernel), 0, signature, device, dtypes, function, file, line, 0, {}, {}, {}, {}, {}};
 }
 
 // C++17 has no designated initialisers: set the other fields on the row that this gives.
@@ -172,6 +178,7 @@ struct opreg_host {
     /// For the entry function. The table is copied.
     opreg_status (*add_backend)(opreg_plugin *plugin, const opreg_backend *backend);
     opreg_status (*device_scratch)(opreg_context *ctx, int64_t bytes, void **memory);
+    opreg_status (*copy)(opreg_context *ctx, const opreg_tensor *from, const opreg_tensor *to);
 };
 
 /// Records why the call fails, and returns `status`. The host adds the operation and its arguments.
@@ -195,6 +202,12 @@ static inline void *opreg_scratch(opreg_context *ctx, int64_t count, int64_t siz
 /// Memory of the kernel's device, for the work that it queues in this call.
 static inline opreg_status opreg_device_scratch(opreg_context *ctx, int64_t bytes, void **memory) {
     return ctx->host->device_scratch(ctx, bytes, memory);
+}
+
+/// Copies between two tensors of one dtype and shape that do not overlap, each on the host or on the kernel's
+/// device. It uses no kernel: elements in short runs go by way of the host.
+static inline opreg_status opreg_copy(opreg_context *ctx, const opreg_tensor *from, const opreg_tensor *to) {
+    return ctx->host->copy(ctx, from, to);
 }
 
 /// What the backend's `open` gave, if the kernel runs on a device of the backend `name`. Otherwise NULL.

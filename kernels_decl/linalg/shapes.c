@@ -27,3 +27,22 @@ opreg_status opreg_rule_matmul(opreg_context *ctx, const opreg_tensor *x1, const
         out->shape[out->rank++] = x2->shape[x2->rank - 1];
     return OPREG_OK;
 }
+
+opreg_status opreg_rule_vecdot(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2,
+                               int32_t axis, opreg_tensor *out) {
+    const opreg_tensor *inputs[] = {x1, x2};
+    int64_t lengths[2];
+    for (int i = 0; i < 2; i++) {
+        if (axis < -inputs[i]->rank || axis >= inputs[i]->rank)
+            return opreg_fail(ctx, OPREG_INVALID_ARGUMENT, "x%d has rank %d, and so no axis %d", i + 1,
+                              inputs[i]->rank, axis);
+        opreg_tensor batch = opreg_axis_last(inputs[i], axis);
+        lengths[i] = batch.shape[--batch.rank];
+        OPREG_TRY(opreg_shape_broadcast(ctx, &batch, out));
+    }
+    if (lengths[0] != lengths[1])
+        return opreg_fail(ctx, OPREG_INVALID_ARGUMENT,
+                          "along the axis, x1 has %" PRId64 " elements and x2 has %" PRId64, lengths[0],
+                          lengths[1]);
+    return OPREG_OK;
+}

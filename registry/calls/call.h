@@ -120,6 +120,7 @@ typedef enum opr_verdict {
     OPR_DECLINES,
     OPR_NOT_PINNED,
     OPR_IS_CALLER,
+    OPR_LACKS_NEEDS,
 } opr_verdict;
 
 /// Chooses the kernel. `accepts` hooks are asked only with `has_args`. `verdicts` is NULL, or is given one

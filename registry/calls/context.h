@@ -42,6 +42,11 @@ static inline opr_context *opr_context_of(const opreg_context *ctx) {
     return (opr_context *)ctx;
 }
 
+/// The type of device that the running kernel is on.
+static inline const char *opr_device_name(const opreg_context *ctx) {
+    return ctx->device == OPREG_HOST ? OPR_HOST_DEVICE : ctx->backend;
+}
+
 static inline uint32_t opr_detours(const opr_context *ctx) {
     return atomic_load_explicit(&ctx->detours, memory_order_relaxed);
 }

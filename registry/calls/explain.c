@@ -48,6 +48,8 @@ static opreg_status explain(opr_call *call, bool has_args, opreg_list **list) {
             info.reason = why_chosen(choice, holders > 1, made.count > 0);
         else if (verdicts[i] == OPR_OUTRANKED && chosen)
             info.reason = why_outranked(choice, chosen, has_args);
+        else if (verdicts[i] == OPR_LACKS_NEEDS)
+            info.reason = "the device lacks operations that it needs";
         else if (verdicts[i] == OPR_DECLINES)
             info.reason = "declines these arguments";
         else

@@ -31,6 +31,21 @@ static opreg_status device_scratch(opreg_context *visible, int64_t bytes, void *
     return status;
 }
 
+static bool is_within_reach(const opreg_context *ctx, const opreg_tensor *tensor) {
+    return tensor->device == OPREG_HOST || (tensor->device == ctx->device && opr_context_of(ctx)->placement);
+}
+
+static opreg_status copy(opreg_context *ctx, const opreg_tensor *from, const opreg_tensor *to) {
+    opreg_status status =
+        from->dtype == to->dtype && opr_same_shape(from, to) && is_within_reach(ctx, from) &&
+                is_within_reach(ctx, to)
+            ? opr_copy(opr_context_of(ctx), from, to)
+            : opr_fail(OPREG_INVALID_ARGUMENT,
+                       "opreg_copy takes tensors of one dtype and shape, on the host or the kernel's device");
+    opr_context_of(ctx)->explained |= status != OPREG_OK;
+    return status;
+}
+
 /// The plan of a sparse tensor's part has no shape, and beyond the first two parts no dtype either.
 static bool follows_plan(const opreg_tensor *wanted, const opreg_tensor *plan) {
     bool follows = (plan->dtype == OPREG_NO_DTYPE || plan->dtype == wanted->dtype) &&
@@ -103,7 +118,7 @@ static int64_t parameter(const opreg_context *ctx, const char *name, int64_t fal
         return fallback;
     for (const opr_rule *const *rule = kernel->op->rules; *rule; rule++) {
         if (!opreg_dtype_in(opr_context_of(ctx)->running->dtype, (*rule)->dtypes) ||
-            ((*rule)->device && !opr_same_letters((*rule)->device, kernel->device->entry.name)))
+            ((*rule)->device && !opr_same_letters((*rule)->device, opr_device_name(ctx))))
             continue;
         for (const opr_parameter *each = (*rule)->parameters; each; each = each->next)
             if (strcmp(each->name, name) == 0)
@@ -141,4 +156,5 @@ const opreg_host opr_host = {
     .release_sparse_list = opreg_sparse_list_release,
     .add_backend = opr_host_add_backend,
     .device_scratch = device_scratch,
+    .copy = copy,
 };

@@ -38,6 +38,8 @@ static neighbours survey(const opr_call *call, const opr_verdict *verdicts, cons
         bool here = choice->device == opr_device_type(call->device),
              format = strcmp(kernel->row.format, call->format) == 0;
         bool allowed = !pin || strcmp(pin, kernel->plugin->name) == 0;
+        if (verdicts[i] == OPR_LACKS_NEEDS || (!here && !kernel->device))
+            continue;
         if (verdicts[i] == OPR_DECLINES)
             add_name(&near.declining, kernel->plugin->name);
         else if (verdicts[i] == OPR_NOT_PINNED)
@@ -49,7 +51,7 @@ static neighbours survey(const opr_call *call, const opr_verdict *verdicts, cons
         else if (here && allowed)
             add_name(&near.formats, kernel->row.format);
         else if (!here && format && opreg_dtype_in(call->target.dtype, choice->dtypes))
-            add_name(&near.devices, kernel->device->entry.name);
+            add_name(&near.devices, choice->type->entry.name);
     }
     return near;
 }
@@ -70,8 +72,7 @@ opreg_status opr_call_refuse_dtype(const opr_call *call, opreg_dtype dtype) {
 }
 
 opreg_status opr_call_miss(const opr_call *call, const opr_verdict *verdicts) {
-    const char *op = call->op->entry.name,
-               *device = call->device == OPREG_HOST ? OPR_HOST_DEVICE : call->ctx->visible.backend,
+    const char *op = call->op->entry.name, *device = opr_device_name(&call->ctx->visible),
                *dtype = opreg_dtype_name(call->target.dtype);
     const char *pin = call->target.caller ? NULL : call->ctx->pin;
     neighbours near = survey(call, verdicts, pin);
@@ -88,6 +89,9 @@ opreg_status opr_call_miss(const opr_call *call, const opr_verdict *verdicts) {
         opr_error_append("\n  on %s, %s takes ", device, op);
         opr_error_append_dtypes(near.dtypes);
     }
+    for (int64_t i = 0; i < call->snapshot->count; i++)
+        if (verdicts[i] == OPR_LACKS_NEEDS)
+            opr_error_append_needs(&call->snapshot->choices[i], call->target.dtype);
     append_line("there are kernels for the formats", &near.formats);
     append_line("the key is held by", &near.unpinned);
     append_line("a kernel is not entered again by its own calls, which rules out", &near.callers);

@@ -1,8 +1,12 @@
 // Temporary tensors on a device, and copies between it and the host.
 #include "registry/calls/place.h"
 
+#include <opreg/kit/iterate.h>
+
 /// A strided tensor is uploaded with its gaps if that takes no more than this many times its bytes.
 enum { MOST_SPREAD = 4 };
+/// Within a device, runs of adjacent elements are copied one by one if they are this long, or this few.
+enum { LONG_RUN_BYTES = 4096, FEW_RUNS = 64 };
 
 typedef struct opr_loan {
     opr_buffer *buffer;
@@ -71,7 +75,7 @@ static opreg_status mirror(opr_context *ctx, const opreg_tensor *tensor, bool fe
                : OPREG_OK;
 }
 
-/// A backend copies ranges of bytes alone, so elements are rearranged on the host.
+/// A backend copies ranges of bytes alone, so scattered elements are rearranged on the host.
 static opreg_status copy_through_host(opr_context *ctx, const opreg_tensor *from, const opreg_tensor *to) {
     opreg_tensor source = *from, target = *to;
     if (from->device != OPREG_HOST)
@@ -85,8 +89,33 @@ static opreg_status copy_through_host(opr_context *ctx, const opreg_tensor *from
                         stretch_of(to).bytes);
 }
 
-opreg_status opr_call_copy(const opr_call *call, const opreg_tensor *from, const opreg_tensor *to) {
-    opr_context *ctx = call->ctx;
+/// Whether it copied the tensors, which are both on the device, and then with what status.
+static bool copy_runs(opr_context *ctx, const opreg_tensor *from, const opreg_tensor *to,
+                      opreg_status *status) {
+    // The walk gives addresses, and none is read, so any memory serves to count from.
+    static char origin;
+    opreg_tensor target = *to, source = *from;
+    target.memory = source.memory = &origin;
+    opreg_walk walk;
+    opreg_walk_init(&walk, 2, (const opreg_tensor *[]){&target, &source});
+    int64_t size = opreg_dtype_size(to->dtype);
+    bool adjacent = walk.steps[0][0] == size && walk.steps[0][1] == size;
+    int64_t length = adjacent ? walk.shape[0] : 1;
+    if (length * size < LONG_RUN_BYTES && walk.count > FEW_RUNS * length)
+        return false;
+    *status = OPREG_OK;
+    for (opreg_run run = opreg_walk_range(&walk, 0, walk.count); opreg_walk_next(&walk, &run);) {
+        for (int64_t i = 0; i < run.length && *status == OPREG_OK; i += length) {
+            opreg_address places[] = {{to->memory, i * run.steps[0]}, {from->memory, i * run.steps[1]}};
+            for (int side = 0; side < 2; side++)
+                places[side].offset += (int64_t)((uintptr_t)run.data[side] - (uintptr_t)&origin);
+            *status = opr_transfer(&ctx->queue, OPREG_WITHIN_DEVICE, places[0], places[1], length * size);
+        }
+    }
+    return true;
+}
+
+opreg_status opr_copy(opr_context *ctx, const opreg_tensor *from, const opreg_tensor *to) {
     if (from->device == OPREG_HOST && to->device == OPREG_HOST) {
         opr_tensor_copy(from, to);
         return OPREG_OK;
@@ -100,8 +129,11 @@ opreg_status opr_call_copy(const opr_call *call, const opreg_tensor *from, const
         return opr_transfer(&ctx->queue, direction, stretch_of(to).start, stretch_of(from).start,
                             packed_bytes(to));
     }
+    opreg_status status;
+    if (from->device == to->device && copy_runs(ctx, from, to, &status))
+        return status;
     size_t top = ctx->scratch.top;
-    opreg_status status = copy_through_host(ctx, from, to);
+    status = copy_through_host(ctx, from, to);
     ctx->scratch.top = top;
     return status;
 }
@@ -112,7 +144,7 @@ opreg_status opr_call_move_input(const opr_call *call, opreg_tensor *tensor) {
     if (call->device == OPREG_HOST || !(call->target.kernel->row.flags & OPREG_STRIDED) ||
         here.bytes / MOST_SPREAD > packed_bytes(tensor)) {
         OPREG_TRY(opr_call_make_scratch(call, tensor));
-        return opr_call_copy(call, &original, tensor);
+        return opr_copy(call->ctx, &original, tensor);
     }
     OPREG_TRY(opr_placement_borrow(call->ctx->placement, here.bytes, &tensor->memory));
     tensor->device = call->device;

@@ -206,7 +206,7 @@ opreg_status opr_call_place(opr_call *call, opr_placement *placement, bool with_
 opreg_status opr_call_unplace(opr_placement *placement, opreg_status status) {
     const opr_call *call = placement->call;
     for (const opr_trip *trip = placement->returns; trip && status == OPREG_OK; trip = trip->next)
-        if ((status = opr_call_copy(call, &trip->written, &trip->wanted)) != OPREG_OK)
+        if ((status = opr_copy(call->ctx, &trip->written, &trip->wanted)) != OPREG_OK)
             opr_error_prepend("%s: ", call->op->entry.name);
     for (const opr_hold *hold = placement->holds; hold; hold = hold->next) {
         if (hold->ready && (hold->access & OPREG_WRITE) && placement->entered)

@@ -41,7 +41,7 @@ void opr_placement_repay(opr_placement *placement);
 /// Makes `tensor` a contiguous one of its dtype and shape where the kernel runs, until the call ends.
 opreg_status opr_call_make_scratch(const opr_call *call, opreg_tensor *tensor);
 /// Copies between tensors of any strides that do not overlap, each on the host or on the context's device.
-opreg_status opr_call_copy(const opr_call *call, const opreg_tensor *from, const opreg_tensor *to);
+opreg_status opr_copy(opr_context *ctx, const opreg_tensor *from, const opreg_tensor *to);
 /// Makes `tensor` a copy of itself where the kernel runs, with its strides where that is cheap.
 opreg_status opr_call_move_input(const opr_call *call, opreg_tensor *tensor);
 

@@ -279,8 +279,9 @@ static bool has_callers_tensors(const opr_call *call, const opreg_arg *args) {
 
 void opr_remember(const opr_call *call, const opreg_arg *args) {
     opr_context *ctx = call->ctx;
-    if (call->has_blanks || call->depends_on_data || call->count > OPR_RECENT_PARAMS ||
-        (!ctx->recents && !(ctx->recents = make_recents())))
+    // Whether a kernel's needs are met depends on other operations' snapshots.
+    if (call->has_blanks || call->depends_on_data || call->target.kernel->row.needs ||
+        call->count > OPR_RECENT_PARAMS || (!ctx->recents && !(ctx->recents = make_recents())))
         return;
     opr_recent *recent = place_of(ctx->recents, call->snapshot, args);
     recent->misses++;

@@ -14,12 +14,15 @@ static bool accepts(opr_call *call, const opr_kernel *kernel) {
     return call->schema->signature->unpack(&call->ctx->visible, call->args, kernel->row.accepts) == OPREG_OK;
 }
 
-static opr_verdict judge(opr_call *call, const opr_kernel *kernel, bool has_args, bool settled) {
+static opr_verdict judge(opr_call *call, const opr_choice *choice, bool has_args, bool settled) {
+    const opr_kernel *kernel = choice->kernel;
     const char *pin = call->target.caller ? NULL : call->ctx->pin;
     if (pin && strcmp(pin, kernel->plugin->name) != 0)
         return OPR_NOT_PINNED;
     if (is_caller(call, kernel))
         return OPR_IS_CALLER;
+    if (kernel->row.needs && !opr_needs_are_met(choice, call->target.dtype))
+        return OPR_LACKS_NEEDS;
     if (settled)
         return OPR_OUTRANKED;
     call->target.kernel = kernel;
@@ -41,7 +44,7 @@ static bool choose(opr_call *call, bool has_args, opr_verdict *verdicts) {
     for (int64_t i = 0; i < snapshot->count && (verdicts || !settled); i++) {
         const opr_choice *choice = &snapshot->choices[i];
         opr_verdict verdict =
-            holds_key(call, choice) ? judge(call, choice->kernel, has_args, settled) : OPR_OTHER_KEY;
+            holds_key(call, choice) ? judge(call, choice, has_args, settled) : OPR_OTHER_KEY;
         settled = settled || verdict == OPR_CHOSEN;
         if (verdicts)
             verdicts[i] = verdict;

@@ -68,7 +68,7 @@ static opreg_status move_to_scratch(opr_call *call, opreg_tensor *tensor, bool i
     opreg_tensor original = *tensor;
     OPREG_TRY(opr_call_make_scratch(call, tensor));
     if (!is_output)
-        return opr_call_copy(call, &original, tensor);
+        return opr_copy(call->ctx, &original, tensor);
     opr_detoured *detour = opr_scratch_take(&call->ctx->scratch, 1, sizeof *detour);
     if (!detour)
         return OPREG_OUT_OF_MEMORY;
@@ -103,7 +103,7 @@ opreg_status opr_call_stage(opr_call *call) {
 
 opreg_status opr_call_unstage(const opr_call *call) {
     for (const opr_detoured *detour = call->detoured; detour; detour = detour->next) {
-        opreg_status status = opr_call_copy(call, &detour->written, &detour->wanted);
+        opreg_status status = opr_copy(call->ctx, &detour->written, &detour->wanted);
         if (status != OPREG_OK)
             return opr_blame(status, "%s: ", call->op->entry.name);
     }

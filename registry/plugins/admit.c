@@ -85,7 +85,9 @@ static int compare_keys(const void *left, const void *right) {
     const opr_kernel *a = *(const opr_kernel *const *)left, *b = *(const opr_kernel *const *)right;
     if (a->op != b->op)
         return (uintptr_t)a->op < (uintptr_t)b->op ? -1 : 1;
-    return a->device != b->device ? a->device->id - b->device->id : strcmp(a->row.format, b->row.format);
+    if (a->device != b->device)
+        return (a->device ? a->device->id : -1) - (b->device ? b->device->id : -1);
+    return strcmp(a->row.format, b->row.format);
 }
 
 static opreg_status check_sorted_keys(const opr_kernel **kernels, size_t count) {
@@ -107,8 +109,9 @@ static opreg_status check_kernels(opreg_plugin *plugin) {
     size_t count = 0;
     for (opr_kernel *each = plugin->kernels; each; each = each->next_in_plugin, count++) {
         opreg_op *op = each->op = opr_op_intern(plugin->registry, each->row.signature->op);
-        each->device = opr_device_intern(plugin->registry, each->row.device);
-        if (!op || !each->device)
+        bool everywhere = strcmp(each->row.device, OPREG_EVERY_DEVICE) == 0;
+        each->device = everywhere ? NULL : opr_device_intern(plugin->registry, each->row.device);
+        if (!op || (!each->device && !everywhere))
             return opr_no_memory();
         OPREG_TRY(check_signature(each, op->incoming ? op->incoming->signature : op->signature));
     }
@@ -174,6 +177,12 @@ static void link_entries(opreg_plugin *plugin) {
         each->next_in_device = each->device->provisions;
         each->device->provisions = each;
     }
+    for (const opreg_plugin *other = plugin->provisions ? plugin->registry->plugins : NULL; other;
+         other = other->next)
+        for (const opr_kernel *each = other->kernels; each && opr_plugin_is_present(other);
+             each = each->next_in_plugin)
+            if (!each->device) // It has a new device to serve.
+                opr_mark_stale(each->op);
     for (opr_service *each = plugin->services, *next; each; each = next) {
         next = (opr_service *)each->next;
         each->next = plugin->registry->services;

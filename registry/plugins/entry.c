@@ -185,11 +185,12 @@ static opreg_status check_priority(const opreg_plugin *plugin, int32_t priority)
 static opreg_status complete_row(const opreg_plugin *plugin, opreg_kernel *row) {
     if (!is_signature(row->signature) || !row->function)
         return opr_fail(OPREG_INVALID_ARGUMENT, "it lacks its signature or its function; use OPREG_KERNEL");
-    if (!is_name(row->device))
+    if (!is_name(row->device) && !(row->device && strcmp(row->device, OPREG_EVERY_DEVICE) == 0))
         return refuse_name("a type of device", row->device);
     if (row->dtypes == 0 || (row->dtypes & 1))
         return opr_fail(OPREG_INVALID_ARGUMENT,
                         "its set of dtypes is wrong: OPREG_KERNEL takes one dtype, and OPREG_KERNELS a set");
+    OPREG_TRY(opr_needs_check(row->needs));
     row->dtypes &= OPREG_DTYPES_ALL; // Those of later releases cannot occur here.
     row->format = row->format ? row->format : row->signature->format;
     if ((strcmp(row->format, OPR_DENSE) == 0) != (strcmp(row->signature->format, OPR_DENSE) == 0))

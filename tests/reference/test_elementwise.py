@@ -1,4 +1,4 @@
-"""The reference add, subtract, multiply and exp."""
+"""The reference add, subtract, multiply, divide and exp."""
 
 import cmath
 from decimal import Decimal, localcontext
@@ -130,3 +130,19 @@ def test_complex_exp_has_the_special_values_of_the_array_api(reference, same, co
     x = np.array([complex(a, b) for a in (-inf, inf) for b in (inf, nan)], complex_dtype)
     parts = reference("exp", x).view(x.real.dtype)
     same(abs(parts), np.array([0, 0, 0, 0, inf, nan, inf, nan], parts.dtype))
+
+
+def test_real_division_is_correctly_rounded(reference, same, rounded, exact, rng, floating):
+    x1, x2 = (rng.uniform(0.5, 2, (2, 500)) * 2.0 ** rng.integers(-6, 6, (2, 500))).astype(floating)
+    same(reference("divide", x1, x2), rounded(exact(x1) / exact(x2), floating))
+    x1, x2 = np.array([1, -1, 0, inf, 1], floating), np.array([0, 0, 0, inf, -inf], floating)
+    same(reference("divide", x1, x2), np.array([inf, -inf, nan, nan, -0.0], floating))
+
+
+def test_complex_division_by_hand_and_without_overflow(reference, same, complex_dtype):
+    big = 2.0 ** (np.finfo(complex_dtype).maxexp - 5)
+    x1, x2 = (
+        np.array([11 + 2j, (11 + 2j) * big], complex_dtype),
+        np.array([3 - 4j, (3 - 4j) * big], complex_dtype),
+    )
+    same(reference("divide", x1, x2), np.array([1 + 2j, 1 + 2j], complex_dtype))

@@ -63,6 +63,18 @@ static inline uint32_t opreg_axes_mask(opreg_int64_list axes) {
     return mask;
 }
 
+/// A view of `x` with one of its axes moved to the end. A negative `axis` counts from the end.
+static inline opreg_tensor opreg_axis_last(const opreg_tensor *x, int32_t axis) {
+    opreg_tensor view = *x;
+    axis += axis < 0 ? x->rank : 0;
+    for (int32_t place = axis; place < x->rank; place++) {
+        int32_t from = place + 1 < x->rank ? place + 1 : axis;
+        view.shape[place] = x->shape[from];
+        view.strides[place] = x->strides[from];
+    }
+    return view;
+}
+
 /// `reduce(x, axis, keepdims)`
 static inline void opreg_shape_reduce(const opreg_tensor *x, uint32_t axes, bool keepdims,
                                       opreg_tensor *out) {

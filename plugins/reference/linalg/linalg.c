@@ -3,6 +3,8 @@
 #include "view.h"
 #include "wide.h"
 
+#include <opreg/kit/shape.h>
+
 /// This many products are added plainly, which errs by under 1/32 of a float64 epsilon of their magnitude.
 /// Compensating after each would be several times slower.
 enum { PLAIN_TERMS = 64 };
@@ -85,7 +87,52 @@ static opreg_status matmul(opreg_context *ctx, const opreg_tensor *x1, const opr
     return OPREG_OK;
 }
 
+static opreg_status vecdot(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2, int32_t axis,
+                           opreg_tensor *out) {
+    opreg_tensor first = opreg_axis_last(x1, axis), second = opreg_axis_last(x2, axis), like = *out;
+    int64_t k = like.shape[like.rank++] = first.shape[first.rank - 1];
+    first = reference_broadcast(&first, &like);
+    second = reference_broadcast(&second, &like);
+    reference_lines left = reference_lines_over(&first, 1U << out->rank),
+                    right = reference_lines_over(&second, 1U << out->rank);
+    opreg_scalar *a = opreg_scratch(ctx, k, sizeof *a), *b = opreg_scratch(ctx, k, sizeof *b);
+    if (!a || !b)
+        return OPREG_OUT_OF_MEMORY;
+    for (int64_t line = 0; line < opreg_tensor_count(out); line++) {
+        if (opreg_cancelled(ctx))
+            return OPREG_CANCELLED;
+        read_line(&left, line, a);
+        read_line(&right, line, b);
+        for (int64_t i = 0; i < k; i++)
+            a[i].imag = -a[i].imag;
+        opreg_tensor_set(out, line, dot(out->dtype, a, b, k));
+    }
+    return OPREG_OK;
+}
+
+static opreg_scalar plus_scaled(opreg_scalar x, opreg_scalar y, opreg_scalar alpha) {
+    if (opreg_scalar_is_integer(x))
+        return opreg_scalar_int(
+            (int64_t)((uint64_t)x.integer + (uint64_t)alpha.integer * (uint64_t)y.integer));
+    reference_wide product = reference_product(x.dtype, reference_widen(alpha), reference_widen(y));
+    return reference_narrow(x.dtype, (reference_wide){x.real + product.real, x.imag + product.imag});
+}
+
+static opreg_status scaled_sum(opreg_context *ctx, const opreg_tensor *x, const opreg_tensor *y,
+                               opreg_scalar alpha, opreg_tensor *out) {
+    opreg_tensor first = reference_broadcast(x, out), second = reference_broadcast(y, out);
+    for (int64_t i = 0, count = opreg_tensor_count(out); i < count; i++) {
+        if (opreg_cancelled(ctx))
+            return OPREG_CANCELLED;
+        opreg_tensor_set(out, i,
+                         plus_scaled(opreg_tensor_get(&first, i), opreg_tensor_get(&second, i), alpha));
+    }
+    return OPREG_OK;
+}
+
 static const opreg_kernel kernels[] = {
     REFERENCE_KERNEL(matmul, matmul),
+    REFERENCE_KERNEL(vecdot, vecdot),
+    REFERENCE_KERNEL(scaled_sum, scaled_sum),
 };
 const reference_table REFERENCE_TABLE = {kernels, OPREG_COUNT(kernels)};

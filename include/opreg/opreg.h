@@ -233,7 +233,7 @@ enum { OPREG_READ = 1, OPREG_WRITE = 2, OPREG_READ_WRITE = 3 };
 /// For the host, `ctx` only counts and traces the transfer, and may be NULL.
 OPREG_CHECKED_API opreg_status opreg_tensor_lock(opreg_context *ctx, const opreg_tensor *tensor,
                                                  opreg_device where, opreg_access access, opreg_tensor *view);
-/// Ends the lock, and leaves the view blank.
+/// Ends the lock, and leaves the view blank. Views that were made of the view are released as usual.
 OPREG_API void opreg_tensor_unlock(opreg_tensor *view);
 
 /// Takes one more count, for a copy of the descriptor.

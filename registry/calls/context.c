@@ -36,7 +36,7 @@ opreg_status opreg_context_create(opreg_registry *registry, opreg_context **ctx)
 static void leave_device(opr_queue *queue) {
     if (!queue->instance)
         return;
-    opr_stream_give_back(queue->instance, queue->stream);
+    opr_stream_give_back(queue);
     opr_instance_release(queue->instance);
 }
 
@@ -69,6 +69,7 @@ static opreg_status enter_device(opr_context *ctx, opr_instance *instance, void 
     leave_device(&ctx->queue);
     ctx->queue.instance = instance;
     ctx->queue.stream = stream;
+    ctx->queue.since = instance ? instance->streams[stream].clock : 0;
     ctx->visible.device = instance ? instance->id : OPREG_HOST;
     ctx->visible.backend = instance ? instance->backend.name : NULL;
     ctx->visible.native_device = instance ? instance->native : NULL;
@@ -107,8 +108,7 @@ opreg_status opreg_context_set_stream(opreg_context *ctx, void *stream) {
 
 opreg_status opreg_context_wait(opreg_context *ctx) {
     OPR_REQUIRE(ctx);
-    const opr_queue *queue = &opr_context_of(ctx)->queue;
-    return queue->instance ? opr_stream_wait(queue->instance, queue->stream) : OPREG_OK;
+    return opr_queue_wait(&opr_context_of(ctx)->queue);
 }
 
 void opreg_context_set_fallback(opreg_context *ctx, bool allowed) {

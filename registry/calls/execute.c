@@ -31,6 +31,8 @@ opreg_status opr_call_enter(opr_call *call, opreg_function function) {
         return OPREG_OK;
     ctx->visible.flat = opr_call_flat(call);
     ctx->explained = false;
+    if (ctx->placement)
+        ctx->placement->entered = true;
     if (call->device != OPREG_HOST)
         opr_stream_note_work(&ctx->queue, call->op->entry.name);
     opreg_status status = call->schema->signature->unpack(&ctx->visible, call->args, function);
@@ -46,8 +48,6 @@ opreg_status opr_call_enter(opr_call *call, opreg_function function) {
 static opreg_status run(opr_call *call) {
     OPREG_TRY(opr_call_stage(call));
     OPREG_TRY(opr_call_allocate(call));
-    if (call->ctx->placement)
-        call->ctx->placement->entered = true;
     OPREG_TRY(opr_call_enter(call, call->target.function));
     OPREG_TRY(opr_call_check_allocated(call));
     return opr_call_unstage(call);

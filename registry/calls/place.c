@@ -10,7 +10,8 @@ typedef struct opr_hold {
     int32_t index; ///< Of the first parameter that has it.
     bool locked, ready;
     opr_buffer *buffer;
-    opreg_tensor *fresh; ///< Where the call allocated it: the descriptor that the caller gets.
+    opreg_storage
+        *fresh; ///< Where the call allocated it: a count of its own, since the kernel may release one.
     struct opr_hold *next;
 } opr_hold;
 
@@ -83,14 +84,19 @@ void opr_constants_free(opr_constant **constants) {
     *constants = NULL;
 }
 
-static opreg_status use_twin(opr_constant **constants, opreg_tensor *tensor) {
+static opreg_status use_twin(const opr_call *call, opreg_tensor *tensor) {
+    opr_constant **constants = call->constants;
     opr_constant *twin = *constants;
     while (twin && !(opr_tensor_address(&twin->host) == opr_tensor_address(tensor) &&
                      twin->host.dtype == tensor->dtype && opr_same_layout(&twin->host, tensor)))
         twin = twin->next;
     if (!twin) {
         opr_constant made = {.host = *tensor, .next = *constants};
-        OPREG_TRY(opreg_tensor_manage(tensor, &made.managed));
+        opreg_tensor source = *tensor;
+        if (!opreg_tensor_is_contiguous(tensor) && !(call->target.kernel->row.flags & OPREG_STRIDED))
+            source.flags = 0; // Then it is copied, and so packed.
+        OPREG_TRY(opreg_tensor_manage(&source, &made.managed));
+        made.managed.flags = OPREG_CONSTANT | OPREG_READ_ONLY;
         if (!(twin = malloc(sizeof *twin))) {
             opreg_tensor_release(&made.managed);
             return opr_no_memory();
@@ -121,9 +127,8 @@ static opr_hold *add_hold(opr_placement *placement, opr_managed *managed, int32_
 static opreg_status note_access(opr_placement *placement, int32_t index, opreg_tensor *tensor) {
     const opr_call *call = placement->call;
     bool is_input = index < call->first_output;
-    if (is_input && call->constants && tensor->device == OPREG_HOST && (tensor->flags & OPREG_CONSTANT) &&
-        (opreg_tensor_is_contiguous(tensor) || (call->target.kernel->row.flags & OPREG_STRIDED)))
-        OPREG_TRY(use_twin(call->constants, tensor));
+    if (is_input && call->constants && tensor->device == OPREG_HOST && (tensor->flags & OPREG_CONSTANT))
+        OPREG_TRY(use_twin(call, tensor));
     if (tensor->device != OPREG_MANAGED)
         return OPREG_OK;
     opr_managed *managed = opr_managed_of(tensor);
@@ -203,6 +208,21 @@ opreg_status opr_call_place(opr_call *call, opr_placement *placement, bool with_
     return visit(placement, count, move_tensor);
 }
 
+/// Makes the outputs that have this new storage managed again, and drops the hold's count.
+static void hand_over(const opr_call *call, opreg_storage *storage) {
+    for (int32_t index = call->first_output; index < call->count; index++) {
+        opr_items items = opr_call_items(call, index);
+        for (int64_t i = 0; i < opr_part_count(items); i++) {
+            opreg_tensor *output = opr_part(items, i);
+            if (!opr_tensor_is_blank(output) && output->storage == storage) {
+                output->device = OPREG_MANAGED;
+                output->memory = NULL;
+            }
+        }
+    }
+    opreg_tensor_release(&(opreg_tensor){.storage = storage});
+}
+
 opreg_status opr_call_unplace(opr_placement *placement, opreg_status status) {
     const opr_call *call = placement->call;
     for (const opr_trip *trip = placement->returns; trip && status == OPREG_OK; trip = trip->next)
@@ -213,10 +233,8 @@ opreg_status opr_call_unplace(opr_placement *placement, opreg_status status) {
             opr_arbiter_wrote(hold->managed, hold->buffer, status == OPREG_OK);
         if (hold->locked)
             opr_arbiter_unlock(hold->managed);
-        if (hold->fresh) {
-            hold->fresh->device = OPREG_MANAGED;
-            hold->fresh->memory = NULL;
-        }
+        if (hold->fresh)
+            hand_over(call, hold->fresh);
     }
     opr_placement_repay(placement);
     call->ctx->placement = NULL;
@@ -234,7 +252,8 @@ opreg_status opr_call_allocate_tensor(const opr_call *call, opreg_tensor *plan) 
     if (!hold)
         return OPREG_OUT_OF_MEMORY;
     hold->access = OPREG_WRITE;
-    hold->fresh = plan;
+    hold->fresh = plan->storage;
+    opreg_tensor_retain(plan);
     OPREG_TRY(lock_hold(hold));
     OPREG_TRY(bring_hold(call, hold));
     point_to_copy(call, hold, plan);

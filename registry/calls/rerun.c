@@ -106,6 +106,9 @@ __attribute__((noinline)) static opreg_status run_generally(opr_context *ctx, op
         (call.outer_device != OPREG_HOST && ctx->queue.instance != prepared->instance))
         return opr_fail(OPREG_INVALID_ARGUMENT, "%s was prepared on another device than the context's",
                         call.op->entry.name);
+    if (call.device != call.outer_device && !ctx->may_fall_back)
+        return opr_fail(OPREG_NO_KERNEL, "%s was prepared to fall back, which the context forbids",
+                        call.op->entry.name);
     opr_call_open(&call, ctx);
     ctx->visible.device = call.device;
     return opr_call_end_traced(&call, "call", run_framed(prepared, &call));

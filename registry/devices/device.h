@@ -18,15 +18,30 @@ static inline opreg_device opr_device_type(opreg_device device) {
 /// Sets of streams are one word. Downloads have the first, which no context gets.
 enum { OPR_MOST_STREAMS = 64, OPR_DOWNLOAD_STREAM = 0 };
 
+/// Readings of a stream's clock, which starts at 1. waits.c explains them.
+typedef struct opr_ticks {
+    int64_t first, last;
+} opr_ticks;
+
+typedef struct opr_failure {
+    opr_ticks ticks;
+    opreg_status status;
+    opreg_reason reason;
+    struct opr_failure *next;
+} opr_failure;
+
+/// `native`, `exists` and `lent` change under both the device's lock and `waiting`, which is taken second.
 typedef struct opr_stream {
     void *native;
     bool exists, lent;
     int32_t contexts;
+    pthread_mutex_t waiting;
+    _Atomic int64_t clock;
+    _Atomic int64_t settled; ///< The work of every tick up to this has ended, and its failures are listed.
+    _Atomic(opr_failure *) failures; ///< Latest first.
     /// The first and last operations that were queued since the last wait, and their number.
     _Atomic(const char *) first, last;
     _Atomic int64_t queued;
-    opreg_status late; ///< A failure that a wait has found, and nobody has been told of.
-    char *late_text;
 } opr_stream;
 
 typedef struct opr_buffer opr_buffer;
@@ -68,8 +83,11 @@ typedef struct opr_backend {
 typedef struct opr_queue {
     opr_instance *instance;
     int32_t stream;
+    int64_t since; ///< The first tick whose failures it has not seen.
     opr_trace *trace;
     opreg_counts counts;
+    opreg_status late; ///< A failure for its next wait to report.
+    opreg_reason late_reason;
 } opr_queue;
 
 /// One allocation of a device.
@@ -79,6 +97,7 @@ struct opr_buffer {
     int64_t bytes;
     uint64_t users; ///< The streams that may have work on it.
     int32_t writer; ///< The one that wrote last, or -1.
+    opr_ticks work; ///< In which the writer queued what it holds. Zeros where that cannot fail any more.
     opr_buffer *previous, *next;
     /// Where it is a copy of managed storage: that, whether it is up to date, and the storage's next copy.
     struct opr_managed *owner;
@@ -107,15 +126,26 @@ void opr_instance_lose(opr_instance *instance, const char *why);
 
 /// Gives the number of a stream: `lent` where that is not NULL, and otherwise one of opreg's.
 opreg_status opr_stream_take(opr_instance *instance, void *lent, int32_t *stream);
-/// Waits for the stream's work. A failure is kept for whoever reads what it wrote.
-void opr_stream_give_back(opr_instance *instance, int32_t stream);
-/// Waits, and fails if any work since the last wait did.
-opreg_status opr_stream_wait(opr_instance *instance, int32_t stream);
-/// Waits for a set of streams, and keeps their failures. The caller holds the lock.
-void opr_streams_drain(opr_instance *instance, uint64_t streams);
-void opr_stream_note_work(const opr_queue *queue, const char *operation);
+/// Finishes the queue first.
+void opr_stream_give_back(opr_queue *queue);
 /// Orders the queue's next work after what other streams do with the buffer.
 opreg_status opr_buffer_use(const opr_queue *queue, opr_buffer *buffer, bool writes);
+
+// waits.c
+
+void opr_stream_note_work(const opr_queue *queue, const char *operation);
+/// Waits for a set of streams, and lists their failures.
+void opr_streams_drain(opr_instance *instance, uint64_t streams);
+/// Waits for the queue's stream, on a device that has streams, and keeps any failure for opr_queue_wait.
+void opr_queue_finish(opr_queue *queue);
+/// Waits, and fails if any of the queue's work since its last wait did.
+opreg_status opr_queue_wait(opr_queue *queue);
+/// Bracket the queuing of work that computes what a buffer holds, after opr_buffer_use. `builds_on_it`
+/// follows opr_buffer_verify.
+void opr_buffer_begin_work(opr_buffer *buffer, bool builds_on_it);
+void opr_buffer_end_work(opr_buffer *buffer);
+/// Fails if that work did. Without `waits`, only where that is known already. The message has no subject.
+opreg_status opr_buffer_verify(opr_buffer *buffer, bool waits);
 
 // pool.c
 
@@ -135,6 +165,6 @@ void opr_pool_trim(opr_instance *instance);
 opreg_status opr_transfer(opr_queue *queue, opreg_direction direction, opreg_address to, opreg_address from,
                           int64_t bytes);
 /// Downloads the start of a buffer of any device, once its writer has finished. `queue` only counts it.
-opreg_status opr_download(opr_queue *queue, const opr_buffer *buffer, void *to, int64_t bytes);
+opreg_status opr_download(opr_queue *queue, opr_buffer *buffer, void *to, int64_t bytes);
 
 #endif

@@ -27,6 +27,10 @@ static opr_instance *make_instance(const opr_backend *backend, const opreg_devic
         instance->streaming = table->extension(table->user, OPREG_STREAMS, OPREG_STREAMS_VERSION);
     snprintf(instance->name, sizeof instance->name, "%s:%d", table->name, backend->count);
     pthread_mutex_init(&instance->lock, NULL);
+    for (opr_stream *each = instance->streams; each < instance->streams + OPR_MOST_STREAMS; each++) {
+        pthread_mutex_init(&each->waiting, NULL);
+        each->clock = 1;
+    }
     return instance;
 }
 
@@ -118,7 +122,10 @@ void opr_instance_release(opr_instance *instance) {
         for (opr_stream *each = instance->streams; each < instance->streams + OPR_MOST_STREAMS; each++) {
             if (each->exists && instance->streaming)
                 instance->streaming->destroy(instance->native, each->native);
-            free(each->late_text);
+            for (opr_failure *failure = each->failures, *next; failure; failure = next) {
+                next = failure->next;
+                free(failure);
+            }
         }
         instance->backend.close(instance->native);
     }

@@ -1,47 +1,51 @@
-// Hands out a device's streams, orders their work on shared buffers, and collects late failures.
+// Hands out a device's streams, and orders their work on shared buffers.
 #include "registry/devices/device.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 static uint64_t bit_of(int32_t stream) {
     return UINT64_C(1) << stream;
 }
 
-/// An idle stream, else a free place, else the least shared. One that keeps a failure would pass it on.
+/// An idle stream or a free place, whichever suits better, and otherwise the least shared of opreg's own.
 static int32_t choose_stream(const opr_instance *instance, bool lent) {
     int32_t vacant = -1, least = -1;
-    for (int32_t i = OPR_DOWNLOAD_STREAM + 1; i < OPR_MOST_STREAMS; i++) {
+    for (int32_t i = OPR_MOST_STREAMS - 1; i > OPR_DOWNLOAD_STREAM; i--) {
         const opr_stream *each = &instance->streams[i];
-        if (!each->exists && each->late == OPREG_OK && vacant < 0)
+        if (!each->exists)
             vacant = i;
-        if (lent || !each->exists || each->lent)
-            continue;
-        if (each->contexts == 0 && each->late == OPREG_OK)
-            return i;
-        if (least < 0 || each->contexts < instance->streams[least].contexts)
+        else if (!each->lent && (least < 0 || each->contexts <= instance->streams[least].contexts))
             least = i;
     }
-    return vacant >= 0 ? vacant : least;
+    bool is_idle = least >= 0 && instance->streams[least].contexts == 0;
+    if (lent)
+        return vacant >= 0 || !is_idle ? vacant : least;
+    return is_idle || vacant < 0 ? least : vacant;
+}
+
+static opreg_status fill_place(opr_instance *instance, opr_stream *stream, void *lent) {
+    if (stream->exists)
+        instance->streaming->destroy(instance->native, stream->native);
+    opreg_reason reason = {""};
+    stream->native = lent;
+    opreg_status status =
+        lent ? OPREG_OK : instance->streaming->create(instance->native, &stream->native, &reason);
+    stream->exists = status == OPREG_OK;
+    stream->lent = lent != NULL;
+    return stream->exists ? OPREG_OK : opr_instance_fail(instance, status, "making a stream", &reason);
 }
 
 static opreg_status take(opr_instance *instance, void *lent, int32_t *number) {
     *number = choose_stream(instance, lent != NULL);
     if (*number < 0)
-        return opr_fail(OPREG_BUSY, "%s has %d streams already", instance->name, OPR_MOST_STREAMS - 1);
+        return opr_fail(OPREG_BUSY, "all %d streams of %s are in use", OPR_MOST_STREAMS - 1, instance->name);
     opr_stream *stream = &instance->streams[*number];
-    if (!stream->exists) {
-        opreg_reason reason = {""};
-        stream->native = lent;
-        opreg_status status =
-            lent ? OPREG_OK : instance->streaming->create(instance->native, &stream->native, &reason);
-        if (status != OPREG_OK)
-            return opr_instance_fail(instance, status, "making a stream", &reason);
-        stream->exists = true;
-        stream->lent = lent != NULL;
+    opreg_status status = OPREG_OK;
+    if (lent || !stream->exists) {
+        pthread_mutex_lock(&stream->waiting);
+        status = fill_place(instance, stream, lent);
+        pthread_mutex_unlock(&stream->waiting);
     }
-    stream->contexts++;
-    return OPREG_OK;
+    stream->contexts += status == OPREG_OK;
+    return status;
 }
 
 opreg_status opr_stream_take(opr_instance *instance, void *lent, int32_t *stream) {
@@ -55,89 +59,20 @@ opreg_status opr_stream_take(opr_instance *instance, void *lent, int32_t *stream
     return status;
 }
 
-/// Waits for the stream. On failure `text` says what failed, and what had been queued.
-static opreg_status finish(opr_instance *instance, opr_stream *stream, opreg_reason *text) {
-    const char *last = stream->last, *first = atomic_exchange(&stream->first, NULL);
-    int64_t queued = atomic_exchange(&stream->queued, 0);
-    opreg_reason reason = {""};
-    opreg_status status = instance->streaming->wait(instance->native, stream->native, &reason);
-    if (status == OPREG_OK)
-        return OPREG_OK;
-    const char *why = *reason.text ? reason.text : opreg_status_name(status);
-    if (!first || !last)
-        opreg_because(text, status, "queued work failed: %s", why);
-    else if (queued <= 1)
-        opreg_because(text, status, "%s failed after it was queued: %s", first, why);
-    else
-        opreg_because(text, status, "one of %" PRId64 " queued operations, from %s to %s, failed: %s", queued,
-                      first, last, why);
-    if (status == OPREG_DEVICE_LOST)
-        opr_instance_lose(instance, text->text);
-    return status;
-}
-
-static void keep_failure(opr_stream *stream, opreg_status status, const opreg_reason *text) {
-    if (status == OPREG_OK || stream->late != OPREG_OK)
-        return;
-    stream->late = status;
-    stream->late_text = strdup(text->text);
-}
-
-void opr_streams_drain(opr_instance *instance, uint64_t streams) {
-    for (; instance->streaming && streams; streams &= streams - 1) {
-        opr_stream *stream = &instance->streams[__builtin_ctzll(streams)];
-        opreg_reason text;
-        if (stream->exists)
-            keep_failure(stream, finish(instance, stream, &text), &text);
-    }
-}
-
-void opr_stream_give_back(opr_instance *instance, int32_t number) {
+void opr_stream_give_back(opr_queue *queue) {
+    opr_instance *instance = queue->instance;
     if (!instance->streaming || opr_instance_is_inherited(instance))
         return;
-    opr_stream *stream = &instance->streams[number];
+    opr_queue_finish(queue);
+    opr_stream *stream = &instance->streams[queue->stream];
     pthread_mutex_lock(&instance->lock);
-    opr_streams_drain(instance, bit_of(number));
     stream->contexts--;
-    if (stream->lent)
+    if (stream->lent) {
+        pthread_mutex_lock(&stream->waiting);
         stream->exists = stream->lent = false;
-    pthread_mutex_unlock(&instance->lock);
-}
-
-opreg_status opr_stream_wait(opr_instance *instance, int32_t number) {
-    OPREG_TRY(opr_instance_check(instance));
-    if (!instance->streaming)
-        return OPREG_OK;
-    opr_stream *stream = &instance->streams[number];
-    pthread_mutex_lock(&instance->lock);
-    if (stream->lent) { // The lock keeps it from being taken back.
-        opr_streams_drain(instance, bit_of(number));
-    } else if (stream->exists) {
-        opreg_reason text;
-        pthread_mutex_unlock(&instance->lock);
-        opreg_status found = finish(instance, stream, &text);
-        pthread_mutex_lock(&instance->lock);
-        keep_failure(stream, found, &text);
+        pthread_mutex_unlock(&stream->waiting);
     }
-    opreg_status status = stream->late;
-    if (status != OPREG_OK)
-        opr_error_set("%s: %s", instance->name, stream->late_text ? stream->late_text : "queued work failed");
-    free(stream->late_text);
-    stream->late_text = NULL;
-    stream->late = OPREG_OK;
     pthread_mutex_unlock(&instance->lock);
-    OPREG_TRY(opr_instance_check(instance));
-    return status;
-}
-
-void opr_stream_note_work(const opr_queue *queue, const char *operation) {
-    if (!queue->instance->streaming)
-        return;
-    opr_stream *stream = &queue->instance->streams[queue->stream];
-    const char *none = NULL;
-    stream->last = operation;
-    atomic_compare_exchange_strong(&stream->first, &none, operation);
-    stream->queued++;
 }
 
 static opreg_status follow(opr_instance *instance, const opr_stream *stream, const opr_stream *leader) {
@@ -171,10 +106,10 @@ opreg_status opr_buffer_use(const opr_queue *queue, opr_buffer *buffer, bool wri
                                                             : bit_of(buffer->writer);
     for (leaders &= ~ours; leaders && status == OPREG_OK; leaders &= leaders - 1)
         status = follow(instance, stream, &instance->streams[__builtin_ctzll(leaders)]);
-    if (status == OPREG_OK) {
+    if (status == OPREG_OK)
         buffer->users = writes ? ours : buffer->users | ours;
-        buffer->writer = writes ? queue->stream : buffer->writer;
-    }
+    if (status == OPREG_OK && writes)
+        buffer->writer = queue->stream;
     pthread_mutex_unlock(&instance->lock);
     return status;
 }

@@ -38,13 +38,12 @@ static opreg_status copy(opr_queue *queue, opr_instance *instance, int32_t strea
 opreg_status opr_transfer(opr_queue *queue, opreg_direction direction, opreg_address to, opreg_address from,
                           int64_t bytes) {
     if (direction == OPREG_TO_HOST)
-        OPREG_TRY(opr_stream_wait(queue->instance, queue->stream));
+        OPREG_TRY(opr_queue_wait(queue));
     return copy(queue, queue->instance, queue->stream, direction, to, from, bytes);
 }
 
-opreg_status opr_download(opr_queue *queue, const opr_buffer *buffer, void *to, int64_t bytes) {
-    if (buffer->writer >= 0)
-        OPREG_TRY(opr_stream_wait(buffer->instance, buffer->writer));
+opreg_status opr_download(opr_queue *queue, opr_buffer *buffer, void *to, int64_t bytes) {
+    OPREG_TRY(opr_buffer_verify(buffer, true));
     return copy(queue, buffer->instance, OPR_DOWNLOAD_STREAM, OPREG_TO_HOST, (opreg_address){to, 0},
                 (opreg_address){buffer->memory, 0}, bytes);
 }

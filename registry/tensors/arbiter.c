@@ -56,15 +56,25 @@ opreg_status opr_arbiter_lock(opr_managed *managed, bool writes) {
 
 void opr_arbiter_unlock(opr_managed *managed) {
     int32_t seen = managed->lock;
+    if (seen < 0) {
+        pthread_mutex_lock(&managed->copying);
+        for (opr_buffer *each = managed->copies; each; each = each->next_copy)
+            opr_buffer_end_work(each);
+        pthread_mutex_unlock(&managed->copying);
+    }
     while (seen != 0 && !atomic_compare_exchange_weak(&managed->lock, &seen, seen < 0 ? 0 : seen - 1))
         continue;
+}
+
+static bool is_reachable(const opr_buffer *copy) {
+    return copy && !copy->instance->is_lost && !opr_instance_is_inherited(copy->instance);
 }
 
 /// A valid copy on a device, other than `except`. One that can still be read is preferred.
 static opr_buffer *valid_copy(const opr_managed *managed, const opr_buffer *except) {
     opr_buffer *found = NULL;
     for (opr_buffer *each = managed->copies; each; each = each->next_copy)
-        if (each->valid && each != except && (!found || !each->instance->is_lost))
+        if (each->valid && each != except && (!found || is_reachable(each)))
             found = each;
     return found;
 }
@@ -73,7 +83,7 @@ static opreg_status bring_to_host(opr_managed *managed, opr_queue *queue, bool r
     if (!managed->host && !(managed->host = opr_allocate_aligned((size_t)managed->bytes + 1)))
         return opr_fail(OPREG_OUT_OF_MEMORY, "out of memory: a copy on the host takes %" PRId64 " bytes",
                         managed->bytes);
-    const opr_buffer *source = valid_copy(managed, NULL);
+    opr_buffer *source = valid_copy(managed, NULL);
     if (!reads || managed->host_is_valid || !source)
         return OPREG_OK;
     OPREG_TRY(opr_download(queue, source, managed->host, managed->bytes));
@@ -90,6 +100,7 @@ static opreg_status bring_to_device(opr_managed *managed, opr_queue *queue, opre
     if (!buffer) {
         OPREG_TRY(opr_buffer_take(queue, managed->bytes, &buffer));
         buffer->valid = false;
+        buffer->work = (opr_ticks){0};
         buffer->next_copy = managed->copies;
         managed->copies = buffer;
         opr_buffer_set_owner(buffer, managed);
@@ -99,12 +110,19 @@ static opreg_status bring_to_device(opr_managed *managed, opr_queue *queue, opre
         (access & OPREG_READ) && !buffer->valid && (managed->host_is_valid || valid_copy(managed, NULL));
     if (fetches)
         OPREG_TRY(bring_to_host(managed, queue, true));
+    // Another stream's work is waited for, since a device would pass on no failure with an event.
+    bool builds_on_it = (access & OPREG_READ) && buffer->valid;
+    if (builds_on_it)
+        OPREG_TRY(opr_buffer_verify(buffer, buffer->writer != queue->stream));
     OPREG_TRY(opr_buffer_use(queue, buffer, fetches || (access & OPREG_WRITE)));
     if (fetches) {
         OPREG_TRY(opr_transfer(queue, OPREG_TO_DEVICE, (opreg_address){buffer->memory, 0},
                                (opreg_address){managed->host, 0}, managed->bytes));
         buffer->valid = true;
+        buffer->work = (opr_ticks){0};
     }
+    if (access & OPREG_WRITE)
+        opr_buffer_begin_work(buffer, builds_on_it);
     return OPREG_OK;
 }
 
@@ -121,7 +139,7 @@ opreg_status opr_arbiter_bring(opr_managed *managed, opr_queue *queue, bool on_h
 void opr_arbiter_wrote(opr_managed *managed, opr_buffer *buffer, bool succeeded) {
     pthread_mutex_lock(&managed->copying);
     bool *valid = buffer ? &buffer->valid : &managed->host_is_valid;
-    bool has_other = (buffer && managed->host_is_valid) || valid_copy(managed, buffer);
+    bool has_other = (buffer && managed->host_is_valid) || is_reachable(valid_copy(managed, buffer));
     if (succeeded) {
         managed->host_is_valid = false;
         for (opr_buffer *each = managed->copies; each; each = each->next_copy)
@@ -136,9 +154,8 @@ bool opr_arbiter_evict(opr_buffer *buffer) {
     if (pthread_mutex_trylock(&managed->copying) != 0)
         return false;
     // Whoever locks it next waits for the mutex before looking for a copy.
-    const opr_buffer *other = valid_copy(managed, buffer);
     bool evicts = managed->lock == 0 &&
-                  (!buffer->valid || managed->host_is_valid || (other && !other->instance->is_lost));
+                  (!buffer->valid || managed->host_is_valid || is_reachable(valid_copy(managed, buffer)));
     for (opr_buffer **link = &managed->copies; evicts && *link; link = &(*link)->next_copy) {
         if (*link == buffer) {
             *link = buffer->next_copy;

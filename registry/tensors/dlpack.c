@@ -1,5 +1,5 @@
 // Exchanges tensors through DLPack. The structs here have the layouts of its header, as the tests prove.
-#include "registry/tensors/tensor.h"
+#include "registry/tensors/arbiter.h"
 
 #include <stdlib.h>
 
@@ -126,6 +126,9 @@ static void delete_legacy(struct DLManagedTensor *self) {
 
 static opreg_status make_export(const opreg_tensor *tensor, exported **result) {
     opreg_status status = opr_tensor_check_on_host(tensor);
+    if (status == OPREG_OK && opr_managed_of(tensor))
+        status =
+            opr_fail(OPREG_INVALID_ARGUMENT, "it would outlive the lock that it is the view of; unmanage it");
     if (status != OPREG_OK)
         return opr_blame(status, "cannot export the tensor: ");
     exported *made = *result = malloc(sizeof *made);

@@ -116,9 +116,10 @@ START_TEST(a_pinned_provider_that_cannot_serve_is_an_error_that_names_who_can) {
     provide("even", only_notes, takes_even_counts);
     opreg_tensor x = TENSOR(inputs, OPREG_FLOAT32, 3), out = TENSOR(results, OPREG_FLOAT32, 3);
     assert_ok(opreg_context_pin(ctx, "even"));
-    assert_refused(OPREG_NO_KERNEL,
-                   "no kernel for copy on cpu with float32 from even\n  the key is held by cpu, reference",
-                   "copy", VALUES(DENSE(x)), VALUES(DENSE(out)));
+    assert_refused(
+        OPREG_NO_KERNEL,
+        "no kernel for copy on cpu with float32 from even\n  the key is held by cpu, composite, reference",
+        "copy", VALUES(DENSE(x)), VALUES(DENSE(out)));
     const char *words = "accepts these arguments\n  declined by even\n  called with x: float32[3]";
     assert_refused(OPREG_DECLINED, words, "exp", VALUES(DENSE(x)), VALUES(DENSE(out)));
     opreg_list *list;
@@ -207,7 +208,7 @@ static opreg_status composes(opreg_context *context, const opreg_tensor *x, opre
 }
 
 START_TEST(a_kernel_may_be_built_of_other_calls) {
-    provide("composite", composes, NULL);
+    provide("built", composes, NULL);
     opreg_tensor x = TENSOR(((float[]){1, 4}), OPREG_FLOAT32, 2);
     assert_ok(call_by(_i, "exp", VALUES(DENSE(x)), VALUES(DENSE(x))));
     assert_tensor(x, "float32[2]{1.5,18}");

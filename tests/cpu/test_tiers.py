@@ -52,13 +52,16 @@ def cpu_plugin(opreg, isa, **options):
     return next(plugin for plugin in plugins if plugin["name"] == "cpu")
 
 
-def test_every_kernel_of_reference_has_one_in_cpu(opreg):
+def test_reference_alone_serves_only_what_the_manual_says(opreg):
     def keys(provider):
         return {
             (row["op"], row["dtype"], row["format"]) for row in opreg.json("list", "--provider", provider)
         }
 
-    assert keys("cpu") == keys("reference") != set()
+    slow = {(op, dtype, "dense") for op in ("divide", "vecdot") for dtype in ("complex64", "complex128")}
+    assert keys("reference") - keys("cpu") - keys("composite") == slow
+    left = {op for op, _, _ in keys("reference") - keys("cpu") - slow}
+    assert left == {"scaled_sum", "vecdot"}
 
 
 @pytest.mark.parametrize("tier", [*FEATURES, "neon"])

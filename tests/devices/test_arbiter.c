@@ -129,9 +129,10 @@ END_TEST
 
 START_TEST(a_prepared_call_uploads_a_constant_once_until_it_is_rebound) {
     use_awkward();
-    float weights[] = {1, 2}, others[] = {5, 6};
+    float weights[] = {1, 2, 2}, others[] = {5, 6, 6};
     opreg_tensor w = TENSOR(weights, OPREG_FLOAT32, 2), x = ramp(2, 10);
     w.flags = OPREG_CONSTANT;
+    w.strides[0] = 1 + _i;
     const opreg_op *add;
     opreg_prepared *call;
     opreg_value out;
@@ -213,6 +214,9 @@ START_TEST(what_needs_host_memory_says_so) {
     struct DLManagedTensorVersioned *exported;
     const opreg_status invalid = OPREG_INVALID_ARGUMENT;
     assert_fails(opreg_dlpack_export(&x, &exported), invalid, "it is managed; lock it on the host");
+    assert_ok(opreg_tensor_lock(ctx, &x, OPREG_HOST, OPREG_READ, &view));
+    assert_fails(opreg_dlpack_export(&view, &exported), invalid, "it would outlive the lock");
+    opreg_tensor_unlock(&view);
     assert_fails(opreg_tensor_manage(&x, &view), invalid, "it is managed");
     assert_fails(opreg_tensor_lock(ctx, &host, OPREG_HOST, OPREG_READ, &view), invalid, "it is not managed");
     assert_fails(opreg_tensor_lock(ctx, &x, OPREG_HOST, 0, &view), invalid, "0 is none of OPREG_READ");
@@ -250,7 +254,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, views_of_one_storage_may_overlap_or_be_strided, 0, 2);
     tcase_add_test(tests, a_tensor_follows_its_calls_among_the_host_and_two_devices);
     tcase_add_test(tests, host_tensors_move_on_every_call_since_they_can_change);
-    tcase_add_test(tests, a_prepared_call_uploads_a_constant_once_until_it_is_rebound);
+    tcase_add_loop_test(tests, a_prepared_call_uploads_a_constant_once_until_it_is_rebound, 0, 2);
     tcase_add_test(tests, manage_copies_unless_the_tensor_is_constant);
     tcase_add_test(tests, lists_sparse_inputs_and_sizes_that_depend_on_data_stay_on_the_device);
     tcase_add_loop_test(tests, what_needs_host_memory_says_so, 0, 2);

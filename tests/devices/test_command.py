@@ -96,7 +96,7 @@ def test_the_settings_turn_falling_back_on_and_the_environment_off(awkward, tmp_
 def test_check_and_bench_reach_the_device(awkward):
     env = {"OPREG_AWKWARD_MIB": 1024, "OPREG_FALLBACK": 1}
     report = awkward.json("check", "--device", "awkward:1", env=env)
-    assert (report["passed"], report["failed"]) == (5, 0)
+    assert (report["passed"], report["failed"]) == (5 + 3 * 15, 0)  # Its own, and three composites.
     assert "awkward" in awkward("bench", "add", "--device", "awkward", "--size", "small", env=env).stdout
 
 
@@ -112,3 +112,16 @@ def test_check_finds_faults_on_the_device(awkward, fault, words):
     env = {"OPREG_AWKWARD_FAULT": fault}
     done = awkward("check", "add", "--device", "awkward", "--case", "odd-*", env=env, status=1)
     assert words in done.stdout
+
+
+def test_the_composites_conform_on_the_cpu(opreg):
+    report = opreg.json("check", "--provider", "composite")
+    assert report["ok"]
+    assert {kernel["op"] for kernel in report["kernels"]} == {
+        "concat",
+        "copy",
+        "scaled_sum",
+        "softmax",
+        "split",
+        "vecdot",
+    }

@@ -56,6 +56,8 @@ START_TEST(a_prepared_call_falls_back_with_tensors_in_the_devices_memory) {
     assert_ok(opreg_prepare(ctx, multiply, VALUES(value, value), VALUES(value), &call));
     assert_ok(opreg_prepared_run(ctx, call));
     assert_ok(opreg_prepared_run(ctx, call));
+    opreg_context_set_fallback(ctx, false);
+    assert_fails(opreg_prepared_run(ctx, call), OPREG_NO_KERNEL, "which the context forbids");
     opreg_prepared_destroy(call);
     opreg_context *second = context_on("awkward:1");
     assert_fails(opreg_ops_add(second, &there, &there, &there), OPREG_INVALID_ARGUMENT,
@@ -102,17 +104,95 @@ START_TEST(a_late_failure_comes_once_at_the_next_wait_and_names_the_work) {
         opreg_tensor_list_release(&pieces);
         opreg_context_trim(ctx);
     }
-    if (_i == 2) // Nor must leaving the device.
+    if (_i == 2) // Nor must leaving the device, or a download.
         assert_ok(opreg_context_set_device(ctx, "cpu"));
-    assert_fails(
-        _i == 2 ? opreg_tensor_lock(ctx, &sum, OPREG_HOST, OPREG_READ, &view) : opreg_context_wait(ctx),
-        OPREG_INVALID_ARGUMENT,
-        "awkward:0: one of 2 queued operations, from add to split, failed: an index is out of range");
+    const char *words = "one of 2 queued operations, from add to split, failed: an index is out of range";
+    if (_i == 3)
+        assert_fails(opreg_tensor_lock(NULL, &sum, OPREG_HOST, OPREG_READ, &view), OPREG_INVALID_ARGUMENT,
+                     words);
+    assert_fails(opreg_context_wait(ctx), OPREG_INVALID_ARGUMENT, words);
     assert_ok(opreg_context_wait(ctx));
     opreg_tensor_list_release(&pieces);
     RELEASE(&x, &sum);
 }
 END_TEST
+
+START_TEST(what_failed_work_was_to_write_is_refused_until_it_is_written_again) {
+    use_awkward();
+    opreg_context *other = context_on("awkward");
+    float data[] = {7, 7};
+    opreg_tensor x = ramp(2, 1), good = sum_on(ctx, &x, &x), host = TENSOR(data, OPREG_FLOAT32, 2), view;
+    assert_ok(opreg_context_wait(ctx));
+    control("late");
+    opreg_tensor bad = sum_on(ctx, &x, &x);
+    assert_items(&good, 2, 4);
+    const char *words = "its values are undefined: on awkward:0, add failed after it was queued";
+    assert_fails(opreg_ops_add(other, &bad, &x, &host), OPREG_INVALID_ARGUMENT, words);
+    ck_assert(data[0] == 7 && opreg_context_wait(other) == OPREG_OK);
+    assert_fails(opreg_context_wait(ctx), OPREG_INVALID_ARGUMENT, "add failed");
+    assert_fails(opreg_ops_add(ctx, &bad, &x, &bad), OPREG_INVALID_ARGUMENT, words);
+    assert_fails(opreg_tensor_lock(ctx, &bad, OPREG_HOST, OPREG_READ, &view), OPREG_INVALID_ARGUMENT, words);
+    assert_ok(opreg_ops_add(ctx, &good, &x, &bad));
+    assert_items(&bad, 3, 6);
+    RELEASE(&x, &good, &bad);
+    opreg_context_destroy(other);
+}
+END_TEST
+
+START_TEST(a_context_gets_the_failures_of_a_stream_that_it_lent_and_no_others) {
+    use_awkward();
+    opreg_tensor x = ramp(2, 1);
+    for (int round = 0; round < 100; round++) {
+        opreg_context *brief = context_on("awkward");
+        assert_ok(opreg_context_wait(brief));
+        assert_ok(opreg_context_set_stream(brief, round % 2 ? ctx->stream : NULL));
+        control("late");
+        opreg_tensor sum = sum_on(brief, &x, &x);
+        if (round % 2) {
+            assert_ok(opreg_context_set_stream(brief, NULL));
+            assert_fails(opreg_context_wait(brief), OPREG_INVALID_ARGUMENT, "add failed");
+        }
+        opreg_context_destroy(brief);
+        RELEASE(&sum);
+    }
+    RELEASE(&x);
+}
+END_TEST
+
+/// Allocates by way of a descriptor of its own, and fails for a first element of 0.
+static opreg_status allocate_aside(opreg_context *context, const opreg_tensor *x, opreg_tensor *out) {
+    opreg_tensor own = *out;
+    OPREG_TRY(opreg_allocate_output(context, OPREG_INT64, 2, (int64_t[]){1, 1}, &own));
+    if (*(int32_t *)opreg_tensor_data(x) == 0) {
+        context->host->release(&own);
+        return opreg_fail(context, OPREG_FAILED, "it gave up");
+    }
+    *(int64_t *)opreg_tensor_data(&own) = 42;
+    *out = own;
+    return OPREG_OK;
+}
+
+START_TEST(a_kernel_may_move_or_release_an_output_that_it_allocated) {
+    use_awkward();
+    opreg_context_set_fallback(ctx, true);
+    opreg_kernel row = OPREG_KERNEL(nonzero, "cpu", OPREG_INT32, allocate_aside);
+    assert_ok(opreg_override(registry, "aside", &row, 1));
+    int32_t first = 0;
+    opreg_tensor x = TENSOR(&first, OPREG_INT32, 1), out = {0};
+    assert_fails(opreg_ops_nonzero(ctx, &x, &out), OPREG_FAILED, "it gave up");
+    first = 1;
+    assert_ok(opreg_ops_nonzero(ctx, &x, &out));
+    ck_assert_int_eq(out.device, OPREG_MANAGED);
+    assert_ok(opreg_tensor_unmanage(ctx, &out));
+    ck_assert_int_eq(*(int64_t *)opreg_tensor_data(&out), 42);
+    RELEASE(&out);
+}
+END_TEST
+
+static opreg_status refuse(opreg_context *context, const opreg_tensor *x, opreg_tensor *out) {
+    (void)x, (void)out;
+    return opreg_fail(context, OPREG_FAILED, "not today");
+}
 
 START_TEST(a_lost_device_stays_lost_and_all_else_works) {
     use_awkward();
@@ -123,6 +203,11 @@ START_TEST(a_lost_device_stays_lost_and_all_else_works) {
     assert_fails(opreg_context_wait(ctx), OPREG_DEVICE_LOST, words);
     assert_fails(opreg_ops_add(ctx, &x, &x, &out), OPREG_DEVICE_LOST, words);
     assert_fails(opreg_tensor_lock(ctx, &sum, OPREG_HOST, OPREG_READ, &view), OPREG_DEVICE_LOST, words);
+    // A call that fails on the host must not prefer the copy that is lost.
+    opreg_kernel row = OPREG_KERNEL(exp, "cpu", OPREG_FLOAT32, refuse);
+    assert_ok(opreg_override(registry, "refusing", &row, 1));
+    assert_ok(opreg_context_set_device(ctx, "cpu"));
+    assert_fails(opreg_ops_exp(ctx, &x, &x), OPREG_FAILED, "not today");
     assert_ok(opreg_context_set_device(ctx, "awkward:1"));
     assert_fails(opreg_context_set_device(ctx, "awkward"), OPREG_DEVICE_LOST, words);
     assert_ok(opreg_ops_add(ctx, &x, &x, &sum));
@@ -199,7 +284,10 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, falling_back_is_off_until_asked_for_and_then_counted);
     tcase_add_test(tests, a_prepared_call_falls_back_with_tensors_in_the_devices_memory);
     tcase_add_loop_test(tests, a_failure_leaves_the_hosts_data_whole_and_the_device_working, 0, 4);
-    tcase_add_loop_test(tests, a_late_failure_comes_once_at_the_next_wait_and_names_the_work, 0, 3);
+    tcase_add_loop_test(tests, a_late_failure_comes_once_at_the_next_wait_and_names_the_work, 0, 4);
+    tcase_add_test(tests, what_failed_work_was_to_write_is_refused_until_it_is_written_again);
+    tcase_add_test(tests, a_context_gets_the_failures_of_a_stream_that_it_lent_and_no_others);
+    tcase_add_test(tests, a_kernel_may_move_or_release_an_output_that_it_allocated);
     tcase_add_test(tests, a_lost_device_stays_lost_and_all_else_works);
     tcase_add_test(tests, a_forked_child_has_the_cpu_and_not_the_device);
     tcase_add_test(tests, one_plugin_provides_a_type_and_must_do_so_whole);

@@ -3,12 +3,11 @@
 
 #include <pthread.h>
 
-START_TEST(a_reader_follows_the_writer_on_another_stream) {
+START_TEST(a_reader_comes_after_the_writer_on_another_stream) {
     use_awkward();
     opreg_context *other = context_on("awkward");
     ck_assert_ptr_ne(other->stream, ctx->stream);
     opreg_tensor x = ramp(2, 1), twice = sum_on(other, &x, &x), thrice = sum_on(ctx, &twice, &x);
-    ck_assert_int_eq(control("none").queued, 2);
     assert_items(&thrice, 3, 6);
     RELEASE(&x, &twice, &thrice);
     opreg_context_destroy(other);
@@ -70,8 +69,12 @@ START_TEST(more_contexts_than_streams_share_them) {
         assert_ok(opreg_ops_add(many[i], &x, &one, &x));
     }
     assert_items(&x, 100);
-    for (int64_t i = 0; i < OPREG_COUNT(many); i++)
+    assert_fails(opreg_context_set_stream(many[0], ctx->stream), OPREG_BUSY,
+                 "all 63 streams of awkward:0 are in use");
+    for (int64_t i = 1; i < OPREG_COUNT(many); i++)
         opreg_context_destroy(many[i]);
+    assert_ok(opreg_context_set_stream(many[0], ctx->stream));
+    opreg_context_destroy(many[0]);
     RELEASE(&x, &one);
 }
 END_TEST
@@ -164,7 +167,7 @@ START_TEST(threads_share_inputs_on_a_device_that_is_full) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, a_reader_follows_the_writer_on_another_stream);
+    tcase_add_test(tests, a_reader_comes_after_the_writer_on_another_stream);
     tcase_add_test(tests, a_writer_follows_the_readers_on_other_streams);
     tcase_add_test(tests, memory_that_queued_work_reads_is_not_reused_too_soon);
     tcase_add_test(tests, a_lent_stream_gets_the_work_and_is_waited_for_when_taken_back);

@@ -107,4 +107,4 @@ def test_scaled_sum_wraps_integers_and_rounds_floats_once(reference, same):
     )
     x, y = np.array([-1], np.float32), np.array([1 + 2.0**-13], np.float32)
     same(reference("scaled_sum", x, y, alpha=1 - 2.0**-13), np.array([-(2.0**-26)], np.float32))
-    same(reference("scaled_sum", np.array(1 + 1j), np.array(2 + 1j), alpha="2j"), np.array(-1 + 5j))
+    same(reference("scaled_sum", np.array(1 + 1j), np.array(2 + 1j), alpha=2j), np.array(-1 + 5j))

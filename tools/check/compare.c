@@ -18,7 +18,9 @@ typedef struct tally {
 static tally start_tally(const check_case *c) {
     const opreg_schema *schema = c->schema;
     bool products = schema->tolerance > 0 && (schema->input_count > 1 || !c->pointwise);
-    return (tally){.rule = {schema->tolerance, c->pointwise, products}};
+    // The sign of a sum that is zero depends on whether its terms were rounded.
+    bool signed_zeros = c->pointwise && !(schema->flags & OPREG_SCHEMA_ACCUMULATES);
+    return (tally){.rule = {schema->tolerance, signed_zeros, products}};
 }
 
 /// `scale` is NULL where the error is relative to the expected value.

@@ -78,6 +78,8 @@ const char *opreg_status_name(opreg_status status) {
         [OPREG_UNSUPPORTED] = "unsupported",
         [OPREG_OUT_OF_DEVICE_MEMORY] = "out of device memory",
         [OPREG_DEVICE_LOST] = "device lost",
+        [OPREG_COMPILE_FAILED] = "compile failed",
+        [OPREG_CYCLE] = "dependency cycle",
     };
     return status >= 0 && status < OPREG_COUNT(names) ? names[status] : "unknown status";
 }

@@ -178,7 +178,9 @@ OPR_COLD opreg_status opr_op_missing(const opreg_registry *registry, const char 
 opr_device *opr_device_intern(opreg_registry *registry, const char *name);
 /// Whether it is the host, or a plugin that is present names it. The caller holds the lock.
 bool opr_device_is_known(const opreg_registry *registry, const opr_device *device);
-/// The backend that a loaded plugin has for the type, with its devices enumerated, or NULL.
+/// What a loaded plugin has for the type, or NULL.
+opr_provision *opr_device_provision(const opr_device *device);
+/// The backend of that, with its devices enumerated, or NULL.
 opr_backend *opr_device_backend(const opreg_registry *registry, const opr_device *device);
 /// Why no device of the type can be used, or NULL if one can.
 const char *opr_device_obstacle(const opreg_registry *registry, const opr_device *device);

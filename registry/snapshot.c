@@ -14,11 +14,20 @@ void opr_mark_stale(opreg_op *op) {
     op->registry->stale = op;
 }
 
+static bool serves(const opr_kernel *kernel, const opr_device *device) {
+    if (kernel->device)
+        return kernel->device == device;
+    if (!kernel->row.extension)
+        return device->id == OPREG_HOST || device->provisions;
+    const opr_provision *provision = opr_device_provision(device);
+    return provision && opr_extension(&provision->backend.table, kernel->row.extension, 1);
+}
+
 /// The dtypes that `provider` serves on the device, for the operation and format of `like`.
 static opreg_dtypes served_dtypes(const opr_kernel *like, const opr_device *device, const char *provider) {
     opreg_dtypes dtypes = 0;
     for (const opr_kernel *each = like->op->kernels; each; each = each->next_in_op)
-        if (each->plugin->state == OPR_LOADED && (!each->device || each->device == device) &&
+        if (each->plugin->state == OPR_LOADED && serves(each, device) &&
             strcmp(each->plugin->name, provider) == 0 && strcmp(each->row.format, like->row.format) == 0)
             dtypes |= each->row.dtypes;
     return dtypes;
@@ -77,7 +86,7 @@ static int64_t gather_choices(const opreg_op *op, opr_choice *choices) {
         for (const opr_entry *entry;
              !kernel->device && (entry = opr_table_next(&op->registry->devices, &position));) {
             const opr_device *device = (const opr_device *)entry;
-            if (device->id == OPREG_HOST || device->provisions)
+            if (serves(kernel, device))
                 count += add_choices(kernel, device, choices + count);
         }
     }

@@ -20,6 +20,7 @@ struct opr_trace {
     int64_t origin;
     opr_event *events;
     int64_t count, capacity, dropped;
+    opr_arena texts;
     bool written;
     opr_trace *next;
 };
@@ -42,6 +43,15 @@ static bool make_room(opr_trace *trace) {
     trace->events = events;
     trace->capacity = capacity;
     return true;
+}
+
+const char *opr_trace_keep(opr_trace *trace, const char *text) {
+    if (trace->process != getpid())
+        return "";
+    pthread_mutex_lock(&trace->lock);
+    const char *kept = trace->count < MOST_EVENTS ? opr_arena_text(&trace->texts, text) : NULL;
+    pthread_mutex_unlock(&trace->lock);
+    return kept ? kept : "";
 }
 
 void opr_trace_add(opr_trace *trace, opr_event event) {
@@ -166,6 +176,7 @@ void opr_trace_close(opr_trace *trace) {
     flush(trace);
     pthread_mutex_destroy(&trace->lock);
     free(trace->events);
+    opr_arena_free(&trace->texts);
     free(trace);
 }
 

@@ -23,6 +23,8 @@ void opr_trace_close(opr_trace *trace);
 
 /// Nanoseconds.
 int64_t opr_trace_clock(void);
+/// A copy of `text` that lasts as long as the trace.
+const char *opr_trace_keep(opr_trace *trace, const char *text);
 /// Records an event of this thread that ends now.
 void opr_trace_add(opr_trace *trace, opr_event event);
 

@@ -9,6 +9,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 typedef struct opreg_reason {
     char text[512];
@@ -33,7 +34,7 @@ typedef struct opreg_address {
 typedef int32_t opreg_direction;
 enum { OPREG_TO_DEVICE = 1, OPREG_TO_HOST = 2, OPREG_WITHIN_DEVICE = 3 };
 
-/// It comes filled with defaults: every dtype, no limits, subnormals kept.
+/// It comes filled with defaults: every dtype, no limits, subnormals kept, and one of each count.
 typedef struct opreg_device_properties {
     uint32_t struct_size;
     int32_t alignment; ///< Of each allocation, in bytes.
@@ -41,6 +42,10 @@ typedef struct opreg_device_properties {
     int64_t largest_allocation, memory_bytes;
     bool keeps_subnormals;
     char description[127];
+    int32_t processors; ///< How many groups of work-items it runs side by side.
+    /// The work-items in a group. Where `usual_block` is 1, as on a CPU, each item takes a range of the work.
+    int32_t usual_block, largest_block;
+    int32_t reserved;
 } opreg_device_properties;
 
 /// A type of device. What it points to must last as long as the process, since tensors outlive registries.
@@ -70,6 +75,20 @@ typedef struct opreg_backend {
     const void *(*extension)(void *user, const char *name, int32_t version);
 } opreg_backend;
 
+/// A backend's `extension` can look in a table of these.
+typedef struct opreg_offer {
+    const char *name;
+    int32_t version;
+    const void *table;
+} opreg_offer;
+
+static inline const void *opreg_find_offer(const opreg_offer *offers, int64_t count, const char *name, int32_t version) {
+    for (int64_t i = 0; i < count; i++)
+        if (strcmp(offers[i].name, name) == 0 && offers[i].version >= version)
+            return offers[i].table;
+    return NULL;
+}
+
 /// The extension for a device whose work is asynchronous. Without it, kernels and copies have finished when
 /// they return, and `stream` is NULL.
 #define OPREG_STREAMS "streams"
@@ -89,5 +108,89 @@ typedef struct opreg_streams {
     /// Frees an event, which may not have happened yet.
     void (*forget)(void *device, void *event);
 } opreg_streams;
+
+/// The extension for a device with a C-like compiler. With it, the device has every portable kernel.
+#define OPREG_COMPILER "compiler"
+enum { OPREG_COMPILER_VERSION = 1 };
+
+/// Takes bytes, in any number of pieces.
+typedef struct opreg_sink {
+    void (*write)(struct opreg_sink *sink, const void *bytes, int64_t count);
+} opreg_sink;
+
+/// A kernel's argument: `bytes` at `value`, or where `value` is NULL a handle of device memory, or none.
+typedef struct opreg_launch_arg {
+    void *memory;
+    const void *value;
+    int64_t bytes;
+} opreg_launch_arg;
+
+typedef struct opreg_launch {
+    uint32_t struct_size;
+    int32_t arg_count;
+    const opreg_launch_arg *args;
+    int64_t grid[3], block[3]; ///< Groups, and the work-items in each. All are positive.
+} opreg_launch;
+
+typedef struct opreg_compiler {
+    uint32_t struct_size;
+    uint32_t reserved;
+    /// Defines the portable language in the device's own; NULL for plain C11. docs/portable.md has both.
+    const char *prelude;
+    /// Builds the kernel called `entry`. For a fault in the source, it returns OPREG_COMPILE_FAILED. Whatever
+    /// fails, `log` is told why.
+    opreg_status (*compile)(void *device, const char *source, const char *entry, void **program,
+                            opreg_sink *log);
+    opreg_status (*launch)(void *device, void *stream, void *program, const opreg_launch *launch,
+                           opreg_reason *reason);
+    /// Optional: frees a program, before its device closes.
+    void (*destroy)(void *device, void *program);
+
+    // Optional, together: they let programs be kept on disk.
+
+    /// All that a binary depends on besides its source: the device, the driver, the compiler and its options.
+    const char *(*identity)(void *device);
+    opreg_status (*save)(void *device, void *program, opreg_sink *binary);
+    opreg_status (*load)(void *device, const void *binary, int64_t bytes, const char *entry, void **program);
+} opreg_compiler;
+
+/// The extension for host memory that the device copies faster.
+#define OPREG_PINNING "pinning"
+enum { OPREG_PINNING_VERSION = 1 };
+
+typedef struct opreg_pinning {
+    uint32_t struct_size;
+    uint32_t reserved;
+    /// `bytes` is positive, and `host` aligned to OPREG_ALIGNMENT. `handle` is the backend's to use.
+    opreg_status (*allocate)(void *device, int64_t bytes, void **host, void **handle, opreg_reason *reason);
+    void (*free)(void *device, void *host, void *handle);
+} opreg_pinning;
+
+/// The extension for timing queued work by the device's own clock.
+#define OPREG_TIMING "timing"
+enum { OPREG_TIMING_VERSION = 1 };
+
+typedef struct opreg_timing {
+    uint32_t struct_size;
+    uint32_t reserved;
+    /// Makes a mark, which notes when the work now queued on `stream` has ended.
+    opreg_status (*mark)(void *device, void *stream, void **mark, opreg_reason *reason);
+    /// Waits for both marks.
+    opreg_status (*between)(void *device, void *first, void *last, double *nanoseconds, opreg_reason *reason);
+    void (*forget)(void *device, void *mark);
+} opreg_timing;
+
+/// The extension for copies between two devices of one backend, which otherwise go by way of the host.
+#define OPREG_PEERS "peers"
+enum { OPREG_PEERS_VERSION = 1 };
+
+typedef struct opreg_peers {
+    uint32_t struct_size;
+    uint32_t reserved;
+    /// Copies to `device` from `peer`, after the work that is queued on `stream`, and waits for that. Returns
+    /// OPREG_UNSUPPORTED where the two cannot reach each other.
+    opreg_status (*copy)(void *device, void *stream, opreg_address to, void *peer, opreg_address from,
+                         int64_t bytes, opreg_reason *reason);
+} opreg_peers;
 
 #endif

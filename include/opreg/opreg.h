@@ -109,6 +109,11 @@ OPREG_CHECKED_API opreg_status opreg_context_set_stream(opreg_context *ctx, void
 /// Returns when the context's queued work has ended. Fails if any of it did since the last wait.
 OPREG_CHECKED_API opreg_status opreg_context_wait(opreg_context *ctx);
 
+/// Time the work that the context is given between the two, by the device's own clock where it has one.
+/// Stopping waits, as opreg_context_wait does. A change of device drops the timer.
+OPREG_CHECKED_API opreg_status opreg_context_start_timer(opreg_context *ctx);
+OPREG_CHECKED_API opreg_status opreg_context_stop_timer(opreg_context *ctx, double *nanoseconds);
+
 /// Whether a call that the device has no kernel for runs on the CPU. The settings give the default, which is
 /// no.
 OPREG_API void opreg_context_set_fallback(opreg_context *ctx, bool allowed);
@@ -120,6 +125,7 @@ typedef struct opreg_counts {
     int64_t uploads, uploaded_bytes, downloads, downloaded_bytes;
     int64_t allocations; ///< Of device memory, that the cache could not serve.
     int64_t evictions, fallbacks;
+    int64_t peer_copies; ///< From another device, and not by way of the host.
 } opreg_counts;
 
 /// They last as long as the context, and go on counting.
@@ -206,6 +212,10 @@ OPREG_API void opreg_prepared_destroy(opreg_prepared *prepared);
 /// Allocates a contiguous tensor in host memory, with undefined contents.
 OPREG_CHECKED_API opreg_status opreg_tensor_create(opreg_dtype dtype, int32_t rank, const int64_t *shape,
                                                    opreg_tensor *tensor);
+
+/// As opreg_tensor_create, in host memory that the context's device copies faster, where it has such.
+OPREG_CHECKED_API opreg_status opreg_tensor_create_pinned(opreg_context *ctx, opreg_dtype dtype, int32_t rank,
+                                                          const int64_t *shape, opreg_tensor *tensor);
 
 /// Gives counted storage to a descriptor of the caller's memory. `release(owner)` runs after its last use,
 /// and never if this fails.

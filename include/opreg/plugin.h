@@ -60,7 +60,8 @@ enum {
     OPREG_STRIDED = 1, ///< It takes any strides. Other kernels are given contiguous tensors.
 };
 
-/// As a row's device: the CPU and every backend. Such a kernel touches no memory itself, and calls others.
+/// As a row's device: the CPU and every backend. Such a kernel touches no memory itself: it calls others, or
+/// works through its row's `extension`.
 #define OPREG_EVERY_DEVICE "*"
 
 /// One row of a kernel table, written with OPREG_KERNEL or OPREG_KERNELS.
@@ -89,6 +90,8 @@ typedef struct opreg_kernel {
     /// Optional: the operations that it calls, such as "max exp astype:float32". It is tried only where the
     /// device has a kernel for each, in the dtype that is named, or else the call's.
     const char *needs;
+    /// Optional, for OPREG_EVERY_DEVICE: only the backends that have this extension, and not the CPU.
+    const char *extension;
 } opreg_kernel;
 
 /// `function` as a kernel of `op`; a compile error if its signature is another. vendor.name is vendor_name.
@@ -99,7 +102,7 @@ typedef struct opreg_kernel {
 static inline opreg_kernel opreg_kernel_row(const opreg_signature *signature, const char *device,
                                             opreg_dtypes dtypes, opreg_function function, const char *file,
                                             int32_t line) {
-    return {sizeof(opreg_kernel), 0, signature, device, dtypes, function, file, line, 0, {}, {}, {}, {}, {}};
+    return {sizeof(opreg_kernel), 0, signature, device, dtypes, function, file, line, 0, {}, {}, {}, {}, {}, {}};
 }
 
 // C++17 has no designated initialisers: set the other fields on the row that this gives.
@@ -179,6 +182,24 @@ struct opreg_host {
     opreg_status (*add_backend)(opreg_plugin *plugin, const opreg_backend *backend);
     opreg_status (*device_scratch)(opreg_context *ctx, int64_t bytes, void **memory);
     opreg_status (*copy)(opreg_context *ctx, const opreg_tensor *from, const opreg_tensor *to);
+
+    // These serve any context, inside a kernel or not.
+
+    /// Those of the context's device. NULL on the CPU.
+    const opreg_device_properties *(*properties)(const opreg_context *ctx);
+    /// The table of an extension of the context's device, in `version` or later, else NULL.
+    const void *(*extension)(const opreg_context *ctx, const char *name, int32_t version);
+    /// Gives the `bytes` that the context's device keeps for `key`, zeros at first. Its contexts share them.
+    /// Before the device closes, `release` gets them and what the backend's `open` gave. Fails on the CPU, and
+    /// on a device that is lost.
+    opreg_status (*attach)(opreg_context *ctx, const void *key, int64_t bytes,
+                           void (*release)(void *state, void *device), void **state);
+    /// Nanoseconds of CLOCK_MONOTONIC.
+    int64_t (*clock)(void);
+    /// Adds an event to the trace, if one is being taken. It began at `start`, by `clock`, and ends now. The
+    /// texts are copied.
+    void (*trace)(const opreg_context *ctx, const char *category, const char *name, int64_t start,
+                  opreg_status status);
 };
 
 /// Records why the call fails, and returns `status`. The host adds the operation and its arguments.

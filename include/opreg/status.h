@@ -43,7 +43,9 @@ enum {
     OPREG_NOT_COMPILED = 14, ///< A backend that was left out of the build.
     OPREG_UNSUPPORTED = 15,  ///< The device lacks a dtype or an extension.
     OPREG_OUT_OF_DEVICE_MEMORY = 16,
-    OPREG_DEVICE_LOST = 17, ///< For good.
+    OPREG_DEVICE_LOST = 17,    ///< For good.
+    OPREG_COMPILE_FAILED = 18, ///< The message has the compiler's log.
+    OPREG_CYCLE = 19,          ///< Source files depend on each other.
 };
 
 /// Returns from the enclosing function if `call` fails.

@@ -1,6 +1,7 @@
 // The entry of the cpu plugin: registers the kernel tables of one tier. The build lists them in tables.inc.
 #include "cpu.h"
 #include "parallel.h"
+#include "portable.h"
 #include "tier.h"
 
 #define CPU_TABLE_OF(tier, table) cpu_table table;
@@ -26,7 +27,8 @@ static opreg_status load(const opreg_host *host, opreg_plugin *plugin) {
     if (!cpu_parallel_start())
         return host->refuse(plugin, OPREG_OUT_OF_MEMORY, "no memory for a fork handler");
     OPREG_TRY(host->set_priority(plugin, OPREG_PRIORITY_NATIVE));
-    return add_tables(host, plugin, tier);
+    OPREG_TRY(add_tables(host, plugin, tier));
+    return cpu_add_portable(host, plugin);
 }
 
 OPREG_PLUGIN(cpu, load)

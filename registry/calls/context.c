@@ -33,17 +33,18 @@ opreg_status opreg_context_create(opreg_registry *registry, opreg_context **ctx)
     return OPREG_OK;
 }
 
-static void leave_device(opr_queue *queue) {
-    if (!queue->instance)
+static void leave_device(opr_context *ctx) {
+    opr_timer_drop(ctx);
+    if (!ctx->queue.instance)
         return;
-    opr_stream_give_back(queue);
-    opr_instance_release(queue->instance);
+    opr_stream_give_back(&ctx->queue);
+    opr_instance_release(ctx->queue.instance);
 }
 
 void opreg_context_destroy(opreg_context *ctx) {
     if (!ctx)
         return;
-    leave_device(&opr_context_of(ctx)->queue);
+    leave_device(opr_context_of(ctx));
     opr_scratch_free(&opr_context_of(ctx)->scratch);
     free(opr_context_of(ctx)->recents);
     free(ctx);
@@ -66,7 +67,7 @@ static opreg_status enter_device(opr_context *ctx, opr_instance *instance, void 
             return status;
         }
     }
-    leave_device(&ctx->queue);
+    leave_device(ctx);
     ctx->queue.instance = instance;
     ctx->queue.stream = stream;
     ctx->queue.since = instance ? instance->streams[stream].clock : 0;

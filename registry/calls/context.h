@@ -31,6 +31,8 @@ typedef struct opr_context {
     opr_queue queue;
     const opreg_plugin *device_plugin;
     bool may_fall_back;
+    void *timer_mark;    ///< Of a running timer, where the device has a clock.
+    int64_t timer_start; ///< By the host's clock; 0 where no timer runs.
     /// The operations of recent typed calls, by the hash of their signature.
     struct opr_typed {
         uint64_t hash;
@@ -55,6 +57,9 @@ static inline uint32_t opr_detours(const opr_context *ctx) {
 static inline bool opr_context_is_clear(const opr_context *ctx) {
     return ((uintptr_t)ctx->running | opr_detours(ctx)) == 0;
 }
+
+/// Forgets any timer that runs. In timer.c.
+void opr_timer_drop(opr_context *ctx);
 
 static inline void opr_kept_release(opr_kept *kept) {
     if (kept->release)

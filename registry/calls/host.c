@@ -131,6 +131,40 @@ static const void *service(const opreg_context *ctx, const char *name, int32_t v
     return opr_service_find(opr_context_of(ctx)->registry, name, version);
 }
 
+/// NULL where the context is on the host, as it is while a call falls back.
+static opr_instance *instance_of(const opreg_context *ctx) {
+    return ctx->device == OPREG_HOST ? NULL : opr_context_of(ctx)->queue.instance;
+}
+
+static const opreg_device_properties *properties(const opreg_context *ctx) {
+    return instance_of(ctx) ? &instance_of(ctx)->properties : NULL;
+}
+
+static const void *extension(const opreg_context *ctx, const char *name, int32_t version) {
+    return instance_of(ctx) ? opr_extension(&instance_of(ctx)->backend, name, version) : NULL;
+}
+
+static opreg_status attach(opreg_context *ctx, const void *key, int64_t bytes,
+                           void (*release)(void *state, void *device), void **state) {
+    opreg_status status =
+        instance_of(ctx) && bytes >= 0
+            ? opr_instance_attach(instance_of(ctx), key, bytes, release, state)
+            : opr_fail(OPREG_INVALID_ARGUMENT, "state is attached to a device, and has no negative size");
+    opr_context_of(ctx)->explained |= status != OPREG_OK;
+    return status;
+}
+
+static void trace(const opreg_context *ctx, const char *category, const char *name, int64_t start,
+                  opreg_status status) {
+    opr_trace *taken = opr_context_of(ctx)->registry->trace;
+    if (taken)
+        opr_trace_add(taken, (opr_event){.category = opr_trace_keep(taken, category),
+                                         .name = opr_trace_keep(taken, name),
+                                         .device = opr_device_name(ctx),
+                                         .status = status,
+                                         .start = start});
+}
+
 const opreg_host opr_host = {
     .struct_size = sizeof(opreg_host),
     .abi = OPREG_ABI,
@@ -157,4 +191,9 @@ const opreg_host opr_host = {
     .add_backend = opr_host_add_backend,
     .device_scratch = device_scratch,
     .copy = copy,
+    .properties = properties,
+    .extension = extension,
+    .attach = attach,
+    .clock = opr_trace_clock,
+    .trace = trace,
 };

@@ -46,6 +46,14 @@ typedef struct opr_stream {
 
 typedef struct opr_buffer opr_buffer;
 
+/// What a plugin keeps for one device.
+typedef struct opr_attachment {
+    const void *key;
+    void (*release)(void *state, void *device);
+    struct opr_attachment *next;
+    max_align_t state[];
+} opr_attachment;
+
 /// One device. Its backend, its contexts and its buffers in use each hold a count, so it outlives its
 /// registry.
 typedef struct opr_instance {
@@ -60,6 +68,7 @@ typedef struct opr_instance {
     uint32_t forks; ///< How many lay behind the process that opened it.
     opreg_reason loss;
     void *native;
+    _Atomic(opr_attachment *) attachments;
 
     pthread_mutex_t lock; ///< For the streams, the lists, and what buffers say of streams.
     opr_stream streams[OPR_MOST_STREAMS];
@@ -107,6 +116,10 @@ struct opr_buffer {
 
 // instance.c
 
+static inline const void *opr_extension(const opreg_backend *table, const char *name, int32_t version) {
+    return table->extension ? table->extension(table->user, name, version) : NULL;
+}
+
 /// Enumerates the backend's devices, once. `type` is the number of its type.
 void opr_backend_enumerate(opr_backend *backend, opreg_device type, int64_t most_cached_bytes);
 void opr_backend_free(opr_backend *backend);
@@ -121,6 +134,9 @@ opreg_status opr_instance_check(const opr_instance *instance);
 OPR_COLD opreg_status opr_instance_fail(opr_instance *instance, opreg_status status, const char *doing,
                                         const opreg_reason *reason);
 void opr_instance_lose(opr_instance *instance, const char *why);
+/// As the host's `attach`.
+opreg_status opr_instance_attach(opr_instance *instance, const void *key, int64_t bytes,
+                                 void (*release)(void *state, void *device), void **state);
 
 // streams.c
 
@@ -166,5 +182,8 @@ opreg_status opr_transfer(opr_queue *queue, opreg_direction direction, opreg_add
                           int64_t bytes);
 /// Downloads the start of a buffer of any device, once its writer has finished. `queue` only counts it.
 opreg_status opr_download(opr_queue *queue, opr_buffer *buffer, void *to, int64_t bytes);
+/// Fills the start of the queue's buffer from that of another device, once its writer has finished. Returns
+/// OPREG_UNSUPPORTED, with no message, where the bytes must go by way of the host.
+opreg_status opr_copy_from_peer(opr_queue *queue, opr_buffer *to, opr_buffer *from, int64_t bytes);
 
 #endif

@@ -23,8 +23,7 @@ static opr_instance *make_instance(const opr_backend *backend, const opreg_devic
     instance->backend = *table;
     instance->properties = *properties;
     instance->properties.description[sizeof properties->description - 1] = '\0';
-    if (table->extension)
-        instance->streaming = table->extension(table->user, OPREG_STREAMS, OPREG_STREAMS_VERSION);
+    instance->streaming = opr_extension(table, OPREG_STREAMS, OPREG_STREAMS_VERSION);
     snprintf(instance->name, sizeof instance->name, "%s:%d", table->name, backend->count);
     pthread_mutex_init(&instance->lock, NULL);
     for (opr_stream *each = instance->streams; each < instance->streams + OPR_MOST_STREAMS; each++) {
@@ -41,7 +40,7 @@ static opreg_status enumerate_next(opr_backend *backend) {
                                           .dtypes = OPREG_DTYPES_ALL,
                                           .largest_allocation = INT64_MAX,
                                           .memory_bytes = INT64_MAX,
-                                          .keeps_subnormals = true};
+                                          .keeps_subnormals = true, .processors = 1, .usual_block = 1, .largest_block = 1};
     OPREG_TRY(table->enumerate(table->user, backend->count, &properties, &backend->reason));
     if (!table->open || !table->close || !table->allocate || !table->free || !table->copy)
         return opreg_because(&backend->reason, OPREG_UNAVAILABLE,
@@ -119,6 +118,12 @@ void opr_instance_release(opr_instance *instance) {
         return;
     if (instance->is_open) {
         opr_pool_trim(instance);
+        for (opr_attachment *each = instance->attachments, *next; each; each = next) {
+            next = each->next;
+            if (each->release)
+                each->release(each->state, instance->native);
+            free(each);
+        }
         for (opr_stream *each = instance->streams; each < instance->streams + OPR_MOST_STREAMS; each++) {
             if (each->exists && instance->streaming)
                 instance->streaming->destroy(instance->native, each->native);
@@ -163,4 +168,32 @@ opreg_status opr_instance_fail(opr_instance *instance, opreg_status status, cons
         return opr_fail(status, "%s: %s failed: %s", instance->name, doing, why);
     opr_instance_lose(instance, why);
     return opr_instance_check(instance);
+}
+
+static opr_attachment *find_attachment(const opr_instance *instance, const void *key) {
+    opr_attachment *found = instance->attachments;
+    while (found && found->key != key)
+        found = found->next;
+    return found;
+}
+
+opreg_status opr_instance_attach(opr_instance *instance, const void *key, int64_t bytes,
+                                 void (*release)(void *state, void *device), void **state) {
+    OPREG_TRY(opr_instance_check(instance));
+    opr_attachment *found = find_attachment(instance, key);
+    if (!found) {
+        pthread_mutex_lock(&instance->lock);
+        found = find_attachment(instance, key);
+        if (!found && (found = calloc(1, sizeof *found + (size_t)bytes))) {
+            found->key = key;
+            found->release = release;
+            found->next = instance->attachments;
+            instance->attachments = found;
+        }
+        pthread_mutex_unlock(&instance->lock);
+    }
+    if (!found)
+        return opr_no_memory();
+    *state = found->state;
+    return OPREG_OK;
 }

@@ -56,10 +56,15 @@ static const opr_device *find_known(const opreg_registry *registry, const char *
     return known ? device : NULL;
 }
 
-opr_backend *opr_device_backend(const opreg_registry *registry, const opr_device *device) {
+opr_provision *opr_device_provision(const opr_device *device) {
     opr_provision *each = device->provisions;
     while (each && each->backend.plugin->state != OPR_LOADED)
         each = each->next_in_device;
+    return each;
+}
+
+opr_backend *opr_device_backend(const opreg_registry *registry, const opr_device *device) {
+    opr_provision *each = opr_device_provision(device);
     if (!each)
         return NULL;
     opr_backend_enumerate(&each->backend, device->id, registry->settings.device_cache_bytes);

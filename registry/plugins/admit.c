@@ -10,6 +10,12 @@ void opr_plugin_set_state(opreg_plugin *plugin, opr_plugin_state state, const ch
         opr_mark_stale(each->op);
     for (const opr_kernel *each = plugin->kernels; each; each = each->next_in_plugin)
         opr_mark_stale(each->op);
+    for (const opreg_plugin *other = plugin->provisions ? plugin->registry->plugins : NULL; other;
+         other = other->next)
+        for (const opr_kernel *each = other->kernels; each && opr_plugin_is_present(other);
+             each = each->next_in_plugin)
+            if (!each->device) // The devices that it serves change.
+                opr_mark_stale(each->op);
 }
 
 /// This thread's message, as the plugin's reason.
@@ -177,12 +183,6 @@ static void link_entries(opreg_plugin *plugin) {
         each->next_in_device = each->device->provisions;
         each->device->provisions = each;
     }
-    for (const opreg_plugin *other = plugin->provisions ? plugin->registry->plugins : NULL; other;
-         other = other->next)
-        for (const opr_kernel *each = other->kernels; each && opr_plugin_is_present(other);
-             each = each->next_in_plugin)
-            if (!each->device) // It has a new device to serve.
-                opr_mark_stale(each->op);
     for (opr_service *each = plugin->services, *next; each; each = next) {
         next = (opr_service *)each->next;
         each->next = plugin->registry->services;

@@ -91,6 +91,17 @@ static opreg_status bring_to_host(opr_managed *managed, opr_queue *queue, bool r
     return OPREG_OK;
 }
 
+/// Fills the queue's stale copy from a valid one.
+static opreg_status fetch(opr_managed *managed, opr_queue *queue, opr_buffer *buffer) {
+    opr_buffer *peer = managed->host_is_valid ? NULL : valid_copy(managed, NULL);
+    opreg_status status = peer ? opr_copy_from_peer(queue, buffer, peer, managed->bytes) : OPREG_UNSUPPORTED;
+    if (status != OPREG_UNSUPPORTED)
+        return status;
+    OPREG_TRY(bring_to_host(managed, queue, true));
+    return opr_transfer(queue, OPREG_TO_DEVICE, (opreg_address){buffer->memory, 0},
+                        (opreg_address){managed->host, 0}, managed->bytes);
+}
+
 static opreg_status bring_to_device(opr_managed *managed, opr_queue *queue, opreg_access access,
                                     opr_buffer **result) {
     OPREG_TRY(opr_instance_check(queue->instance));
@@ -108,16 +119,13 @@ static opreg_status bring_to_device(opr_managed *managed, opr_queue *queue, opre
     *result = buffer;
     bool fetches =
         (access & OPREG_READ) && !buffer->valid && (managed->host_is_valid || valid_copy(managed, NULL));
-    if (fetches)
-        OPREG_TRY(bring_to_host(managed, queue, true));
     // Another stream's work is waited for, since a device would pass on no failure with an event.
     bool builds_on_it = (access & OPREG_READ) && buffer->valid;
     if (builds_on_it)
         OPREG_TRY(opr_buffer_verify(buffer, buffer->writer != queue->stream));
     OPREG_TRY(opr_buffer_use(queue, buffer, fetches || (access & OPREG_WRITE)));
     if (fetches) {
-        OPREG_TRY(opr_transfer(queue, OPREG_TO_DEVICE, (opreg_address){buffer->memory, 0},
-                               (opreg_address){managed->host, 0}, managed->bytes));
+        OPREG_TRY(fetch(managed, queue, buffer));
         buffer->valid = true;
         buffer->work = (opr_ticks){0};
     }

@@ -94,8 +94,8 @@ static bool same_key(const opreg_kernel_info *a, const opreg_kernel_info *b) {
 static opreg_status line_up(const bench *b, const char *provider, const opreg_kernel_info *kernel,
                             check_timing *timings, int32_t *count) {
     const cli_selection *selection = &b->selection;
-    for (int64_t i = 0; i < opreg_list_count(selection->all); i++) {
-        const opreg_kernel_info *rival = opreg_list_item(selection->all, i);
+    for (int64_t i = 0; i < selection->all_count; i++) {
+        const opreg_kernel_info *rival = &selection->all[i];
         if (!same_key(rival, kernel) || (provider && strcmp(rival->provider, provider) != 0))
             continue;
         check_timing *timing = &timings[*count];
@@ -118,8 +118,8 @@ static int time_key(bench *b, const char *provider, int64_t index) {
         return EXIT_DONE;
     }
     int64_t most = 0;
-    for (int64_t i = 0; i < opreg_list_count(b->selection.all); i++)
-        most += same_key(opreg_list_item(b->selection.all, i), kernel);
+    for (int64_t i = 0; i < b->selection.all_count; i++)
+        most += same_key(&b->selection.all[i], kernel);
     opr_arena arena = {0};
     check_timing *timings = check_allocate(&arena, most, sizeof *timings);
     int32_t count = 0;

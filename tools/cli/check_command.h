@@ -12,11 +12,17 @@ typedef struct cli_selection {
     opreg_context *ctx;       ///< On the device.
     opreg_context *yardstick; ///< On the CPU.
     const char *device, *against;
-    opreg_list *all;
+    opreg_kernel_info *all; ///< Of every device.
+    int64_t all_count;
     const opreg_kernel_info **kernels; ///< By operation, dtype and format.
     int64_t count;
     bool lost_plugin; ///< One that --plugin names did not load.
 } cli_selection;
+
+// check_survey.c
+
+/// Looks for the selection's device, and sets `all`. Returns EXIT_DONE, or reports why not.
+int cli_survey(cli_selection *selection, int64_t timeout);
 
 // check_select.c
 

@@ -123,11 +123,11 @@ static int refuse_empty(const cli_arguments *arguments, const cli_selection *sel
     const char *pattern = arguments->words[0];
     opr_nearest nearest = {.wanted = pattern};
     bool matched = !pattern;
-    for (int64_t i = 0; !matched && i < opreg_list_count(selection->all); i++) {
-        const opreg_kernel_info *kernel = opreg_list_item(selection->all, i);
+    for (int64_t i = 0; !matched && i < selection->all_count; i++) {
+        const opreg_kernel_info *kernel = &selection->all[i];
         matched = fnmatch(pattern, kernel->op, 0) == 0;
         if (i == 0 ||
-            strcmp(kernel->op, ((const opreg_kernel_info *)opreg_list_item(selection->all, i - 1))->op) != 0)
+            strcmp(kernel->op, selection->all[i - 1].op) != 0)
             opr_nearest_offer(&nearest, kernel->op);
     }
     if (!matched)
@@ -147,16 +147,12 @@ static int refuse_empty(const cli_arguments *arguments, const cli_selection *sel
         arguments->command->name, selection->device, asked.text);
 }
 
-/// The device is only looked for: whoever runs kernels opens it.
 static int open_contexts(const cli_arguments *arguments, cli_selection *selection) {
-    opreg_device device;
     if (cli_open_host_context(arguments, &selection->ctx) != EXIT_DONE)
         return EXIT_FAILED;
     opreg_context_set_fallback(selection->ctx, false);
-    if (opreg_device_find(opreg_context_registry(selection->ctx), selection->device, &device) != OPREG_OK ||
-        opreg_context_create(NULL, &selection->yardstick) != OPREG_OK ||
-        opreg_context_pin(selection->yardstick, selection->against) != OPREG_OK ||
-        opreg_list_kernels(opreg_context_registry(selection->ctx), &selection->all) != OPREG_OK)
+    if (opreg_context_create(NULL, &selection->yardstick) != OPREG_OK ||
+        opreg_context_pin(selection->yardstick, selection->against) != OPREG_OK)
         return cli_fail_library();
     return EXIT_DONE;
 }
@@ -173,16 +169,17 @@ int cli_select(const cli_arguments *arguments, bool with_yardstick, int64_t time
     opreg_dtype dtype;
     if (cli_flag_dtype(arguments, &dtype) != EXIT_DONE)
         return EXIT_USAGE;
-    if (start_registry(plugin, timeout) != EXIT_DONE || open_contexts(arguments, selection) != EXIT_DONE)
+    if (start_registry(plugin, timeout) != EXIT_DONE || open_contexts(arguments, selection) != EXIT_DONE ||
+        cli_survey(selection, timeout) != EXIT_DONE)
         return EXIT_FAILED;
     selection->kernels =
-        calloc((size_t)opreg_list_count(selection->all) + 1, sizeof(const opreg_kernel_info *));
+        calloc((size_t)selection->all_count + 1, sizeof(const opreg_kernel_info *));
     if (!selection->kernels)
         return cli_fail("out of memory");
     selection->count = 0;
     bool left_out_yardstick = false;
-    for (int64_t i = 0; i < opreg_list_count(selection->all); i++) {
-        const opreg_kernel_info *kernel = opreg_list_item(selection->all, i);
+    for (int64_t i = 0; i < selection->all_count; i++) {
+        const opreg_kernel_info *kernel = &selection->all[i];
         if (!is_on(kernel, selection->device) || (dtype && kernel->dtype != dtype) ||
             (format && strcmp(kernel->format, format) != 0) ||
             (pattern && fnmatch(pattern, kernel->op, 0) != 0) ||
@@ -203,8 +200,7 @@ int cli_select(const cli_arguments *arguments, bool with_yardstick, int64_t time
 
 void cli_selection_free(cli_selection *selection) {
     free(selection->kernels);
-    if (selection->all)
-        opreg_list_destroy(selection->all);
+    free(selection->all);
     if (selection->ctx)
         opreg_context_destroy(selection->ctx);
     if (selection->yardstick)
@@ -220,8 +216,8 @@ bool cli_can_compare(const cli_selection *selection, const opreg_kernel_info *ke
         check_append(reason, "check cannot make a matrix in the format %s", kernel->format);
         return false;
     }
-    for (int64_t i = 0; i < opreg_list_count(selection->all); i++) {
-        const opreg_kernel_info *other = opreg_list_item(selection->all, i);
+    for (int64_t i = 0; i < selection->all_count; i++) {
+        const opreg_kernel_info *other = &selection->all[i];
         if (other->dtype == kernel->dtype && strcmp(other->op, kernel->op) == 0 && is_on(other, "cpu") &&
             strcmp(other->format, kernel->format) == 0 && strcmp(other->provider, selection->against) == 0)
             return true;

@@ -75,6 +75,18 @@ static inline opreg_tensor opreg_axis_last(const opreg_tensor *x, int32_t axis) 
     return view;
 }
 
+/// For concat, which `joins`, and split: copies between each piece and its place in `whole`.
+static inline opreg_status opreg_for_pieces(opreg_context *ctx, opreg_tensor whole, opreg_tensor_list pieces,
+                                            int32_t axis, bool joins,
+                                            opreg_status (*copy)(opreg_context *ctx, const opreg_tensor *from, const opreg_tensor *to)) {
+    for (const opreg_tensor *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
+        whole.shape[axis] = piece->shape[axis];
+        OPREG_TRY(joins ? copy(ctx, piece, &whole) : copy(ctx, &whole, piece));
+        whole.offset += whole.shape[axis] * whole.strides[axis] * opreg_dtype_size(whole.dtype);
+    }
+    return OPREG_OK;
+}
+
 /// `reduce(x, axis, keepdims)`
 static inline void opreg_shape_reduce(const opreg_tensor *x, uint32_t axes, bool keepdims,
                                       opreg_tensor *out) {

@@ -1,4 +1,5 @@
 // Elementwise operations of two tensors.
+// @replaces add subtract multiply: numeric
 #include "elementwise/loop.h"
 
 #ifdef CPU_FOR_INTEGER // Wrapping arithmetic is the same with a sign as without.

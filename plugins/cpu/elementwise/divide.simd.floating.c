@@ -1,4 +1,5 @@
 // Real division.
+// @replaces divide: floating
 #include "elementwise/loop.h"
 
 enum { DIVIDE_COST = 2 };

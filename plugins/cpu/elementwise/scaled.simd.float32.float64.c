@@ -1,4 +1,5 @@
 // scaled_sum, with alpha as a third input that broadcasts.
+// @replaces scaled_sum: float32 float64
 #include "elementwise/loop.h"
 
 static inline vec scaled_sum_lanes(const vec *x) {

@@ -1,4 +1,5 @@
 // Elementwise operations of one real tensor.
+// @replaces exp: floating
 #include "elementwise/exp.h"
 #include "elementwise/loop.h"
 

@@ -1,4 +1,5 @@
 // Copies between complex operands and the real product that stands for theirs: see complex_form.
+// @replaces matmul: complex
 #include "product.h"
 
 static inline double get(const product *work, matrix x, int64_t row, int64_t column, int64_t part) {

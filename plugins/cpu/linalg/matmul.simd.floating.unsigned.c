@@ -1,4 +1,6 @@
 // The matmul kernels. Complex dtypes run on the code of their parts, and signed ones on that of unsigned.
+// vecdot reaches this through its composite.
+// @replaces matmul vecdot: integer floating
 #include "element.h"
 #include "product.h"
 

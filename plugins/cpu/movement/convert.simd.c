@@ -1,4 +1,5 @@
 // copy and astype.
+// @replaces copy astype: all
 #include "movement/convert.h"
 #include "elementwise/map.h"
 

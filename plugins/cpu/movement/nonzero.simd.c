@@ -1,4 +1,5 @@
 // nonzero: one pass makes a bit of each element and counts them, and a second turns the bits into indices.
+// @replaces nonzero: all
 #include "movement/convert.h"
 #include "parallel.h"
 

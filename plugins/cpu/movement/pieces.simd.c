@@ -1,4 +1,5 @@
 // concat and split: copies between a whole tensor and the pieces that lie along one of its axes.
+// @replaces concat split: all
 #include "elementwise/map.h"
 #include "parallel.h"
 

@@ -1,6 +1,7 @@
 // softmax, in three passes over a block of lines: the largest, the exponentials and their sum, the quotients.
 //
 // NaN, +inf or a line of -inf makes some x - largest NaN, and so the sum and the whole line.
+// @replaces softmax: floating
 #include "elementwise/exp.h"
 #include "neural/lines.h"
 

@@ -1,4 +1,5 @@
 // Reductions of integers and bool, as loops that the compiler vectorises. Their order changes no result.
+// @replaces sum max: bool integer
 #include "element.h"
 #include "reduction/reduce.h"
 

@@ -1,4 +1,5 @@
 // Reductions of floating and complex tensors.
+// @replaces sum max: floating complex
 #include "reduction/fold.h"
 
 #include <math.h>

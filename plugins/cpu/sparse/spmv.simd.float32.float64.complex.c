@@ -1,4 +1,5 @@
 // The spmv kernel on CSR: shares the rows among threads, and scales their sums.
+// @replaces spmv: all
 #include "parallel.h"
 #include "slices.h"
 

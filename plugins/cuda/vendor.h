@@ -1,0 +1,11 @@
+// CUDA, as a vendor of the shared GPU backend.
+#ifndef OPREG_PLUGIN_CUDA_VENDOR_H
+#define OPREG_PLUGIN_CUDA_VENDOR_H
+
+#include "gpu.h"
+
+extern gpu_vendor cuda_vendor;
+
+opreg_status cuda_compile(const gpu_device *device, const char *source, void **image, int64_t *bytes, opreg_sink *log);
+
+#endif

@@ -1,0 +1,11 @@
+# This folder is no plugin. It holds all that the cuda and hip plugins share, and each includes this file.
+if(NOT TARGET gpu_objects)
+  file(GLOB gpu_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.c)
+  add_library(gpu_objects OBJECT ${gpu_sources})
+  target_link_libraries(gpu_objects PRIVATE opreg::headers)
+  add_dependencies(gpu_objects operations_objects)
+  opreg_embed(gpu_objects gpu_prelude plugins/gpu/prelude.cu)
+endif()
+set(gpu_folder ${CMAKE_CURRENT_LIST_DIR})
+set(gpu_tuned_source ${CMAKE_CURRENT_LIST_DIR}/kernels/tuned.cu)
+file(GLOB gpu_tuned_files CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/kernels/*)

@@ -1,0 +1,12 @@
+set(rows "")
+foreach(kernel IN LISTS portable_kernels)
+  string(REPLACE " " ";" words ${kernel})
+  portable_row(row ${words})
+  string(APPEND rows "${row}")
+endforeach()
+file(CONFIGURE OUTPUT rows.inc CONTENT "${rows}")
+
+opreg_add_builtin_plugin(portable SOURCES assemble.c build.c disk.c OBJECTS launch_objects)
+opreg_embed(portable_objects portable_library NAMED ${portable_files})
+opreg_embed(portable_objects portable_c11 kernels/c11.h)
+target_include_directories(portable_objects PUBLIC ${PROJECT_SOURCE_DIR} ${portable_generated})

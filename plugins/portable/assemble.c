@@ -1,0 +1,164 @@
+// Makes a program's text: a prelude, and then the files that some names need, each after those it depends on.
+#include "portable.h"
+
+#include <stdlib.h>
+
+/// The path and the text of each file, each ended by a zero, up to an empty path.
+extern const char portable_library[];
+extern const char portable_c11[];
+
+typedef struct word {
+    const char *start;
+    int length;
+} word;
+
+typedef struct unit {
+    opreg_source_file file;
+    enum { UNSEEN, OPEN, WRITTEN } state;
+} unit;
+
+/// A name that is wanted, and the one that wants it.
+typedef struct chain {
+    word name;
+    const struct chain *wanted_by;
+} chain;
+
+typedef struct assembly {
+    opreg_context *ctx;
+    unit *units;
+    int64_t count, callers; ///< The caller's come first.
+    FILE *out;
+} assembly;
+
+static word next_word(const char **text) {
+    *text += strspn(*text, " \t,");
+    word found = {*text, (int)strcspn(*text, " \t,\r\n")};
+    *text += found.length;
+    return found;
+}
+
+static bool same_words(word a, word b) {
+    return a.length == b.length && memcmp(a.start, b.start, (size_t)a.length) == 0;
+}
+
+/// Gives what follows the next `// @tag` among the comments and blank lines that open a file, or NULL.
+static const char *next_tag(const char *text, const char *tag) {
+    while (text += strspn(text, " \t\r\n"), strncmp(text, "//", 2) == 0) {
+        text += strspn(text, "/");
+        if (same_words(next_word(&text), (word){tag, (int)strlen(tag)}))
+            return text;
+        text += strcspn(text, "\r\n");
+    }
+    return NULL;
+}
+
+static bool provides(const unit *each, word name) {
+    for (const char *rest = each->file.text; (rest = next_tag(rest, "@provides"));)
+        for (word next; (next = next_word(&rest)).length > 0;)
+            if (same_words(next, name))
+                return true;
+    return false;
+}
+
+/// Writes "a -> b -> c", as far as it fits, and returns its length.
+static size_t write_chain(const chain *last, char *text, size_t size) {
+    size_t used = last->wanted_by ? write_chain(last->wanted_by, text, size) : 0;
+    (void)snprintf(text + used, size - used, "%s%.*s", used ? " -> " : "", last->name.length, last->name.start);
+    return strlen(text);
+}
+
+static opreg_status refuse(const assembly *a, opreg_status status, const char *why, const chain *last) {
+    char names[800];
+    write_chain(last, names, sizeof names);
+    return opreg_fail(a->ctx, status, "%s '%.*s': %s", why, last->name.length, last->name.start, names);
+}
+
+static opreg_status add_names(const assembly *a, const char **names, const chain *wanted_by);
+
+static opreg_status add_name(const assembly *a, const chain *wanted) {
+    unit *found = a->units, *end = a->units + a->count;
+    while (found < end && !provides(found, wanted->name))
+        found++;
+    if (found == end)
+        return refuse(a, OPREG_NOT_FOUND, "no file provides", wanted);
+    for (const unit *other = found + 1; other < a->units + a->callers; other++)
+        if (provides(other, wanted->name))
+            return opreg_fail(a->ctx, OPREG_CONFLICT, "both %s and %s provide '%.*s'", found->file.path,
+                              other->file.path, wanted->name.length, wanted->name.start);
+    if (found->state == OPEN)
+        return refuse(a, OPREG_CYCLE, "a cycle of dependencies leads back to the file of", wanted);
+    if (found->state == WRITTEN)
+        return OPREG_OK;
+    found->state = OPEN;
+    for (const char *rest = found->file.text; (rest = next_tag(rest, "@depends"));)
+        OPREG_TRY(add_names(a, &rest, wanted));
+    found->state = WRITTEN;
+    portable_write_file(a->out, found->file);
+    return OPREG_OK;
+}
+
+static opreg_status add_names(const assembly *a, const char **names, const chain *wanted_by) {
+    for (word next; (next = next_word(names)).length > 0;)
+        OPREG_TRY(add_name(a, &(chain){next, wanted_by}));
+    return OPREG_OK;
+}
+
+static const char *without_mark(const char *text) {
+    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
+}
+
+void portable_write_file(FILE *out, opreg_source_file file) {
+    (void)fputs("#line 1 \"", out);
+    for (const char *at = file.path; *at; at++)
+        (void)fputc(*at == '"' || *at == '\\' || (unsigned char)*at < ' ' ? '/' : *at, out);
+    (void)fprintf(out, "\"\n%s\n", without_mark(file.text));
+}
+
+/// With `units` NULL, only counts them.
+static int64_t list_library(unit *units) {
+    int64_t count = 0;
+    for (const char *path = portable_library; *path; count++) {
+        const char *text = path + strlen(path) + 1;
+        if (units)
+            units[count].file = (opreg_source_file){path, text};
+        path = text + strlen(text) + 1;
+    }
+    return count;
+}
+
+static opreg_status write_program(const assembly *a, const portable_request *request) {
+    const opreg_compiler *compiler = a->ctx->host->extension(a->ctx, OPREG_COMPILER, OPREG_COMPILER_VERSION);
+    const opreg_device_properties *properties = a->ctx->host->properties(a->ctx);
+    (void)fprintf(a->out,
+                  "#define DTYPE %d\n#define VARIANT %d\n#define BLOCK %" PRId64 "\n#define HAS_FLOAT64 %d\n",
+                  request->dtype, request->variant, request->block,
+                  !properties || opreg_dtype_in(OPREG_FLOAT64, properties->dtypes));
+    portable_write_file(a->out, (opreg_source_file){"prelude", compiler && compiler->prelude ? compiler->prelude : portable_c11});
+    for (const char *rest = request->names; *(rest += strspn(rest, "\r\n"));)
+        OPREG_TRY(add_names(a, &rest, NULL));
+    return OPREG_OK;
+}
+
+opreg_status portable_assemble(opreg_context *ctx, const portable_request *request,
+                               const opreg_source_file *files, int64_t file_count, char **text) {
+    assembly a = {.ctx = ctx, .count = file_count + list_library(NULL), .callers = file_count};
+    size_t length;
+    *text = NULL;
+    a.units = calloc((size_t)a.count + 1, sizeof *a.units);
+    a.out = a.units ? open_memstream(text, &length) : NULL;
+    opreg_status status = OPREG_OK;
+    bool has_memory = a.out;
+    if (has_memory) {
+        for (int64_t i = 0; i < file_count; i++)
+            a.units[i].file = (opreg_source_file){files[i].path, without_mark(files[i].text)};
+        list_library(a.units + file_count);
+        status = write_program(&a, request);
+        has_memory = portable_close(a.out);
+    }
+    free(a.units);
+    if (status == OPREG_OK && has_memory)
+        return OPREG_OK;
+    free(*text);
+    *text = NULL;
+    return status == OPREG_OK ? portable_no_memory(ctx) : status;
+}

@@ -1,0 +1,66 @@
+// What the files of the portable plugin share.
+#ifndef OPREG_PORTABLE_H
+#define OPREG_PORTABLE_H
+
+#include <opreg/program.h>
+
+/// What a program's text is specialised for.
+typedef struct portable_request {
+    const char *names;
+    opreg_dtype dtype;
+    int32_t variant;
+    int64_t block;
+} portable_request;
+
+typedef struct portable_bytes {
+    char *data;
+    size_t count;
+} portable_bytes;
+
+/// Closes a stream, and says whether all was written.
+static inline bool portable_close(FILE *stream) {
+    bool whole = !ferror(stream);
+    return fclose(stream) == 0 && whole;
+}
+
+static inline opreg_status portable_no_memory(opreg_context *ctx) {
+    (void)opreg_fail(ctx, OPREG_OUT_OF_MEMORY, "out of memory for a program");
+    return OPREG_OUT_OF_MEMORY;
+}
+
+// assemble.c
+
+/// Writes the text so that a compiler's messages give its own path and lines.
+void portable_write_file(FILE *out, opreg_source_file file);
+/// The caller frees `text`.
+opreg_status portable_assemble(opreg_context *ctx, const portable_request *request,
+                               const opreg_source_file *files, int64_t file_count, char **text);
+
+// build.c
+
+/// `request->names` must be a literal, since its address is the key.
+opreg_status portable_build_request(opreg_context *ctx, const portable_request *request,
+                                    const opreg_program **program);
+opreg_status portable_build_source(opreg_context *ctx, const opreg_source *source,
+                                   const opreg_program **program);
+opreg_status portable_launch(opreg_context *ctx, const opreg_program *program, const opreg_launch *launch);
+
+// disk.c
+
+/// Each registry's settings for the cache are offered as this service.
+#define PORTABLE_DISK "portable.disk"
+
+typedef struct portable_disk {
+    int64_t most_bytes;
+    struct portable_disk *next;
+    char folder[];
+} portable_disk;
+
+uint64_t portable_hash(const void *bytes, size_t count);
+/// Reads the plugin's options. Gives NULL where there is to be no cache.
+opreg_status portable_disk_configure(const opreg_host *host, opreg_plugin *plugin, const portable_disk **disk);
+/// Gives OPREG_NOT_FOUND, or OPREG_BAD_FILE for an entry that is damaged. The caller frees `binary`.
+opreg_status portable_disk_read(const portable_disk *disk, portable_bytes key, portable_bytes *binary);
+bool portable_disk_write(const portable_disk *disk, portable_bytes key, portable_bytes binary);
+
+#endif

@@ -27,7 +27,8 @@ target_compile_definitions(test_support PUBLIC TEST_PLUGIN_DIR="${test_plugin_di
 if(OPREG_DLPACK_INCLUDE)
   target_include_directories(test_support SYSTEM PUBLIC ${OPREG_DLPACK_INCLUDE})
 endif()
-add_dependencies(test_support test_plugins)
+add_subdirectory(standins)
+add_dependencies(test_support test_plugins standins)
 
 set(skipped 77)
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c */test_*.py)

@@ -1,4 +1,4 @@
-# opreg-bench, against the libtorch, MKL and oneDNN of the conda environment OPREG_PEERS.
+# opreg-bench, against the libtorch, MKL and oneDNN of the conda environment OPREG_PEERS, and CLBlast.
 enable_language(CXX)
 
 set(peers "")
@@ -11,6 +11,9 @@ foreach(name dnnl torch_cpu c10 mkl_intel_lp64 mkl_gnu_thread mkl_core omp)
   list(APPEND peers -Wl,${OPREG_PEERS}/lib/lib${name}.so)
 endforeach()
 
+find_package(OpenCL REQUIRED)
+find_library(CLBLAST clblast REQUIRED)
+
 add_executable(opreg_bench_peak dispatch/peak.c)
 set_target_properties(opreg_bench_peak PROPERTIES OUTPUT_NAME opreg-bench-peak
   RUNTIME_OUTPUT_DIRECTORY ${OPREG_BIN_DIR})
@@ -21,7 +24,7 @@ opreg_compile_declarations(opreg_bench NAME noop FILES dispatch/noop.op)
 target_include_directories(opreg_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(opreg_bench SYSTEM PRIVATE ${OPREG_PEERS}/include)
 target_compile_options(opreg_bench PRIVATE -fopenmp)
-target_link_libraries(opreg_bench PRIVATE opreg_tools ${CMAKE_DL_LIBS} ${peers})
+target_link_libraries(opreg_bench PRIVATE opreg_tools ${CMAKE_DL_LIBS} OpenCL::OpenCL ${CLBLAST} ${peers})
 # The peers need a newer libstdc++ than the compiler's, and get their own at run time. New dtags let
 # LD_LIBRARY_PATH choose another libopreg.
 target_link_options(opreg_bench PRIVATE LINKER:--no-as-needed,--allow-shlib-undefined,--enable-new-dtags

@@ -34,14 +34,14 @@ Cases cases_of(const Suite &suite) {
     return cases;
 }
 
-void Case::run(const std::vector<Array> &outputs, Tolerance tolerance) {
+void Case::run(const std::vector<Array> &outputs, Tolerance tolerance, const Staging &staging) {
     if (!sides_.front().loop || sides_.size() < 2)
         throw std::logic_error("a case needs both our side and a peer");
     auto left_out = [&](const Side &side) { return side.name.rfind(peers_, 0) != 0; };
     sides_.erase(std::remove_if(sides_.begin() + 1, sides_.end(), left_out), sides_.end());
     if (sides_.size() < 2)
         return;
-    compare(sides_, outputs, tolerance);
+    compare(sides_, outputs, tolerance, staging);
     std::vector<double> ns = time_sides(sides_, quick_);
     auto best = std::min_element(ns.begin() + 1, ns.end());
     result.ours_ns = ns.front();

@@ -43,6 +43,11 @@ struct Tolerance {
     const Array *magnitude = nullptr;
 };
 
+/// Where the sides compute on a device: how outputs get there before they are compared, and come back.
+struct Staging {
+    std::function<void()> send = [] {}, fetch = [] {};
+};
+
 struct Result {
     std::string suite, name;
     int threads;
@@ -95,7 +100,7 @@ class Case {
     }
 
     /// Throws if a peer's outputs differ from ours. Otherwise times all sides, and fills `result`.
-    void run(const std::vector<Array> &outputs, Tolerance tolerance = {});
+    void run(const std::vector<Array> &outputs, Tolerance tolerance = {}, const Staging &staging = {});
 
     opreg_context *const ctx;
     Result &result;
@@ -111,12 +116,14 @@ struct Suite {
     bool threaded;       ///< Runs on one thread and again on all.
     double goal;         ///< That of its cases, unless they set their own.
     bool every_mkl_path; ///< Peers named "MKL ..." run on each of MKL's code paths: see mkl_path.h.
+    double mean_goal = 0; ///< For the geometric mean of its ratios; 0 for none.
 };
 
 inline constexpr Suite dispatch_suite = {"dispatch", false, 0, false};
 inline constexpr Suite dense_suite = {"dense", true, 0.9, true};
 inline constexpr Suite sparse_suite = {"sparse", true, 0.9, true};
-inline constexpr const Suite *suites[] = {&dispatch_suite, &dense_suite, &sparse_suite};
+inline constexpr Suite device_suite = {"device", false, 0.8, false, 1};
+inline constexpr const Suite *suites[] = {&dispatch_suite, &dense_suite, &sparse_suite, &device_suite};
 
 struct Size {
     int rows, columns;

@@ -14,10 +14,12 @@ namespace {
 // The sides share their outputs. Two fillers make an element that either leaves unwritten a mismatch.
 constexpr int our_filler = 0xff, peer_filler = 0x7f;
 
-void run_once(const Side &side, const std::vector<Array> &outputs, int filler) {
+void run_once(const Side &side, const std::vector<Array> &outputs, int filler, const Staging &staging) {
     for (const Array &output : outputs)
         std::memset(output.data<void>(), filler, output.bytes());
+    staging.send();
     side.loop(1);
+    staging.fetch();
 }
 
 /// Like `unequal_numbers`, this gives the first difference in words, or nothing.
@@ -67,14 +69,14 @@ std::string difference(const Array &ours, const Array &theirs, Tolerance toleran
 
 } // namespace
 
-void compare(const std::vector<Side> &sides, const std::vector<Array> &outputs, Tolerance tolerance) {
-    run_once(sides.front(), outputs, our_filler);
+void compare(const std::vector<Side> &sides, const std::vector<Array> &outputs, Tolerance tolerance, const Staging &staging) {
+    run_once(sides.front(), outputs, our_filler, staging);
     std::vector<Array> ours;
     ours.reserve(outputs.size());
     for (const Array &output : outputs)
         ours.push_back(Array::copy_of(output.descriptor()));
     for (auto peer = sides.begin() + 1; peer != sides.end(); ++peer) {
-        run_once(*peer, outputs, peer_filler);
+        run_once(*peer, outputs, peer_filler, staging);
         for (size_t i = 0; i < outputs.size(); i++)
             if (std::string text = difference(ours[i], outputs[i], tolerance); !text.empty())
                 throw std::runtime_error("opreg and " + peer->name + " disagree on output " +

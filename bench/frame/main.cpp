@@ -16,7 +16,8 @@ namespace {
 constexpr char usage[] =
     R"(usage: opreg-bench [SUITE] [--case GLOB]... [--threads N] [--quick] [--json | --markdown | --list]
 
-Times opreg beside libtorch, MKL and oneDNN. SUITE is dispatch, dense or sparse; the default is all of them.
+Times opreg beside libtorch, MKL, oneDNN and CLBlast. SUITE is dispatch, dense, sparse or device; the default
+is all of them.
 
   --case GLOB   only the cases whose names match, such as 'add/*'
   --threads N   run dense and sparse on N threads, and not on one and then on all

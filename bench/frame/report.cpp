@@ -124,6 +124,19 @@ void print_goal_count(FILE *stream, const std::vector<Result> &results) {
         goals += (result.goal > 0) + result.peak_mib.has_value();
         met += (result.goal > 0 && fast_enough(result)) + (result.peak_mib && small_enough(result));
     }
+    for (const Suite *suite : suites) {
+        double logarithms = 0, count = 0;
+        for (const Result &result : results) {
+            logarithms += result.suite == suite->name ? std::log(result.ratio()) : 0;
+            count += result.suite == suite->name;
+        }
+        if (suite->mean_goal == 0 || count == 0)
+            continue;
+        const double mean = std::exp(logarithms / count);
+        (void)fprintf(stream, "\nThe geometric mean of the %s suite is %s, and its goal %g.\n", suite->name, number(mean).c_str(), suite->mean_goal);
+        goals++;
+        met += mean >= suite->mean_goal;
+    }
     (void)fprintf(stream, "\n%d of %d goals met. A ratio is the peer's time over opreg's.\n", met, goals);
 }
 

@@ -21,6 +21,12 @@ CUresult cuInit(unsigned flags) {
     return flags ? CUDA_ERROR_INVALID_VALUE : standin_count() ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
 }
 
+/// The real NVRTC asks for this.
+CUresult cuGetExportTable(const void **table, const CUuuid *name) {
+    (void)table, (void)name;
+    return CUDA_ERROR_NOT_SUPPORTED;
+}
+
 CUresult cuDriverGetVersion(int *version) {
     *version = CUDA_VERSION;
     return CUDA_SUCCESS;

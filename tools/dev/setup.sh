@@ -60,7 +60,19 @@ need_for_build() {
         pc:libcjson=libcjson-dev pc:zlib=zlib1g-dev "$@"
 }
 
+need_for_opencl() {
+    need file:/usr/include/CL/cl.h=ocl-icd-opencl-dev file:/etc/OpenCL/vendors/pocl.icd=pocl-opencl-icd "$@"
+}
+
+# Without HIP's toolchain, its plugin is left out and its tests are skipped. CUDA's is used where it is found.
+want_hip() {
+    has hipcc || { [[ $(uname -m) == x86_64 ]] && provide hipcc=hipcc file:/usr/include/hip/hiprtc.h=libamdhip64-dev \
+        file:/usr/share/doc/rocm-device-libs=rocm-device-libs; } || say "hipcc is missing, so the hip plugin is left out"
+}
+
 need_for_tests() {
+    need_for_opencl oclgrind=oclgrind
+    want_hip
     need_for_build c++=g++ pc:check=check python3=python3 py:ensurepip=python3-venv file:/usr/share/i18n/locales=locales "$@"
     if ! cmp -s requirements-dev.txt "$venv/requirements.txt" || ! "$venv/bin/python" -c '' 2>/dev/null; then
         say "installing the packages of requirements-dev.txt into $venv"
@@ -95,6 +107,7 @@ need_for_lint() {
 
 need_for_bench() {
     need_for_build c++=g++
+    need_for_opencl file:/usr/include/clblast.h=libclblast-dev
     [[ -e $peers/lib/libtorch_cpu.so && -e $peers/include/mkl.h && -e $peers/include/dnnl.h ]] && return
     local conda
     conda=$(command -v micromamba || command -v mamba || command -v conda) ||

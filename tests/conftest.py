@@ -12,6 +12,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 def pytest_addoption(parser):
     parser.addoption("--build", default=ROOT / "build" / "dev", help="the build folder to test")
+    parser.addoption("--every-kernel", action="store_true", help="check all kernels on devices, not a sample")
 
 
 class Program:
@@ -22,6 +23,7 @@ class Program:
         self.folder = folder
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("OPREG_")}
         self.env.update(XDG_CONFIG_HOME=str(folder / "config"), XDG_DATA_HOME=str(folder / "data"))
+        self.env.update(XDG_CACHE_HOME=str(folder / "cache"))
 
     def __call__(self, *arguments, status=0, env=None, before=(), **options):
         """Asserts the exit status, unless it is None. `before` is a launcher, such as qemu."""

@@ -8,12 +8,24 @@
 #include "args.h"
 #include "random.h"
 
+#include <float.h>
+
 /// What chooses a kernel on one device.
 typedef struct check_key {
     const opreg_op *op;
     opreg_dtype dtype;
     const char *format;
+    bool flushes; ///< The device does not keep subnormals.
 } check_key;
+
+static inline bool check_device_flushes(const opreg_context *context) {
+    return opreg_context_properties(context) && !opreg_context_properties(context)->keeps_subnormals;
+}
+
+/// The least normal number of the type that `dtype` is computed in.
+static inline double check_least_computed(opreg_dtype dtype) {
+    return opreg_dtype_real(dtype) == OPREG_FLOAT64 ? DBL_MIN : FLT_MIN;
+}
 
 typedef enum check_sizes {
     SIZES_SINGLE,   ///< No axes, or every size 1.

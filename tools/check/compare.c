@@ -10,6 +10,7 @@
 /// Counts the elements of one output that are wrong, and remembers the first.
 typedef struct tally {
     opreg_closeness rule;
+    bool flushes;
     int64_t wrong, position;
     opreg_scalar got, expected;
     double error, allowed, worst;
@@ -20,7 +21,7 @@ static tally start_tally(const check_case *c) {
     bool products = schema->tolerance > 0 && (schema->input_count > 1 || !c->pointwise);
     // The sign of a sum that is zero depends on whether its terms were rounded.
     bool signed_zeros = c->pointwise && !(schema->flags & OPREG_SCHEMA_ACCUMULATES);
-    return (tally){.rule = {schema->tolerance, signed_zeros, products}};
+    return (tally){.rule = {schema->tolerance, signed_zeros, products}, .flushes = c->key.flushes};
 }
 
 /// `scale` is NULL where the error is relative to the expected value.
@@ -32,6 +33,8 @@ static void judge(tally *t, int64_t position, opreg_scalar got, opreg_scalar exp
     // The terms of a sum may overflow their dtype although the sum does not.
     double size = scale && !isnan(scale->real) ? fabs(scale->real) : opreg_finite_size(expected);
     double allowed = opreg_allowed_error(t->rule.tolerance, got, expected, size);
+    if (t->flushes)
+        allowed += hypot(1, expected.imag != 0) * check_least_computed(expected.dtype);
     if (error <= allowed) {
         t->worst = fmax(t->worst, error / allowed);
     } else if (t->wrong++ == 0) {

@@ -120,6 +120,18 @@ static void fill(const source *from, const opreg_tensor *tensor) {
     }
 }
 
+/// For a device that flushes subnormals: no element is left that is one, or whose product with another is.
+static void zero_tiny(const source *from, const opreg_tensor *tensor) {
+    void *data = opreg_tensor_data(tensor);
+    const double least = sqrt(check_least_computed(from->dtype));
+    const int64_t count = (int64_t)check_tensor_bytes(tensor) / check_element_size(from->dtype);
+    for (int64_t i = 0; i < count; i++) {
+        const double value = opreg_element_get(from->dtype, data, i).real;
+        if (fabs(value) < least)
+            set_real(from, data, i, copysign(0, value));
+    }
+}
+
 static void choose_range(const check_case *c, const opreg_param *param, source *from) {
     double range = from->integer ? integer_range : float_range;
     bool sampled = param->flags & OPREG_PARAM_RANGE;
@@ -201,6 +213,8 @@ void check_fill_inputs(check_case *c) {
         choose_range(c, slot->param, &from);
         check_give_memory(c->arena, slot->tensor);
         fill(&from, slot->tensor);
+        if (c->key.flushes && !from.integer)
+            zero_tiny(&from, slot->tensor);
     }
 }
 

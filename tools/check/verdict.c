@@ -83,6 +83,7 @@ static void run_groups(void *shared) {
         check_append(&p->current.finding.detail, "%s", opreg_last_error());
         return;
     }
+    p->key.flushes = check_device_flushes(p->ctx);
     for (; p->group->name; p->group++) {
         int32_t count = check_group_count(p->group, opreg_op_schema(p->key.op), plan->effort);
         for (int32_t index = 0; index < count; index++) {
@@ -123,7 +124,7 @@ static void run_until_failure(progress *p) {
 
 opreg_status check_kernel(const check_plan *plan, opreg_context *ctx, opreg_context *yardstick,
                           const opreg_kernel_info *kernel, check_verdict *verdict) {
-    check_key key = {NULL, kernel->dtype, kernel->format};
+    check_key key = {.dtype = kernel->dtype, .format = kernel->format};
     OPREG_TRY(opreg_op_find(opreg_context_registry(ctx), kernel->op, &key.op));
     OPREG_TRY(opreg_context_pin(ctx, kernel->provider));
     OPREG_TRY(opreg_context_pin(yardstick, plan->yardstick));

@@ -1,10 +1,10 @@
 // opreg check: compares kernels with the reference on cases that are derived from their declarations.
 #include "check_command.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { USUAL_TIMEOUT_SECONDS = 30, THOROUGH_TIMEOUT_SECONDS = 300, LONGEST_TIMEOUT_SECONDS = 86400 };
+enum { MOST_JOBS = 256 };
 
 static int read_plan(const cli_arguments *arguments, check_plan *plan) {
     bool quick = cli_flag_value(arguments, "--quick"), thorough = cli_flag_value(arguments, "--thorough");
@@ -48,7 +48,15 @@ static void explain_no_cases(const check_plan *plan, cli_checked *checked) {
                      "its declaration accepts no case that was drawn; add a 'case:' clause");
 }
 
-static void check_one(const check_plan *plan, const cli_selection *selection, cli_checked *checked) {
+typedef struct task {
+    const check_plan *plan;
+    const cli_selection *selection;
+} task;
+
+static void check_one(const void *user, int64_t index, cli_checked *checked) {
+    const check_plan *plan = ((const task *)user)->plan;
+    const cli_selection *selection = ((const task *)user)->selection;
+    checked->kernel = selection->kernels[index];
     checked->result = RESULT_UNCHECKED;
     if (!cli_can_compare(selection, checked->kernel, &checked->reason))
         return;
@@ -65,39 +73,41 @@ static void check_one(const check_plan *plan, const cli_selection *selection, cl
         explain_no_cases(plan, checked);
 }
 
-static int check_all(const cli_arguments *arguments, const check_plan *plan, const cli_selection *selection) {
+static int check_all(const cli_arguments *arguments, const check_plan *plan, const cli_selection *selection, int64_t workers) {
+    cli_jobs jobs = {selection->count, check_one, .user = &(task){plan, selection}};
+    if (cli_jobs_start(&jobs, workers) != EXIT_DONE)
+        return EXIT_FAILED;
     cli_report report = {arguments, selection, .as_json = cli_flag_value(arguments, "--json")};
     cli_report_begin(&report, plan->seed);
     for (int64_t first = 0, end = 0; first < selection->count; first = end) {
         while (end < selection->count &&
                strcmp(selection->kernels[end]->op, selection->kernels[first]->op) == 0)
             end++;
-        cli_checked *checked = calloc((size_t)(end - first) + 1, sizeof *checked);
-        if (!checked)
-            return cli_fail("out of memory");
         for (int64_t i = first; i < end; i++) {
             if (!plan->verbose)
                 cli_show_progress(selection->kernels[i], i, selection->count);
-            checked[i - first].kernel = selection->kernels[i];
-            check_one(plan, selection, &checked[i - first]);
+            cli_jobs_await(&jobs, i);
         }
         cli_show_progress(NULL, 0, 0);
-        cli_report_operation(&report, checked, end - first);
-        free(checked);
+        cli_report_operation(&report, &jobs.checked[first], end - first);
     }
+    cli_jobs_end(&jobs);
     return cli_report_end(&report);
 }
 
 static int run_check(const cli_arguments *arguments) {
     check_plan plan = {0};
-    if (read_plan(arguments, &plan) != EXIT_DONE)
+    int64_t workers = 1;
+    if (read_plan(arguments, &plan) != EXIT_DONE || cli_flag_number(arguments, "--jobs", 1, MOST_JOBS, &workers) != EXIT_DONE)
         return EXIT_USAGE;
+    if (workers > 1 && plan.in_process)
+        return cli_misuse(arguments->command, "give --jobs or --no-fork, not both");
     cli_selection selection;
     int status = cli_select(arguments, false, plan.timeout, &selection);
     plan.yardstick = selection.against;
     plan.device = selection.device;
     if (status == EXIT_DONE)
-        status = check_all(arguments, &plan, &selection);
+        status = check_all(arguments, &plan, &selection, workers);
     cli_selection_free(&selection);
     return status;
 }
@@ -122,6 +132,7 @@ const cli_command check_command = {
             {"--thorough", NULL, "many more cases, and some larger than the caches", false},
             {"--against", "P", "the provider to compare with; reference by default", false},
             {"--timeout", "S", "the seconds after which a case has hung; 30, or 300 with --thorough", false},
+            {"--jobs", "N", "check this many kernels at once; 1 by default", false},
             {"--verbose", NULL, "print every case to stderr", false},
             {"--no-fork", NULL, "run kernels in this process, for a debugger", false},
             {"--json", NULL, "print JSON", false},

@@ -62,4 +62,21 @@ void cli_report_operation(cli_report *report, const cli_checked *checked, int64_
 /// Returns the exit status.
 int cli_report_end(cli_report *report);
 
+// check_jobs.c
+
+typedef struct cli_jobs {
+    int64_t count; ///< Of kernels.
+    void (*check)(const void *user, int64_t index, cli_checked *checked);
+    const void *user;
+    cli_checked *checked;   ///< One for each kernel.
+    _Atomic int64_t *marks; ///< Whether each is done, and then the next that a worker is to take.
+    int news;
+} cli_jobs;
+
+/// The first three fields are set. One worker is this process itself. Returns EXIT_DONE, or reports why not.
+int cli_jobs_start(cli_jobs *jobs, int64_t workers);
+/// Returns when `checked[index]` is complete.
+void cli_jobs_await(cli_jobs *jobs, int64_t index);
+void cli_jobs_end(cli_jobs *jobs);
+
 #endif

@@ -11,7 +11,10 @@ MAY_INCLUDE: dict[str, tuple[str, ...]] = {
     "base": (),
     "registry": ("base",),
     "kernels_decl": (),
-    "plugins/*": (),
+    "kernels": (),
+    "plugins/cuda": ("plugins/gpu",),
+    "plugins/hip": ("plugins/gpu",),
+    "plugins/*": ("kernels",),
     "tools/declc": ("base",),
     "tools/formats": ("base",),
     "tools/check": ("base", "tools/formats"),
@@ -26,6 +29,9 @@ MUST_NOT_INCLUDE: dict[str, tuple[str, ...]] = {
     "base": ("opreg/opreg.h", "opreg/ops.h"),
     "registry": ("opreg/ops.h",),
     "kernels_decl": ("opreg/opreg.h",),
+    "kernels": ("opreg/opreg.h",),
+    "plugins/cuda": ("opreg/opreg.h",),
+    "plugins/hip": ("opreg/opreg.h",),
     "plugins/*": ("opreg/opreg.h",),
 }
 
@@ -75,7 +81,7 @@ def main(folder: str) -> int:
         for top in sorted(root.iterdir())
         if top.name not in ("build", "tests") and not top.name.startswith(".")
         for source in sorted(top.rglob("*"))
-        if source.suffix in (".c", ".h", ".cpp", ".hpp")
+        if source.suffix in (".c", ".h", ".cpp", ".hpp", ".cl", ".cu", ".cuh")
     ]
     faults = [fault for source in sources for fault in faults_of(root, source)]
     for fault in faults:

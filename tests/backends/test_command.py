@@ -1,0 +1,86 @@
+"""What the command says of the built-in backends, when they work and when they cannot."""
+
+import pytest
+
+GPUS = ["cuda", "hip"]
+ADD = ("run", "add", "[1,2]", "[3,4]", "--dtype", "f32", "--device")
+
+
+def state_of(opreg, device, **env):
+    return [each for each in opreg.json("devices", env=env) if each["name"].split(":")[0] == device]
+
+
+@pytest.mark.parametrize("device", GPUS)
+def test_each_gpu_is_listed_and_runs_a_tuned_kernel(on, device):
+    opreg = on(device)
+    assert [each["name"] for each in state_of(opreg, device, STANDIN_DEVICES=3)] == [f"{device}:{n}" for n in range(3)]
+    assert opreg(*ADD, f"{device}:1").stdout == "[4.0, 6.0]\n"
+    assert opreg.json(*ADD, device)["provider"] == device
+    assert f"{device}:2" in opreg(*ADD, f"{device}:2", status=1).stderr
+
+
+@pytest.mark.parametrize("device", GPUS)
+def test_a_gpu_that_the_tuned_kernels_were_not_built_for_runs_portable_ones(on, device):
+    assert on(device).json(*ADD, device, env={"STANDIN_NO_IMAGE": 1})["provider"] == "portable"
+
+
+@pytest.mark.parametrize("device", GPUS)
+def test_no_device(on, device):
+    opreg = on(device)
+    (found,) = state_of(opreg, device, STANDIN_DEVICES=0)
+    assert (found["status"], found["reason"].split(":")[0]) == ("unavailable", "no device")
+    assert "no device" in opreg(*ADD, device, env={"STANDIN_DEVICES": 0}, status=1).stderr
+    opreg("doctor", env={"STANDIN_DEVICES": 0})
+
+
+@pytest.mark.parametrize("device", ["opencl", *GPUS])
+def test_no_driver(on, build, tmp_path, device):
+    opreg = on(device)
+    # The loader stops at the first file of the name, though it is no library.
+    for name in ("libOpenCL.so.1", *(file.name for file in (build / "tests/standins/lib").glob("*"))):
+        (tmp_path / name).write_text("")
+    opreg.env["LD_LIBRARY_PATH"] = str(tmp_path)
+    (found,) = state_of(opreg, device)
+    assert (found["status"], found["reason"].split(":")[0]) == ("unavailable", "no driver")
+    assert "no driver" in opreg(*ADD, device, status=1).stderr
+    assert opreg(*ADD, "cpu").stdout == "[4.0, 6.0]\n"
+    opreg("doctor")
+
+
+def test_no_opencl_platform(on, tmp_path):
+    (tmp_path / "none").mkdir()
+    (found,) = state_of(on("opencl"), "opencl", OCL_ICD_VENDORS=tmp_path / "none")
+    assert "no OpenCL platform is installed" in found["reason"]
+
+
+def test_a_call_on_the_cpu_opens_no_vendors_library(opreg):
+    loaded = opreg(*ADD, "cpu", env={"LD_DEBUG": "files"}).stderr
+    assert "portable.so" in loaded
+    assert [name for name in ("libOpenCL", "libcuda", "libnvrtc", "libcublas", "libamdhip") if name in loaded] == []
+
+
+def test_a_dtype_that_the_device_lacks(on):
+    done = on("plain")("run", "exp", "1", "--dtype", "f64", "--device", "plain", env={"OPREG_PLAIN_FLOAT64": "no"}, status=1)
+    assert "has no float64" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("device", "sizes", "words"),
+    [
+        ("cuda", {"block": 48}, "block 48, and it takes 32 to 1024 in steps of 32"),
+        ("cuda", {"block": 2048}, "block 2048"),
+        ("cuda", {"grid": 0}, "grid 0"),
+        ("plain", {"block": 2}, "block 2, and it takes 1 to 1"),
+    ],
+)
+def test_sizes_that_a_kernel_cannot_take_are_named(on, use_sizes, device, sizes, words):
+    opreg = on(device)
+    use_sizes(**sizes)
+    assert words in opreg(*ADD, device, status=1).stderr
+
+
+def test_jobs_change_nothing_in_the_report(opreg, plugin_path):
+    words = ("check", "--plugin", plugin_path("broken"), "--case", "odd-[12]", "--timeout", 2, "--json")
+    alone, shared = (opreg(*words, *jobs, status=1).stdout for jobs in ((), ("--jobs", 3)))
+    assert '"failed"' in alone and alone == shared
+    assert "not both" in opreg("check", "--jobs", 2, "--no-fork", status=2).stderr

@@ -1,0 +1,107 @@
+"""opreg check on each backend: on a sample of the kernels, or with --every-kernel on them all."""
+
+import os
+import platform
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+JOBS = len(os.sched_getaffinity(0))
+
+
+@pytest.fixture
+def conforms(request, opreg):
+    """Checks the kernels that the arguments choose. `sample` narrows them, unless all are asked for."""
+
+    def check(device, *arguments, sample=(), **env):
+        narrowed = () if request.config.getoption("--every-kernel") else sample
+        # The time that one case may take includes compiling.
+        words = ("check", "--device", device, "--jobs", JOBS, "--timeout", 120, *arguments, *narrowed)
+        report = opreg.json(*words, env=env, status=None)
+        assert [kernel for kernel in report["kernels"] if kernel["result"] != "passed"] == []
+        assert report["ok"]
+        return report["kernels"]
+
+    return check
+
+
+def real_compiler(device):
+    """The vendor's own library, which the stand-in then asks to compile each program too."""
+    if device == "cuda":
+        nvcc = Path(shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc").resolve()
+        found = sorted(nvcc.parent.parent.glob("lib64/libnvrtc.so.*"))
+    else:
+        lines = subprocess.run(["/sbin/ldconfig", "-p"], capture_output=True, text=True, check=True).stdout
+        found = [line.split()[-1] for line in lines.splitlines() if "libhiprtc.so." in line]
+        found += [line.split()[-1] for line in lines.splitlines() if "libamdhip64.so." in line]
+    if not found:
+        pytest.skip(f"the run-time compiler of {device} is not installed")
+    return found[0]
+
+
+def test_two_callbacks_give_a_device_every_operation(on, conforms):
+    opreg = on("plain")
+    kernels = conforms("plain", "--quick", sample=("--dtype", "float32"))
+    assert {kernel["op"] for kernel in kernels} == {kernel["op"] for kernel in opreg.json("list", "--provider", "reference")}
+
+
+def test_a_device_without_float64(on, conforms):
+    on("plain")
+    assert conforms("plain", "--quick", "--dtype", "complex64", "--provider", "portable", OPREG_PLAIN_FLOAT64="no")
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the plain device flushes on x86-64 only")
+def test_subnormals_must_be_kept_unless_the_device_says_otherwise(on, conforms):
+    opreg = on("plain")
+    assert conforms("plain", "--dtype", "float32", "--provider", "portable", OPREG_PLAIN_SUBNORMALS="flushed")
+    words = ("check", "add", "--device", "plain", "--dtype", "float32", "--case", "subnormal-*")
+    assert "subnormal-" in opreg(*words, env={"OPREG_PLAIN_SUBNORMALS": "lost"}, status=1).stdout
+
+
+def test_opencl(on, conforms):
+    on("opencl")
+    kernels = conforms("opencl", sample=("--dtype", "float32"))
+    assert {kernel["provider"] for kernel in kernels} == {"opencl", "portable", "composite"}
+
+
+def test_opencl_with_groups_as_on_a_gpu(on, conforms, use_sizes):
+    on("opencl")
+    use_sizes(block=24, grid=5)
+    assert conforms("opencl", "--dtype", "float64", sample=("--provider", "opencl"))
+
+
+def test_oclgrind_finds_no_race_and_no_bad_access(on_oclgrind, use_sizes, request):
+    use_sizes(block=6, grid=3)
+    chosen = "*" if request.config.getoption("--every-kernel") else "[mns]*"
+    done = on_oclgrind("check", chosen, "--device", "opencl", "--dtype", "f32", "--quick", "--jobs", JOBS)
+    # It reports on stderr, and leaves the exit status alone.
+    assert done.stderr == ""
+
+
+@pytest.mark.parametrize(("device", "warp"), [("cuda", 32), ("hip", 32), ("hip", 64)])
+def test_the_tuned_kernels_of_gpus(on, conforms, device, warp):
+    on(device)
+    kernels = conforms(device, "--provider", device, sample=("--quick",), STANDIN_WARP=warp)
+    assert {"add", "sum", "softmax", "matmul", "spmv"} <= {kernel["op"] for kernel in kernels}
+
+
+def test_the_tuned_kernels_with_other_sizes(on, conforms, use_sizes):
+    on("cuda")
+    use_sizes(block=96, grid=3)
+    assert conforms("cuda:1", "--provider", "cuda", "--dtype", "float32", sample=("--quick",))
+
+
+def test_cublas(on, conforms):
+    opreg = on("cuda")
+    if "cublas" not in {plugin["name"] for plugin in opreg.json("plugins")}:
+        pytest.skip("cuBLAS's headers were not found")
+    assert conforms("cuda", "--provider", "cublas", sample=("--quick",))
+
+
+@pytest.mark.parametrize(("device", "dtype"), [("cuda", "float16"), ("hip", "complex64")])
+def test_the_portable_kernels_of_gpus_which_the_real_compilers_take_too(on, conforms, device, dtype):
+    on(device)
+    env = {"STANDIN_REAL_COMPILER": real_compiler(device), "STANDIN_WARP": 64}
+    assert conforms(device, "--provider", "portable", "--quick", sample=("--dtype", dtype), **env)

@@ -77,10 +77,3 @@ def test_sizes_that_a_kernel_cannot_take_are_named(on, use_sizes, device, sizes,
     opreg = on(device)
     use_sizes(**sizes)
     assert words in opreg(*ADD, device, status=1).stderr
-
-
-def test_jobs_change_nothing_in_the_report(opreg, plugin_path):
-    words = ("check", "--plugin", plugin_path("broken"), "--case", "odd-[12]", "--timeout", 2, "--json")
-    alone, shared = (opreg(*words, *jobs, status=1).stdout for jobs in ((), ("--jobs", 3)))
-    assert '"failed"' in alone and alone == shared
-    assert "not both" in opreg("check", "--jobs", 2, "--no-fork", status=2).stderr

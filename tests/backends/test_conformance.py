@@ -75,7 +75,8 @@ def test_opencl_with_groups_as_on_a_gpu(on, conforms, use_sizes):
 def test_oclgrind_finds_no_race_and_no_bad_access(on_oclgrind, use_sizes, request):
     use_sizes(block=6, grid=3)
     chosen = "*" if request.config.getoption("--every-kernel") else "[mns]*"
-    done = on_oclgrind("check", chosen, "--device", "opencl", "--dtype", "f32", "--quick", "--jobs", JOBS)
+    # The large cases would take it minutes each.
+    done = on_oclgrind("check", chosen, "--device", "opencl", "--dtype", "f32", "--quick", "--case", "[!l]*", "--jobs", JOBS)
     # It reports on stderr, and leaves the exit status alone.
     assert done.stderr == ""
 

@@ -20,7 +20,7 @@ def test_every_kernel_but_the_references_is_checked_by_default(opreg):
     def keys(kernels):
         return sorted((k["op"], k["dtype"], k["format"], k["provider"]) for k in kernels)
 
-    listed = [kernel for kernel in opreg.json("list") if kernel["provider"] != "reference"]
+    listed = [kernel for kernel in opreg.json("list", "--device", "cpu") if kernel["provider"] != "reference"]
     assert keys(opreg.json("check", "--case", "small-1")["kernels"]) == keys(listed)
 
 
@@ -54,6 +54,13 @@ def test_without_forks_a_fault_is_found_all_the_same(opreg, broken):
     arguments = ("check", "add", "--plugin", broken, "--quick")
     options = {"env": {"OPREG_BROKEN_FAULT": "nan"}, "status": 1}
     assert opreg(*arguments, "--no-fork", **options).stdout == opreg(*arguments, **options).stdout
+
+
+def test_jobs_change_nothing_in_the_report(opreg, broken):
+    arguments = ("check", "--plugin", broken, "--quick")
+    options = {"env": {"OPREG_BROKEN_FAULT": "nan"}, "status": 1}
+    assert opreg(*arguments, "--jobs", 3, **options).stdout == opreg(*arguments, **options).stdout
+    assert "not both" in opreg("check", "--jobs", 2, "--no-fork", status=2).stderr
 
 
 def test_an_operation_without_a_reference_kernel_is_unchecked(opreg, plugin_path):

@@ -11,8 +11,8 @@ namespace {
 
 /// Compares what the sides leave in `out`, which starts as `first`, and times them.
 template <class Ours, class Theirs>
-void race(Case &c, opreg_opencl_context opencl, const std::string &kernel, Ours ours, Theirs theirs, const Buffer &out,
-          const Array &first, const Array &result, Tolerance tolerance) {
+void race(Case &c, opreg_opencl_context opencl, const std::string &kernel, Ours ours, Theirs theirs,
+          const Buffer &out, const Array &first, const Array &result, Tolerance tolerance) {
     const auto peer = queued(opencl.queue, [&] { check_opencl(static_cast<int>(theirs()), "CLBlast"); });
     tune_clblast(opencl.device->id, kernel, peer);
     c.ours_loop(queued(opencl.queue, [&] { check(ours()); }));
@@ -26,16 +26,22 @@ void scaled_sum(Case &c, int n) {
     const float alpha = 0.375F;
     const Array first = Array::random({n});
     Buffer x(c, opencl, first), y(c, opencl, Array::random({n}));
-    race(c, opencl, "Xaxpy", [&] { return opreg_ops_scaled_sum(c.ctx, x, y, {OPREG_FLOAT32, 0, alpha, 0}, x); },
-         [&] { return clblast::Axpy(n, alpha, y, 0, 1, x, 0, 1, &opencl.queue); }, x, first, Array({n}), {4});
+    race(
+        c, opencl, "Xaxpy",
+        [&] {
+            return opreg_ops_scaled_sum(c.ctx, x, y, {OPREG_FLOAT32, 0, alpha, 0}, x);
+        },
+        [&] { return clblast::Axpy(n, alpha, y, 0, 1, x, 0, 1, &opencl.queue); }, x, first, Array({n}), {4});
 }
 
 void vecdot(Case &c, int n) {
     opreg_opencl_context opencl = use_opencl(c);
     const Array result(Shape{});
     Buffer x(c, opencl, Array::random({n})), y(c, opencl, Array::random({n})), out(c, opencl, result);
-    race(c, opencl, "Xdot", [&] { return opreg_ops_vecdot(c.ctx, x, y, -1, out); },
-         [&] { return clblast::Dot<float>(n, out, 0, x, 0, 1, y, 0, 1, &opencl.queue); }, out, result, result, {16 + std::sqrt(n)});
+    race(
+        c, opencl, "Xdot", [&] { return opreg_ops_vecdot(c.ctx, x, y, -1, out); },
+        [&] { return clblast::Dot<float>(n, out, 0, x, 0, 1, y, 0, 1, &opencl.queue); }, out, result, result,
+        {16 + std::sqrt(n)});
 }
 
 void matmul(Case &c, int m, int k, int n) {
@@ -44,19 +50,23 @@ void matmul(Case &c, int m, int k, int n) {
     Buffer a(c, opencl, Array::random({m, k})), b(c, opencl, Array::random({k, n})), out(c, opencl, result);
     // Room for padded copies of all three, so that CLBlast allocates nothing.
     constexpr int padding = 128;
-    const Buffer room(c, opencl, Array({(m + padding) * (k + padding) + (k + m + 2 * padding) * (n + padding)}));
-    race(c, opencl, "Xgemm", [&] { return opreg_ops_matmul(c.ctx, a, b, out); },
-         [&] {
-             return clblast::Gemm(clblast::Layout::kRowMajor, clblast::Transpose::kNo, clblast::Transpose::kNo, m, n, k, 1.0F,
-                                  a, 0, k, b, 0, n, 0.0F, out, 0, n, &opencl.queue, nullptr, room);
-         },
-         out, result, result, {16 + std::sqrt(k)});
+    const Buffer room(c, opencl,
+                      Array({(m + padding) * (k + padding) + (k + m + 2 * padding) * (n + padding)}));
+    race(
+        c, opencl, "Xgemm", [&] { return opreg_ops_matmul(c.ctx, a, b, out); },
+        [&] {
+            return clblast::Gemm(clblast::Layout::kRowMajor, clblast::Transpose::kNo, clblast::Transpose::kNo,
+                                 m, n, k, 1.0F, a, 0, k, b, 0, n, 0.0F, out, 0, n, &opencl.queue, nullptr,
+                                 room);
+        },
+        out, result, result, {16 + std::sqrt(k)});
 }
 
 const Family family(device_suite, [](Cases &cases) {
     // CLBlast is at its fastest on powers of two.
     for (int power : {12, 18, 24})
-        cases.add("scaled_sum/" + std::to_string(1 << power), [power](Case &c) { scaled_sum(c, 1 << power); });
+        cases.add("scaled_sum/" + std::to_string(1 << power),
+                  [power](Case &c) { scaled_sum(c, 1 << power); });
     for (int power : {12, 18, 24})
         cases.add("vecdot/" + std::to_string(1 << power), [power](Case &c) { vecdot(c, 1 << power); });
     for (int n : {64, 256, 1024})

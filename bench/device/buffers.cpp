@@ -30,11 +30,14 @@ Buffer::Buffer(const Case &c, opreg_opencl_context opencl, const Array &array)
 }
 
 void Buffer::upload(const Array &from) const {
-    check_opencl(clEnqueueWriteBuffer(queue_, *this, CL_TRUE, 0, from.bytes(), from.data(), 0, nullptr, nullptr), "clEnqueueWriteBuffer");
+    check_opencl(
+        clEnqueueWriteBuffer(queue_, *this, CL_TRUE, 0, from.bytes(), from.data(), 0, nullptr, nullptr),
+        "clEnqueueWriteBuffer");
 }
 
 void Buffer::download(const Array &to) const {
-    check_opencl(clEnqueueReadBuffer(queue_, *this, CL_TRUE, 0, to.bytes(), to.data(), 0, nullptr, nullptr), "clEnqueueReadBuffer");
+    check_opencl(clEnqueueReadBuffer(queue_, *this, CL_TRUE, 0, to.bytes(), to.data(), 0, nullptr, nullptr),
+                 "clEnqueueReadBuffer");
 }
 
 } // namespace bench

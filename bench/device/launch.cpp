@@ -11,7 +11,8 @@ namespace {
 const char *const text = "__kernel void nothing(__global float *out, const __global float *x) {}";
 
 opreg_status noop(opreg_context *ctx, const opreg_tensor *x, opreg_tensor *out) {
-    static const opreg_source source = {sizeof source, OPREG_LASTING_TEXT, "nothing.cl", nullptr, text, "nothing"};
+    static const opreg_source source = {sizeof source, OPREG_LASTING_TEXT, "nothing.cl", nullptr,
+                                        text,          "nothing"};
     const opreg_program *program = nullptr;
     OPREG_TRY(opreg_program_build(ctx, &source, &program));
     const opreg_launch_arg args[] = {{out->memory, nullptr, 0}, {x->memory, nullptr, 0}};
@@ -22,7 +23,8 @@ opreg_status noop(opreg_context *ctx, const opreg_tensor *x, opreg_tensor *out) 
 std::shared_ptr<_cl_kernel> build_bare(const opreg_opencl_device &device, cl_mem out, cl_mem x) {
     cl_int error = 0;
     const char *source = text;
-    std::shared_ptr<_cl_program> program(clCreateProgramWithSource(device.context, 1, &source, nullptr, &error), clReleaseProgram);
+    std::shared_ptr<_cl_program> program(
+        clCreateProgramWithSource(device.context, 1, &source, nullptr, &error), clReleaseProgram);
     check_opencl(clBuildProgram(program.get(), 1, &device.id, "", nullptr, nullptr), "clBuildProgram");
     std::shared_ptr<_cl_kernel> kernel(clCreateKernel(program.get(), "nothing", &error), clReleaseKernel);
     check_opencl(clSetKernelArg(kernel.get(), 0, sizeof(cl_mem), &out), "clSetKernelArg");
@@ -55,11 +57,13 @@ void launch(Case &c, bool managed, bool waits) {
             check(opreg_context_wait(c.ctx));
     }));
     c.peer_loop("clEnqueueNDRangeKernel", queued(opencl.queue, [&] {
-        const size_t size = 1;
-        check_opencl(clEnqueueNDRangeKernel(opencl.queue, kernel.get(), 1, nullptr, &size, &size, 0, nullptr, nullptr), "clEnqueueNDRangeKernel");
-        if (waits)
-            check_opencl(clFinish(opencl.queue), "clFinish");
-    }));
+                    const size_t size = 1;
+                    check_opencl(clEnqueueNDRangeKernel(opencl.queue, kernel.get(), 1, nullptr, &size, &size,
+                                                        0, nullptr, nullptr),
+                                 "clEnqueueNDRangeKernel");
+                    if (waits)
+                        check_opencl(clFinish(opencl.queue), "clFinish");
+                }));
     c.run({});
 }
 

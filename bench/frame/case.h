@@ -113,9 +113,9 @@ class Case {
 
 struct Suite {
     const char *name;
-    bool threaded;       ///< Runs on one thread and again on all.
-    double goal;         ///< That of its cases, unless they set their own.
-    bool every_mkl_path; ///< Peers named "MKL ..." run on each of MKL's code paths: see mkl_path.h.
+    bool threaded;        ///< Runs on one thread and again on all.
+    double goal;          ///< That of its cases, unless they set their own.
+    bool every_mkl_path;  ///< Peers named "MKL ..." run on each of MKL's code paths: see mkl_path.h.
     double mean_goal = 0; ///< For the geometric mean of its ratios; 0 for none.
 };
 

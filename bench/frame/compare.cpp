@@ -69,7 +69,8 @@ std::string difference(const Array &ours, const Array &theirs, Tolerance toleran
 
 } // namespace
 
-void compare(const std::vector<Side> &sides, const std::vector<Array> &outputs, Tolerance tolerance, const Staging &staging) {
+void compare(const std::vector<Side> &sides, const std::vector<Array> &outputs, Tolerance tolerance,
+             const Staging &staging) {
     run_once(sides.front(), outputs, our_filler, staging);
     std::vector<Array> ours;
     ours.reserve(outputs.size());

@@ -7,7 +7,8 @@
 namespace bench {
 
 /// Runs each side once, and throws if the contiguous `outputs` of any differ from those of the first.
-void compare(const std::vector<Side> &sides, const std::vector<Array> &outputs, Tolerance tolerance, const Staging &staging);
+void compare(const std::vector<Side> &sides, const std::vector<Array> &outputs, Tolerance tolerance,
+             const Staging &staging);
 
 } // namespace bench
 

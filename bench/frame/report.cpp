@@ -133,7 +133,8 @@ void print_goal_count(FILE *stream, const std::vector<Result> &results) {
         if (suite->mean_goal == 0 || count == 0)
             continue;
         const double mean = std::exp(logarithms / count);
-        (void)fprintf(stream, "\nThe geometric mean of the %s suite is %s, and its goal %g.\n", suite->name, number(mean).c_str(), suite->mean_goal);
+        (void)fprintf(stream, "\nThe geometric mean of the %s suite is %s, and its goal %g.\n", suite->name,
+                      number(mean).c_str(), suite->mean_goal);
         goals++;
         met += mean >= suite->mean_goal;
     }

@@ -1,4 +1,5 @@
-// opreg-bench-gpu [--quick]: the cuda plugin's tuned kernels beside a copy within the device, and beside cuBLAS.
+// opreg-bench-gpu [--quick]: the cuda plugin's tuned kernels beside a copy within the device, and beside
+// cuBLAS.
 //
 // A table goes to stderr, and JSON like opreg-bench's to stdout. It needs none of that program's peers.
 #include "base/json.h"
@@ -22,13 +23,13 @@ typedef struct bench_case {
 
 /// The tensors are several times as large as any GPU's cache.
 static const bench_case cases[] = {
-    {"add", 2, OPREG_FLOAT32, 8192, 8192, false},     {"add", 2, OPREG_FLOAT16, 16384, 8192, false},
-    {"multiply", 2, OPREG_FLOAT64, 4096, 8192, false}, {"divide", 2, OPREG_FLOAT32, 8192, 8192, false},
+    {"add", 2, OPREG_FLOAT32, 8192, 8192, false},        {"add", 2, OPREG_FLOAT16, 16384, 8192, false},
+    {"multiply", 2, OPREG_FLOAT64, 4096, 8192, false},   {"divide", 2, OPREG_FLOAT32, 8192, 8192, false},
     {"scaled_sum", 2, OPREG_FLOAT32, 8192, 8192, false}, {"exp", 1, OPREG_FLOAT32, 8192, 8192, false},
-    {"sum", 1, OPREG_FLOAT32, 8192, 8192, false},     {"sum", 1, OPREG_FLOAT32, 65536, 1024, true},
-    {"sum", 1, OPREG_BFLOAT16, 16384, 8192, true},    {"max", 1, OPREG_FLOAT32, 8192, 8192, false},
-    {"vecdot", 2, OPREG_FLOAT32, 8192, 8192, false},  {"softmax", 1, OPREG_FLOAT32, 65536, 1024, false},
-    {"matmul", 2, OPREG_FLOAT32, 2048, 2048, false},  {"matmul", 2, OPREG_FLOAT32, 4096, 4096, false},
+    {"sum", 1, OPREG_FLOAT32, 8192, 8192, false},        {"sum", 1, OPREG_FLOAT32, 65536, 1024, true},
+    {"sum", 1, OPREG_BFLOAT16, 16384, 8192, true},       {"max", 1, OPREG_FLOAT32, 8192, 8192, false},
+    {"vecdot", 2, OPREG_FLOAT32, 8192, 8192, false},     {"softmax", 1, OPREG_FLOAT32, 65536, 1024, false},
+    {"matmul", 2, OPREG_FLOAT32, 2048, 2048, false},     {"matmul", 2, OPREG_FLOAT32, 4096, 4096, false},
     {"matmul", 2, OPREG_FLOAT32, 8192, 8192, false},
 };
 
@@ -79,7 +80,9 @@ static opreg_status count_differences(race *r, double tolerance, int64_t *count)
     OPREG_TRY(opreg_tensor_unmanage(r->gpu, expected));
     for (int64_t i = 0; i < opreg_tensor_count(expected); i++) {
         const opreg_scalar right = opreg_element_get(expected->dtype, opreg_tensor_data(expected), i);
-        *count += !opreg_close((opreg_closeness){.tolerance = tolerance}, opreg_element_get(got->dtype, opreg_tensor_data(got), i), right, fabs(right.real));
+        *count +=
+            !opreg_close((opreg_closeness){.tolerance = tolerance},
+                         opreg_element_get(got->dtype, opreg_tensor_data(got), i), right, fabs(right.real));
     }
     return OPREG_OK;
 }
@@ -102,13 +105,15 @@ static opreg_status set_up(race *r, const bench_case *c, int64_t *differences) {
     OPREG_TRY(call(r->gpu, &r->ours, 1));
     OPREG_TRY(call(is_product ? r->gpu : r->host, &r->yardstick, 1));
     // Each side of a product adds its terms one after another.
-    OPREG_TRY(count_differences(r, opreg_op_schema(op)->tolerance + (is_product ? sqrt((double)c->columns) : 0), differences));
+    OPREG_TRY(count_differences(
+        r, opreg_op_schema(op)->tolerance + (is_product ? sqrt((double)c->columns) : 0), differences));
     // A copy both reads and writes each byte.
     const int64_t moved = c->inputs * bytes_of(&r->inputs[0]) + bytes_of(&r->ours.out);
     opreg_tensor_release(&r->ours.out);
     if (is_product)
         return OPREG_OK;
-    r->peer = (side){.op = "copy", .provider = "composite", .args = {opreg_value_tensor(&r->copied)}, .arg_count = 1};
+    r->peer = (side){
+        .op = "copy", .provider = "composite", .args = {opreg_value_tensor(&r->copied)}, .arg_count = 1};
     return draw(OPREG_FLOAT32, 1, moved / 2 / (int64_t)sizeof(float), &r->copied);
 }
 
@@ -137,8 +142,10 @@ static double median(side *s, int rounds) {
 static void report(opr_json *json, const char *name, race *r, int rounds) {
     const bool copies = strcmp(r->peer.op, "copy") == 0;
     const char *peer = copies ? "device-to-device copy" : "cuBLAS";
-    const double ours = median(&r->ours, rounds), theirs = median(&r->peer, rounds), goal = copies ? bandwidth_goal : matmul_goal;
-    (void)fprintf(stderr, "%-36s %9.1f us %9.1f us %5.2f of %s; the goal of %.2f is %s\n", name, ours / 1e3, theirs / 1e3, theirs / ours, peer, goal, theirs / ours >= goal ? "met" : "MISSED");
+    const double ours = median(&r->ours, rounds), theirs = median(&r->peer, rounds),
+                 goal = copies ? bandwidth_goal : matmul_goal;
+    (void)fprintf(stderr, "%-36s %9.1f us %9.1f us %5.2f of %s; the goal of %.2f is %s\n", name, ours / 1e3,
+                  theirs / 1e3, theirs / ours, peer, goal, theirs / ours >= goal ? "met" : "MISSED");
     opr_json_open(json, NULL, '{');
     opr_json_text(json, "suite", "gpu");
     opr_json_text(json, "case", name);
@@ -154,17 +161,21 @@ static bool run_case(opreg_context *gpu, opreg_context *host, bench_case c, bool
     c.rows /= quick ? QUICK_SHRINK : 1;
     c.columns /= quick ? QUICK_SHRINK : 1;
     char name[96];
-    (void)snprintf(name, sizeof name, "%s%s/%s/%lldx%lld", c.op, c.by_rows ? "/rows" : "", opreg_dtype_name(c.dtype), (long long)c.rows, (long long)c.columns);
+    (void)snprintf(name, sizeof name, "%s%s/%.16s/%lldx%lld", c.op, c.by_rows ? "/rows" : "",
+                   opreg_dtype_name(c.dtype), (long long)c.rows, (long long)c.columns);
     race r = {.gpu = gpu, .host = host};
     int64_t differences = 0;
-    const bool timed = set_up(&r, &c, &differences) == OPREG_OK && differences == 0 && time_sides(&r, rounds, quick ? 1 : CALLS) == OPREG_OK;
+    const bool timed = set_up(&r, &c, &differences) == OPREG_OK && differences == 0 &&
+                       time_sides(&r, rounds, quick ? 1 : CALLS) == OPREG_OK;
     if (timed)
         report(json, name, &r, rounds);
     else if (differences > 0)
-        (void)fprintf(stderr, "%s: %lld elements differ from those of %s\n", name, (long long)differences, r.yardstick.provider);
+        (void)fprintf(stderr, "%s: %lld elements differ from those of %s\n", name, (long long)differences,
+                      r.yardstick.provider);
     else
         (void)fprintf(stderr, "%s: %s\n", name, opreg_last_error());
-    opreg_tensor *tensors[] = {&r.inputs[0], &r.inputs[1], &r.copied, &r.ours.out, &r.peer.out, &r.yardstick.out};
+    opreg_tensor *tensors[] = {&r.inputs[0], &r.inputs[1], &r.copied,
+                               &r.ours.out,  &r.peer.out,  &r.yardstick.out};
     for (int64_t i = 0; i < OPREG_COUNT(tensors); i++)
         opreg_tensor_release(tensors[i]);
     return timed;
@@ -177,8 +188,10 @@ int main(int argc, char **argv) {
         return 2;
     }
     opreg_context *gpu = NULL, *host = NULL;
-    bool ready = opreg_context_create(NULL, &host) == OPREG_OK && opreg_context_create(NULL, &gpu) == OPREG_OK &&
-                 opreg_context_set_device(gpu, "cuda") == OPREG_OK, passed = ready;
+    bool ready = opreg_context_create(NULL, &host) == OPREG_OK &&
+                 opreg_context_create(NULL, &gpu) == OPREG_OK &&
+                 opreg_context_set_device(gpu, "cuda") == OPREG_OK,
+         passed = ready;
     if (!ready)
         (void)fprintf(stderr, "opreg-bench-gpu: %s\n", opreg_last_error());
     opr_json json = {.stream = stdout};

@@ -82,7 +82,8 @@ typedef struct opreg_offer {
     const void *table;
 } opreg_offer;
 
-static inline const void *opreg_find_offer(const opreg_offer *offers, int64_t count, const char *name, int32_t version) {
+static inline const void *opreg_find_offer(const opreg_offer *offers, int64_t count, const char *name,
+                                           int32_t version) {
     for (int64_t i = 0; i < count; i++)
         if (strcmp(offers[i].name, name) == 0 && offers[i].version >= version)
             return offers[i].table;

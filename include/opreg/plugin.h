@@ -102,7 +102,8 @@ typedef struct opreg_kernel {
 static inline opreg_kernel opreg_kernel_row(const opreg_signature *signature, const char *device,
                                             opreg_dtypes dtypes, opreg_function function, const char *file,
                                             int32_t line) {
-    return {sizeof(opreg_kernel), 0, signature, device, dtypes, function, file, line, 0, {}, {}, {}, {}, {}, {}};
+    return {
+        sizeof(opreg_kernel), 0, signature, device, dtypes, function, file, line, 0, {}, {}, {}, {}, {}, {}};
 }
 
 // C++17 has no designated initialisers: set the other fields on the row that this gives.
@@ -190,8 +191,8 @@ struct opreg_host {
     /// The table of an extension of the context's device, in `version` or later, else NULL.
     const void *(*extension)(const opreg_context *ctx, const char *name, int32_t version);
     /// Gives the `bytes` that the context's device keeps for `key`, zeros at first. Its contexts share them.
-    /// Before the device closes, `release` gets them and what the backend's `open` gave. Fails on the CPU, and
-    /// on a device that is lost.
+    /// Before the device closes, `release` gets them and what the backend's `open` gave. Fails on the CPU,
+    /// and on a device that is lost.
     opreg_status (*attach)(opreg_context *ctx, const void *key, int64_t bytes,
                            void (*release)(void *state, void *device), void **state);
     /// Nanoseconds of CLOCK_MONOTONIC.

@@ -60,7 +60,8 @@ static inline opreg_status opreg_program_assemble(opreg_context *ctx, const char
                                                   const opreg_source_file *files, int64_t file_count,
                                                   char **text) {
     const opreg_programs *programs = opreg_programs_of(ctx);
-    return programs ? programs->assemble(ctx, names, dtype, files, file_count, text) : opreg_refuse_programs(ctx);
+    return programs ? programs->assemble(ctx, names, dtype, files, file_count, text)
+                    : opreg_refuse_programs(ctx);
 }
 
 static inline void opreg_program_free_text(const opreg_context *ctx, char *text) {
@@ -94,7 +95,8 @@ static inline void opreg_usual_launch_sizes(const opreg_context *ctx, int64_t *b
 
 /// For a kernel on a device: replaces its own `block` and `grid` with those of the settings, where they give
 /// any. A block must be a multiple of `unit`, and within the device's limit.
-static inline opreg_status opreg_launch_sizes(opreg_context *ctx, int64_t unit, int64_t *block, int64_t *grid) {
+static inline opreg_status opreg_launch_sizes(opreg_context *ctx, int64_t unit, int64_t *block,
+                                              int64_t *grid) {
     const int64_t largest = ctx->host->properties(ctx)->largest_block;
     *block = opreg_parameter(ctx, "block", *block);
     *grid = opreg_parameter(ctx, "grid", *grid);

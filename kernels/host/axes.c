@@ -40,7 +40,8 @@ void launch_sort_axes(launch_axes *axes, int32_t first, int32_t last) {
     for (int32_t next = 1; next < count; next++) {
         const launch_axis moved = items[next];
         int32_t place = next;
-        for (; place > 0 && launch_pace(&items[place - 1], first, last) > launch_pace(&moved, first, last); place--)
+        for (; place > 0 && launch_pace(&items[place - 1], first, last) > launch_pace(&moved, first, last);
+             place--)
             items[place] = items[place - 1];
         items[place] = moved;
     }

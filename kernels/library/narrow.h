@@ -61,6 +61,7 @@ FUNCTION uint32_t narrow_from_float(float value, int dtype) {
     if (exponent >= least_exponent)
         narrow = shift_rounding(size - ((least_exponent - 1) << 23), 23 - format.fraction);
     else if (exponent + format.fraction + 2 > least_exponent)
-        narrow = shift_rounding((size & 0x7fffff) | 0x800000, 23 - format.fraction + least_exponent - exponent);
+        narrow =
+            shift_rounding((size & 0x7fffff) | 0x800000, 23 - format.fraction + least_exponent - exponent);
     return sign | (narrow < format.beyond ? narrow : format.beyond);
 }

@@ -7,7 +7,8 @@ static opreg_status copy(opreg_context *ctx, const opreg_tensor *from, const opr
     static const opreg_dtype of_size[] = {
         [1] = OPREG_UINT8, [2] = OPREG_UINT16, [4] = OPREG_UINT32, [8] = OPREG_UINT64};
     if (opreg_tensor_is_contiguous(from) && opreg_tensor_is_contiguous(to))
-        return from->memory == to->memory && from->offset == to->offset ? OPREG_OK : opreg_copy(ctx, from, to);
+        return from->memory == to->memory && from->offset == to->offset ? OPREG_OK
+                                                                        : opreg_copy(ctx, from, to);
     launch_job job;
     OPREG_TRY(launch_begin(ctx, of_size[opreg_dtype_size(opreg_dtype_real(to->dtype))], &job));
     job.unit = "copy";

@@ -17,7 +17,8 @@ FUNCTION int64_t scan_counts(GLOBAL int64_t *counts, int64_t count) {
 FUNCTION void index_item(place at, const launch_values *v, int64_t i, int64_t j) {
     GLOBAL int64_t *counts = &AT(int64_t, at, NONZERO_COUNTS), *sums = &AT(int64_t, at, NONZERO_SUMS);
     if (v->flags == NONZERO_SCAN) {
-        sums[i] = scan_counts(counts + i * NONZERO_BLOCK, lesser(v->numbers[0] - i * NONZERO_BLOCK, NONZERO_BLOCK));
+        sums[i] =
+            scan_counts(counts + i * NONZERO_BLOCK, lesser(v->numbers[0] - i * NONZERO_BLOCK, NONZERO_BLOCK));
     } else if (v->flags == NONZERO_UNRAVEL) {
         // Here axes[j] has the size of x's axis j, and the product of the later sizes.
         at.in[NONZERO_OUT] += i * v->numbers[1] + j * v->numbers[2];

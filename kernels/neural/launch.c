@@ -15,7 +15,8 @@ opreg_status launch_softmax(opreg_context *ctx, const opreg_tensor *x, int32_t a
     opreg_tensor from = opreg_axis_last(x, axis), to = opreg_axis_last(out, axis);
     launch_axes lines = {0}, line = {0};
     if (x->rank > 0) {
-        launch_add_axis(&line, (launch_axis){x->shape[axis], {opreg_walk_step(&to, 0), opreg_walk_step(&from, 0)}});
+        launch_add_axis(&line,
+                        (launch_axis){x->shape[axis], {opreg_walk_step(&to, 0), opreg_walk_step(&from, 0)}});
         from.rank--;
         to.rank--;
     }

@@ -31,6 +31,7 @@ ENTRY {
         }
         sum = combine_group(pool, sum, SUM);
         for (int64_t i = LOCAL_ID; i < v->length; i += BLOCK)
-            AT(element, along(line, v, v->outer_axes, i), 0) = to_element(exp(line_at(line, v, i) - largest) / sum);
+            AT(element, along(line, v, v->outer_axes, i), 0) =
+                to_element(exp(line_at(line, v, i) - largest) / sum);
     }
 }

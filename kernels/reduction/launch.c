@@ -11,9 +11,10 @@ opreg_status launch_reduction(opreg_context *ctx, const opreg_tensor *x, opreg_i
     uint32_t mask = opreg_axes_mask(axis);
     for (int32_t back = 0, out_back = 0; back < x->rank; back++) {
         bool is_reduced = mask >> (x->rank - 1 - back) & 1;
-        launch_add_axis(is_reduced ? &reduced : &kept,
-                        (launch_axis){x->shape[x->rank - 1 - back],
-                                      {is_reduced ? 0 : opreg_walk_step(out, out_back), opreg_walk_step(x, back)}});
+        launch_add_axis(
+            is_reduced ? &reduced : &kept,
+            (launch_axis){x->shape[x->rank - 1 - back],
+                          {is_reduced ? 0 : opreg_walk_step(out, out_back), opreg_walk_step(x, back)}});
         out_back += keepdims || !is_reduced;
     }
     launch_bind(&job, 2, (const opreg_tensor *[]){out, x});

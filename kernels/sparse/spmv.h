@@ -25,7 +25,8 @@ FUNCTION number scaled(number coefficient, number x) {
 
 FUNCTION void index_item(place at, const launch_values *v, int64_t i, int64_t j) {
     (void)j;
-    const GLOBAL sparse_index *columns = &AT(sparse_index, at, COLUMNS), *starts = &AT(sparse_index, at, STARTS);
+    const GLOBAL sparse_index *columns = &AT(sparse_index, at, COLUMNS),
+                              *starts = &AT(sparse_index, at, STARTS);
     number sum = zero();
     for (int64_t next = starts[i], end = starts[i + 1]; next < end;) {
         number part = zero();

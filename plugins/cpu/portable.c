@@ -42,8 +42,8 @@ static opreg_status run(const launch_job *job, int64_t groups) {
         if (each->dtype == job->dtype && job->variant == 0 && strcmp(each->unit, job->unit) == 0)
             t.entry = each->entry;
     if (!t.entry)
-        return opreg_fail(job->ctx, OPREG_FAILED, "the program %s was not built for %s and the variant %d", job->unit,
-                          opreg_dtype_name(job->dtype), job->variant);
+        return opreg_fail(job->ctx, OPREG_FAILED, "the program %s was not built for %s and the variant %d",
+                          job->unit, opreg_dtype_name(job->dtype), job->variant);
     memcpy(t.arguments, job->buffers, sizeof job->buffers);
     cpu_parallel(job->ctx, groups, run_group, &t);
     return OPREG_OK;
@@ -58,7 +58,8 @@ static const launch_runner runner = {sizes, run};
 opreg_status cpu_add_portable(const opreg_host *host, opreg_plugin *plugin) {
     static const opreg_kernel kernels[] = {
 #define ROW(op, launcher, unit, dtypes)                                                                      \
-    OPREG_KERNELS(op, "cpu", dtypes, launcher, .flags = OPREG_STRIDED, .user = (void *)&kernel_##op, .priority = OPREG_PRIORITY_PORTABLE),
+    OPREG_KERNELS(op, "cpu", dtypes, launcher, .flags = OPREG_STRIDED, .user = (void *)&kernel_##op,         \
+                  .priority = OPREG_PRIORITY_PORTABLE),
 #include "rows.inc"
     };
     return host->add_kernels(plugin, kernels, OPREG_COUNT(kernels));

@@ -28,7 +28,8 @@ static void open_library(void) {
         OPREG_SYMBOL(cublasGemmStridedBatchedEx, &library.multiply),
     };
     opreg_reason reason;
-    library.is_present = opreg_open_cuda_library("cublas", CUBLAS_VER_MAJOR, symbols, OPREG_COUNT(symbols), &reason) == OPREG_OK;
+    library.is_present = opreg_open_cuda_library("cublas", CUBLAS_VER_MAJOR, symbols, OPREG_COUNT(symbols),
+                                                 &reason) == OPREG_OK;
 }
 
 bool cublas_is_present(void) {
@@ -71,7 +72,8 @@ opreg_status cublas_leave(opreg_context *ctx, const cublas_visit *visit, cublasS
     opreg_cuda_leave(&visit->cuda);
     if (result == CUBLAS_STATUS_SUCCESS)
         return OPREG_OK;
-    const opreg_status status = result == CUBLAS_STATUS_ALLOC_FAILED ? OPREG_OUT_OF_DEVICE_MEMORY : OPREG_FAILED;
+    const opreg_status status =
+        result == CUBLAS_STATUS_ALLOC_FAILED ? OPREG_OUT_OF_DEVICE_MEMORY : OPREG_FAILED;
     (void)opreg_fail(ctx, status, "cuBLAS gave %s", library.name_status(result));
     return status;
 }

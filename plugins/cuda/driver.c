@@ -58,8 +58,10 @@ static opreg_status explain(int error, const char **name) {
     driver.name_error((CUresult)error, name);
     switch (error) {
     case CUDA_ERROR_NO_DEVICE:
-    case CUDA_ERROR_NOT_FOUND: return OPREG_NOT_FOUND;
-    case CUDA_ERROR_OUT_OF_MEMORY: return OPREG_OUT_OF_DEVICE_MEMORY;
+    case CUDA_ERROR_NOT_FOUND:
+        return OPREG_NOT_FOUND;
+    case CUDA_ERROR_OUT_OF_MEMORY:
+        return OPREG_OUT_OF_DEVICE_MEMORY;
     // After one of these, the context gives nothing else.
     case CUDA_ERROR_DEINITIALIZED:
     case CUDA_ERROR_ECC_UNCORRECTABLE:
@@ -72,8 +74,10 @@ static opreg_status explain(int error, const char **name) {
     case CUDA_ERROR_MISALIGNED_ADDRESS:
     case CUDA_ERROR_INVALID_ADDRESS_SPACE:
     case CUDA_ERROR_INVALID_PC:
-    case CUDA_ERROR_LAUNCH_FAILED: return OPREG_DEVICE_LOST;
-    default: return OPREG_FAILED;
+    case CUDA_ERROR_LAUNCH_FAILED:
+        return OPREG_DEVICE_LOST;
+    default:
+        return OPREG_FAILED;
     }
 }
 
@@ -81,7 +85,8 @@ static int connect_device(gpu_device *device) {
     const int ordinal = device->visible.ordinal;
     int major = 0, minor = 0;
     int error = cuda_vendor.call.attribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, ordinal);
-    error = error ? error : cuda_vendor.call.attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, ordinal);
+    error = error ? error
+                  : cuda_vendor.call.attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, ordinal);
     (void)snprintf(device->architecture, sizeof device->architecture, "sm_%d%d", major, minor);
     CUcontext context = NULL;
     error = error ? error : (int)driver.retain(&context, ordinal);
@@ -104,8 +109,10 @@ static void leave(int32_t previous) {
     driver.pop(&popped);
 }
 
-static int copy_peer(const gpu_device *device, void *to, const gpu_device *peer, void *from, size_t bytes, void *stream) {
-    return (int)driver.copy_peer((uintptr_t)to, device->visible.context, (uintptr_t)from, peer->visible.context, bytes, stream);
+static int copy_peer(const gpu_device *device, void *to, const gpu_device *peer, void *from, size_t bytes,
+                     void *stream) {
+    return (int)driver.copy_peer((uintptr_t)to, device->visible.context, (uintptr_t)from,
+                                 peer->visible.context, bytes, stream);
 }
 
 gpu_vendor cuda_vendor = {.name = "cuda",

@@ -38,7 +38,8 @@ static void open_nvrtc(void) {
         OPREG_SYMBOL(nvrtcGetPTX, &nvrtc.ptx.read),
     };
     // A driver loads nothing from a later major version than its own.
-    nvrtc.status = opreg_open_cuda_library("nvrtc", cuda_vendor.version / 1000, symbols, OPREG_COUNT(symbols), &nvrtc.absence);
+    nvrtc.status = opreg_open_cuda_library("nvrtc", cuda_vendor.version / 1000, symbols, OPREG_COUNT(symbols),
+                                           &nvrtc.absence);
 }
 
 /// The latest architecture that NVRTC knows and that is no later than `wanted`, or else `wanted`.
@@ -75,7 +76,8 @@ static opreg_status report(nvrtcProgram program, nvrtcResult failure, opreg_sink
     return failure == NVRTC_ERROR_OUT_OF_MEMORY ? OPREG_OUT_OF_MEMORY : OPREG_COMPILE_FAILED;
 }
 
-opreg_status cuda_compile(const gpu_device *device, const char *source, void **image, int64_t *bytes, opreg_sink *log) {
+opreg_status cuda_compile(const gpu_device *device, const char *source, void **image, int64_t *bytes,
+                          opreg_sink *log) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, open_nvrtc);
     if (nvrtc.status != OPREG_OK) {
@@ -84,9 +86,11 @@ opreg_status cuda_compile(const gpu_device *device, const char *source, void **i
         return nvrtc.status;
     }
     // For a device that is later than NVRTC, the driver compiles PTX.
-    const int wanted = (int)strtol(device->architecture + strlen("sm_"), NULL, 10), nearest = nearest_architecture(wanted);
+    const int wanted = (int)strtol(device->architecture + strlen("sm_"), NULL, 10),
+              nearest = nearest_architecture(wanted);
     char option[64];
-    (void)snprintf(option, sizeof option, "--gpu-architecture=%s_%d", nearest == wanted ? "sm" : "compute", nearest);
+    (void)snprintf(option, sizeof option, "--gpu-architecture=%s_%d", nearest == wanted ? "sm" : "compute",
+                   nearest);
     nvrtcProgram program = NULL;
     nvrtcResult result = nvrtc.create(&program, source, "program", 0, NULL, NULL);
     if (result == NVRTC_SUCCESS)

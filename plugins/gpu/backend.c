@@ -24,14 +24,16 @@ static opreg_status copy(void *device, void *stream, opreg_direction direction, 
                          opreg_address from, int64_t bytes, opreg_reason *reason) {
     gpu_visit visit = gpu_enter(device);
     int error = GPU_CALL(visit, copy[direction], address_of(to), address_of(from), (size_t)bytes, stream);
-    return gpu_leave(visit, error || direction == OPREG_WITHIN_DEVICE ? error : visit.call->stream_wait(stream), reason);
+    return gpu_leave(
+        visit, error || direction == OPREG_WITHIN_DEVICE ? error : visit.call->stream_wait(stream), reason);
 }
 
 static opreg_status copy_peer(void *device, void *stream, opreg_address to, void *peer, opreg_address from,
                               int64_t bytes, opreg_reason *reason) {
     gpu_visit visit = gpu_enter(device);
     int error = visit.refusal ? visit.refusal
-                              : visit.device->vendor->copy_peer(device, address_of(to), peer, address_of(from), (size_t)bytes, stream);
+                              : visit.device->vendor->copy_peer(device, address_of(to), peer,
+                                                                address_of(from), (size_t)bytes, stream);
     return gpu_leave(visit, error ? error : visit.call->stream_wait(stream), reason);
 }
 
@@ -50,7 +52,8 @@ static opreg_status wait_for(void *device, void *stream, opreg_reason *reason) {
     return gpu_leave(visit, GPU_CALL(visit, stream_wait, stream), reason);
 }
 
-static opreg_status add_event(void *device, void *stream, unsigned flags, void **event, opreg_reason *reason) {
+static opreg_status add_event(void *device, void *stream, unsigned flags, void **event,
+                              opreg_reason *reason) {
     gpu_visit visit = gpu_enter(device);
     int error = GPU_CALL(visit, event_create, event, flags);
     if (!error && (error = visit.call->event_record(*event, stream)))
@@ -76,7 +79,8 @@ static void forget(void *device, void *event) {
     gpu_leave(visit, GPU_CALL(visit, event_destroy, event), NULL);
 }
 
-static opreg_status between(void *device, void *first, void *last, double *nanoseconds, opreg_reason *reason) {
+static opreg_status between(void *device, void *first, void *last, double *nanoseconds,
+                            opreg_reason *reason) {
     gpu_visit visit = gpu_enter(device);
     float milliseconds = 0;
     int error = GPU_CALL(visit, event_wait, last);
@@ -98,7 +102,8 @@ static void unpin(void *device, void *host, void *handle) {
 }
 
 static const void *extension(void *vendor, const char *name, int32_t version) {
-    static const opreg_streams streams = {sizeof streams, 0, create_stream, destroy_stream, wait_for, record, follow, forget};
+    static const opreg_streams streams = {sizeof streams, 0,      create_stream, destroy_stream,
+                                          wait_for,       record, follow,        forget};
     static const opreg_pinning pinning = {sizeof pinning, 0, pin, unpin};
     static const opreg_timing timing = {sizeof timing, 0, mark, between, forget};
     static const opreg_peers peers = {sizeof peers, 0, copy_peer};

@@ -22,7 +22,8 @@ static void destroy(void *device, void *made) {
 }
 
 /// Takes `image` over.
-static opreg_status load_image(void *device, void *image, int64_t bytes, const char *entry, void **made, opreg_reason *reason) {
+static opreg_status load_image(void *device, void *image, int64_t bytes, const char *entry, void **made,
+                               opreg_reason *reason) {
     program *p = malloc(sizeof *p);
     if (!p) {
         free(image);
@@ -46,7 +47,8 @@ static opreg_status load_image(void *device, void *image, int64_t bytes, const c
     return status;
 }
 
-static opreg_status compile(void *opened, const char *source, const char *entry, void **made, opreg_sink *log) {
+static opreg_status compile(void *opened, const char *source, const char *entry, void **made,
+                            opreg_sink *log) {
     const gpu_device *device = opened;
     void *image = NULL;
     int64_t bytes = 0;
@@ -63,7 +65,8 @@ static opreg_status compile(void *opened, const char *source, const char *entry,
 static opreg_status load(void *device, const void *binary, int64_t bytes, const char *entry, void **made) {
     opreg_reason reason;
     void *image = malloc((size_t)bytes);
-    return image ? load_image(device, memcpy(image, binary, (size_t)bytes), bytes, entry, made, &reason) : OPREG_OUT_OF_MEMORY;
+    return image ? load_image(device, memcpy(image, binary, (size_t)bytes), bytes, entry, made, &reason)
+                 : OPREG_OUT_OF_MEMORY;
 }
 
 static opreg_status save(void *device, void *made, opreg_sink *binary) {
@@ -77,7 +80,8 @@ static const char *identity(void *device) {
     return ((const gpu_device *)device)->identity;
 }
 
-static opreg_status launch_program(void *device, void *stream, void *made, const opreg_launch *launch, opreg_reason *reason) {
+static opreg_status launch_program(void *device, void *stream, void *made, const opreg_launch *launch,
+                                   opreg_reason *reason) {
     if (launch->arg_count > MOST_ARGS)
         return opreg_because(reason, OPREG_INVALID_ARGUMENT, "a kernel takes up to %d arguments", MOST_ARGS);
     const void *args[MOST_ARGS];
@@ -86,8 +90,9 @@ static opreg_status launch_program(void *device, void *stream, void *made, const
     const int64_t *grid = launch->grid, *block = launch->block;
     gpu_visit visit = gpu_enter(device);
     return gpu_leave(visit,
-                     GPU_CALL(visit, launch, ((const program *)made)->function, (unsigned)grid[0], (unsigned)grid[1], (unsigned)grid[2],
-                              (unsigned)block[0], (unsigned)block[1], (unsigned)block[2], 0, stream, (void **)args, NULL),
+                     GPU_CALL(visit, launch, ((const program *)made)->function, (unsigned)grid[0],
+                              (unsigned)grid[1], (unsigned)grid[2], (unsigned)block[0], (unsigned)block[1],
+                              (unsigned)block[2], 0, stream, (void **)args, NULL),
                      reason);
 }
 

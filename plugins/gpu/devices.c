@@ -26,7 +26,8 @@ static void start_driver(gpu_vendor *vendor) {
         status = gpu_check(vendor, vendor->call.count(&vendor->count), &why);
     if (status != OPREG_OK)
         vendor->count = 0;
-    opreg_because(&vendor->absence, OPREG_UNAVAILABLE, "%s: %s", has_driver ? "no device" : "no driver", why.text);
+    opreg_because(&vendor->absence, OPREG_UNAVAILABLE, "%s: %s", has_driver ? "no device" : "no driver",
+                  why.text);
 }
 
 /// A driver does not work in a child that is forked after it has started.
@@ -40,11 +41,13 @@ static opreg_status need_driver(gpu_vendor *vendor, opreg_reason *reason) {
     if (vendor->count == 0)
         return opreg_because(reason, OPREG_UNAVAILABLE, "%s", vendor->absence.text);
     if (vendor->process != getpid())
-        return opreg_because(reason, OPREG_UNAVAILABLE, "its driver was started before this process was forked");
+        return opreg_because(reason, OPREG_UNAVAILABLE,
+                             "its driver was started before this process was forked");
     return OPREG_OK;
 }
 
-opreg_status gpu_enumerate(void *user, int32_t index, opreg_device_properties *properties, opreg_reason *reason) {
+opreg_status gpu_enumerate(void *user, int32_t index, opreg_device_properties *properties,
+                           opreg_reason *reason) {
     gpu_vendor *vendor = user;
     const gpu_functions *call = &vendor->call;
     OPREG_TRY(need_driver(vendor, reason));
@@ -89,7 +92,8 @@ opreg_status gpu_open(void *user, int32_t index, void **opened, opreg_reason *re
     gpu_device *device = malloc(sizeof *device);
     if (!device)
         return OPREG_OUT_OF_MEMORY;
-    *device = (gpu_device){.visible = {sizeof device->visible, index, .architecture = device->architecture, .enter = enter, .leave = leave},
+    *device = (gpu_device){.visible = {sizeof device->visible, index, .architecture = device->architecture,
+                                       .enter = enter, .leave = leave},
                            .vendor = vendor,
                            .loading = PTHREAD_MUTEX_INITIALIZER};
     int error = vendor->call.attribute(&device->visible.warp, vendor->warp_attribute, index);
@@ -99,8 +103,8 @@ opreg_status gpu_open(void *user, int32_t index, void **opened, opreg_reason *re
         return gpu_check(vendor, error, reason);
     }
     // The run-time compiler is given no option but the architecture.
-    (void)snprintf(device->identity, sizeof device->identity, "%s; warp %d; driver %d", device->visible.architecture,
-                   device->visible.warp, vendor->version);
+    (void)snprintf(device->identity, sizeof device->identity, "%s; warp %d; driver %d",
+                   device->visible.architecture, device->visible.warp, vendor->version);
     *opened = device;
     return OPREG_OK;
 }

@@ -36,7 +36,8 @@ typedef struct gpu_functions {
     int (*module_unload)(void *module);
     int (*module_find)(void **function, void *module, const char *name);
     int (*launch)(void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
-                  unsigned block_y, unsigned block_z, unsigned shared_bytes, void *stream, void **args, void **extra);
+                  unsigned block_y, unsigned block_z, unsigned shared_bytes, void *stream, void **args,
+                  void **extra);
 } gpu_functions;
 
 /// Flags that both vendors give these values.
@@ -58,9 +59,11 @@ typedef struct gpu_vendor {
     void (*disconnect)(const gpu_device *device);
     int (*enter)(const gpu_device *device, int32_t *previous);
     void (*leave)(int32_t previous);
-    int (*copy_peer)(const gpu_device *device, void *to, const gpu_device *peer, void *from, size_t bytes, void *stream);
+    int (*copy_peer)(const gpu_device *device, void *to, const gpu_device *peer, void *from, size_t bytes,
+                     void *stream);
     /// The caller frees `image`.
-    opreg_status (*compile)(const gpu_device *device, const char *source, void **image, int64_t *bytes, opreg_sink *log);
+    opreg_status (*compile)(const gpu_device *device, const char *source, void **image, int64_t *bytes,
+                            opreg_sink *log);
 
     gpu_functions call;
     pthread_mutex_t starting;
@@ -104,7 +107,8 @@ opreg_status gpu_load(gpu_vendor *vendor, const opreg_host *host, opreg_plugin *
 
 // devices.c
 
-opreg_status gpu_enumerate(void *vendor, int32_t index, opreg_device_properties *properties, opreg_reason *reason);
+opreg_status gpu_enumerate(void *vendor, int32_t index, opreg_device_properties *properties,
+                           opreg_reason *reason);
 opreg_status gpu_open(void *vendor, int32_t index, void **opened, opreg_reason *reason);
 void gpu_close(void *opened);
 /// OPREG_OK for 0. Otherwise it names the error.
@@ -123,7 +127,8 @@ gpu_visit gpu_enter(const void *opened);
 opreg_status gpu_leave(gpu_visit visit, int error, opreg_reason *reason);
 
 /// Calls one of the vendor's functions, unless the visit was refused.
-#define GPU_CALL(visit, function, ...) ((visit).refusal ? (visit).refusal : (visit).call->function(__VA_ARGS__))
+#define GPU_CALL(visit, function, ...)                                                                       \
+    ((visit).refusal ? (visit).refusal : (visit).call->function(__VA_ARGS__))
 
 // compiler.c
 
@@ -147,7 +152,8 @@ typedef struct gpu_sizes {
 /// The block, which is whole warps, and the most groups.
 opreg_status gpu_choose_sizes(opreg_context *ctx, gpu_sizes *sizes);
 /// Launches up to `groups` groups. Every tuned kernel takes one struct of kernels/arguments.h.
-opreg_status gpu_run(opreg_context *ctx, gpu_kernel kernel, opreg_dtype dtype, gpu_sizes sizes, int64_t groups, void *arguments);
+opreg_status gpu_run(opreg_context *ctx, gpu_kernel kernel, opreg_dtype dtype, gpu_sizes sizes,
+                     int64_t groups, void *arguments);
 
 static inline int64_t gpu_groups_for(int64_t count, int64_t size) {
     return (count + size - 1) / size;

@@ -20,21 +20,27 @@ static int64_t packs_in(const rows_arguments *a, opreg_dtype dtype) {
     return a->reads_totals ? a->length : gpu_groups_for(a->length * opreg_dtype_size(dtype), PACK_BYTES);
 }
 
-static opreg_status run(opreg_context *ctx, gpu_kernel kernel, opreg_dtype dtype, gpu_sizes sizes, rows_arguments *a) {
+static opreg_status run(opreg_context *ctx, gpu_kernel kernel, opreg_dtype dtype, gpu_sizes sizes,
+                        rows_arguments *a) {
     a->team = (int)(packs_in(a, dtype) <= sizes.warp * WARP_PACKS ? sizes.warp : sizes.block);
     return gpu_run(ctx, kernel, dtype, sizes, gpu_groups_for(a->rows * a->parts, sizes.block / a->team), a);
 }
 
 /// `y` may be NULL.
-static opreg_status fold(opreg_context *ctx, gpu_kernel kernel, const opreg_tensor *x, const opreg_tensor *y, const opreg_tensor *out) {
+static opreg_status fold(opreg_context *ctx, gpu_kernel kernel, const opreg_tensor *x, const opreg_tensor *y,
+                         const opreg_tensor *out) {
     gpu_sizes sizes;
     OPREG_TRY(gpu_choose_sizes(ctx, &sizes));
     const int64_t rows = opreg_tensor_count(out);
-    rows_arguments a = {.x = opreg_gpu_pointer(x), .y = y ? opreg_gpu_pointer(y) : NULL, .rows = rows, .length = opreg_tensor_count(x) / rows};
+    rows_arguments a = {.x = opreg_gpu_pointer(x),
+                        .y = y ? opreg_gpu_pointer(y) : NULL,
+                        .rows = rows,
+                        .length = opreg_tensor_count(x) / rows};
     for (;;) {
         const int64_t busy = a.reads_totals ? 1 : gpu_groups_for(sizes.grid, rows);
         const int64_t worthwhile = packs_in(&a, x->dtype) / (sizes.block * FEWEST_PACKS);
-        const int64_t wanted = busy < worthwhile ? busy : worthwhile, needed = gpu_groups_for(a.length, sizes.block * MOST_TERMS);
+        const int64_t wanted = busy < worthwhile ? busy : worthwhile,
+                      needed = gpu_groups_for(a.length, sizes.block * MOST_TERMS);
         a.parts = wanted > needed ? wanted : needed;
         if (a.parts == 1)
             break;
@@ -46,40 +52,51 @@ static opreg_status fold(opreg_context *ctx, gpu_kernel kernel, const opreg_tens
     return run(ctx, kernel, x->dtype, sizes, &a);
 }
 
-static opreg_status sum(opreg_context *ctx, const opreg_tensor *x, opreg_int64_list axis, bool keepdims, opreg_tensor *out) {
+static opreg_status sum(opreg_context *ctx, const opreg_tensor *x, opreg_int64_list axis, bool keepdims,
+                        opreg_tensor *out) {
     (void)axis, (void)keepdims;
     return fold(ctx, GPU_SUM, x, NULL, out);
 }
 
-static opreg_status max(opreg_context *ctx, const opreg_tensor *x, opreg_int64_list axis, bool keepdims, opreg_tensor *out) {
+static opreg_status max(opreg_context *ctx, const opreg_tensor *x, opreg_int64_list axis, bool keepdims,
+                        opreg_tensor *out) {
     (void)axis, (void)keepdims;
     return fold(ctx, GPU_MAX, x, NULL, out);
 }
 
-static opreg_status vecdot(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2, int32_t axis, opreg_tensor *out) {
+static opreg_status vecdot(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2, int32_t axis,
+                           opreg_tensor *out) {
     (void)axis;
     return fold(ctx, GPU_VECDOT, x1, x2, out);
 }
 
-static opreg_status softmax(opreg_context *ctx, const opreg_tensor *x, int32_t axis, opreg_dtype dtype, opreg_tensor *out) {
+static opreg_status softmax(opreg_context *ctx, const opreg_tensor *x, int32_t axis, opreg_dtype dtype,
+                            opreg_tensor *out) {
     (void)dtype;
     gpu_sizes sizes;
     OPREG_TRY(gpu_choose_sizes(ctx, &sizes));
     const int64_t length = opreg_row_length(x, 1U << axis, out);
-    rows_arguments a = {.out = opreg_gpu_pointer(out), .x = opreg_gpu_pointer(x), .rows = opreg_tensor_count(x) / (length ? length : 1), .length = length, .parts = 1};
+    rows_arguments a = {.out = opreg_gpu_pointer(out),
+                        .x = opreg_gpu_pointer(x),
+                        .rows = opreg_tensor_count(x) / (length ? length : 1),
+                        .length = length,
+                        .parts = 1};
     return run(ctx, GPU_SOFTMAX, x->dtype, sizes, &a);
 }
 
-static opreg_status has_rows(opreg_context *ctx, const opreg_tensor *x, opreg_int64_list axis, bool keepdims, opreg_tensor *out) {
+static opreg_status has_rows(opreg_context *ctx, const opreg_tensor *x, opreg_int64_list axis, bool keepdims,
+                             opreg_tensor *out) {
     (void)keepdims;
     return gpu_accept(ctx, opreg_row_length(x, opreg_axes_mask(axis), out) >= SHORTEST_ROW);
 }
 
-static opreg_status pairs_rows(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2, int32_t axis, opreg_tensor *out) {
+static opreg_status pairs_rows(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2,
+                               int32_t axis, opreg_tensor *out) {
     return gpu_accept(ctx, opreg_dot_row_length(x1, x2, axis, out) >= SHORTEST_ROW);
 }
 
-static opreg_status keeps_rows(opreg_context *ctx, const opreg_tensor *x, int32_t axis, opreg_dtype dtype, opreg_tensor *out) {
+static opreg_status keeps_rows(opreg_context *ctx, const opreg_tensor *x, int32_t axis, opreg_dtype dtype,
+                               opreg_tensor *out) {
     (void)dtype;
     return gpu_accept(ctx, x->dtype == out->dtype && opreg_row_length(x, 1U << axis, out) > 0);
 }
@@ -87,6 +104,7 @@ static opreg_status keeps_rows(opreg_context *ctx, const opreg_tensor *x, int32_
 #define ROW(op, test) OPREG_KERNELS(op, device, OPREG_DTYPES_FLOATING, op, .accepts = OPREG_HOOK(op, test))
 
 opreg_status gpu_add_rows(const opreg_host *host, opreg_plugin *plugin, const char *device) {
-    const opreg_kernel kernels[] = {ROW(sum, has_rows), ROW(max, has_rows), ROW(vecdot, pairs_rows), ROW(softmax, keeps_rows)};
+    const opreg_kernel kernels[] = {ROW(sum, has_rows), ROW(max, has_rows), ROW(vecdot, pairs_rows),
+                                    ROW(softmax, keeps_rows)};
     return host->add_kernels(plugin, kernels, OPREG_COUNT(kernels));
 }

@@ -2,10 +2,19 @@
 #include "gpu.h"
 
 /// As in kernels/, before the dtype.
-static const char names[GPU_KERNELS][12] = {
-    [GPU_ADD] = "add", [GPU_SUBTRACT] = "subtract", [GPU_MULTIPLY] = "multiply", [GPU_DIVIDE] = "divide",
-    [GPU_EXP] = "exp", [GPU_SCALED_SUM] = "scaled_sum", [GPU_SUM] = "sum", [GPU_MAX] = "max", [GPU_VECDOT] = "vecdot",
-    [GPU_SOFTMAX] = "softmax", [GPU_MATMUL] = "matmul", [GPU_SPMV_INT32] = "spmv_int32", [GPU_SPMV_INT64] = "spmv_int64"};
+static const char names[GPU_KERNELS][12] = {[GPU_ADD] = "add",
+                                            [GPU_SUBTRACT] = "subtract",
+                                            [GPU_MULTIPLY] = "multiply",
+                                            [GPU_DIVIDE] = "divide",
+                                            [GPU_EXP] = "exp",
+                                            [GPU_SCALED_SUM] = "scaled_sum",
+                                            [GPU_SUM] = "sum",
+                                            [GPU_MAX] = "max",
+                                            [GPU_VECDOT] = "vecdot",
+                                            [GPU_SOFTMAX] = "softmax",
+                                            [GPU_MATMUL] = "matmul",
+                                            [GPU_SPMV_INT32] = "spmv_int32",
+                                            [GPU_SPMV_INT64] = "spmv_int64"};
 
 bool gpu_has_tuned(const opreg_context *ctx) {
     gpu_device *device = ctx->native_device;
@@ -16,7 +25,8 @@ bool gpu_has_tuned(const opreg_context *ctx) {
         int64_t start = ctx->host->clock();
         void *module = NULL;
         gpu_visit visit = gpu_enter(device);
-        opreg_status status = gpu_leave(visit, GPU_CALL(visit, module_load, &module, device->vendor->image), NULL);
+        opreg_status status =
+            gpu_leave(visit, GPU_CALL(visit, module_load, &module, device->vendor->image), NULL);
         ctx->host->trace(ctx, "load", "tuned kernels", start, status);
         device->tuned = status == OPREG_OK ? module : NULL;
         device->tried_tuned = status != OPREG_OUT_OF_DEVICE_MEMORY;
@@ -36,7 +46,8 @@ opreg_status gpu_choose_sizes(opreg_context *ctx, gpu_sizes *sizes) {
     return opreg_launch_sizes(ctx, sizes->warp, &sizes->block, &sizes->grid);
 }
 
-opreg_status gpu_run(opreg_context *ctx, gpu_kernel kernel, opreg_dtype dtype, gpu_sizes sizes, int64_t groups, void *arguments) {
+opreg_status gpu_run(opreg_context *ctx, gpu_kernel kernel, opreg_dtype dtype, gpu_sizes sizes,
+                     int64_t groups, void *arguments) {
     gpu_device *device = ctx->native_device;
     gpu_visit visit = gpu_enter(device);
     void *function = device->kernels[kernel][dtype - OPREG_FLOAT16];

@@ -49,23 +49,28 @@ static opreg_status open_driver(opreg_reason *reason) {
         OPREG_SYMBOL(hipSetDevice, &driver.set_device),
         OPREG_SYMBOL(hipMemcpyPeerAsync, &driver.copy_peer),
     };
-    return opreg_open_library((const char *[]){HIP_PATHS("amdhip64"), NULL}, symbols, OPREG_COUNT(symbols), reason);
+    return opreg_open_library((const char *[]){HIP_PATHS("amdhip64"), NULL}, symbols, OPREG_COUNT(symbols),
+                              reason);
 }
 
 static opreg_status explain(int error, const char **name) {
     *name = driver.name_error((hipError_t)error);
     switch (error) {
     case hipErrorNoDevice:
-    case hipErrorNotFound: return OPREG_NOT_FOUND;
-    case hipErrorOutOfMemory: return OPREG_OUT_OF_DEVICE_MEMORY;
+    case hipErrorNotFound:
+        return OPREG_NOT_FOUND;
+    case hipErrorOutOfMemory:
+        return OPREG_OUT_OF_DEVICE_MEMORY;
     case hipErrorDeinitialized:
     case hipErrorECCNotCorrectable:
     case hipErrorIllegalAddress:
     case hipErrorLaunchTimeOut:
     case hipErrorContextIsDestroyed:
     case hipErrorAssert:
-    case hipErrorLaunchFailure: return OPREG_DEVICE_LOST;
-    default: return OPREG_FAILED;
+    case hipErrorLaunchFailure:
+        return OPREG_DEVICE_LOST;
+    default:
+        return OPREG_FAILED;
     }
 }
 
@@ -90,7 +95,8 @@ static void leave(int32_t previous) {
     (void)driver.set_device(previous);
 }
 
-static int copy_peer(const gpu_device *device, void *to, const gpu_device *peer, void *from, size_t bytes, void *stream) {
+static int copy_peer(const gpu_device *device, void *to, const gpu_device *peer, void *from, size_t bytes,
+                     void *stream) {
     return (int)driver.copy_peer(to, device->visible.ordinal, from, peer->visible.ordinal, bytes, stream);
 }
 

@@ -1,7 +1,8 @@
 // How the plugin talks to opreg-hiprtc, and where both find HIP.
 //
 // The program's one argument is an architecture. It reads a source from stdin, writes the log to stdout and
-// stderr, and writes the code object, if all went well, to the descriptor HIP_IMAGE_FILE. All are plain files.
+// stderr, and writes the code object, if all went well, to the descriptor HIP_IMAGE_FILE. All are plain
+// files.
 #ifndef OPREG_PLUGIN_HIP_HELPER_H
 #define OPREG_PLUGIN_HIP_HELPER_H
 

@@ -17,7 +17,8 @@ static struct {
 static bool write_product(hiprtcProgram program, struct product product, int file) {
     size_t size = 0;
     char *bytes = product.measure(program, &size) == HIPRTC_SUCCESS ? malloc(size + 1) : NULL;
-    bool written = bytes && product.read(program, bytes) == HIPRTC_SUCCESS && write(file, bytes, size) == (ssize_t)size;
+    bool written =
+        bytes && product.read(program, bytes) == HIPRTC_SUCCESS && write(file, bytes, size) == (ssize_t)size;
     free(bytes);
     return written;
 }
@@ -38,9 +39,12 @@ static int compile(const char *source, const char *architecture) {
 
 int main(int count, char **words) {
     const opreg_symbol symbols[] = {
-        OPREG_SYMBOL(hiprtcGetErrorString, &hiprtc.describe),  OPREG_SYMBOL(hiprtcCreateProgram, &hiprtc.create),
-        OPREG_SYMBOL(hiprtcCompileProgram, &hiprtc.compile),   OPREG_SYMBOL(hiprtcGetProgramLogSize, &hiprtc.log.measure),
-        OPREG_SYMBOL(hiprtcGetProgramLog, &hiprtc.log.read),   OPREG_SYMBOL(hiprtcGetCodeSize, &hiprtc.code.measure),
+        OPREG_SYMBOL(hiprtcGetErrorString, &hiprtc.describe),
+        OPREG_SYMBOL(hiprtcCreateProgram, &hiprtc.create),
+        OPREG_SYMBOL(hiprtcCompileProgram, &hiprtc.compile),
+        OPREG_SYMBOL(hiprtcGetProgramLogSize, &hiprtc.log.measure),
+        OPREG_SYMBOL(hiprtcGetProgramLog, &hiprtc.log.read),
+        OPREG_SYMBOL(hiprtcGetCodeSize, &hiprtc.code.measure),
         OPREG_SYMBOL(hiprtcGetCode, &hiprtc.code.read),
     };
     // Early versions have hiprtc in the runtime's library.

@@ -6,6 +6,7 @@
 
 extern gpu_vendor hip_vendor;
 
-opreg_status hip_compile(const gpu_device *device, const char *source, void **image, int64_t *bytes, opreg_sink *log);
+opreg_status hip_compile(const gpu_device *device, const char *source, void **image, int64_t *bytes,
+                         opreg_sink *log);
 
 #endif

@@ -15,12 +15,14 @@ static void close_device(void *opened) {
 static opreg_status connect_device(int32_t index, opencl_device *device, opreg_reason *reason) {
     opreg_opencl_device *visible = &device->visible;
     OPREG_TRY(opencl_identify(index, device, reason));
-    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)visible->platform, 0};
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)visible->platform,
+                                                0};
     cl_int error;
     visible->struct_size = sizeof *visible;
     visible->context = opencl.CreateContext(properties, 1, &visible->id, NULL, NULL, &error);
     OPREG_TRY(opencl_check(error, "clCreateContext", reason));
-    device->timed = opencl.CreateCommandQueue(visible->context, visible->id, CL_QUEUE_PROFILING_ENABLE, &error);
+    device->timed =
+        opencl.CreateCommandQueue(visible->context, visible->id, CL_QUEUE_PROFILING_ENABLE, &error);
     return opencl_check(error, "clCreateCommandQueue", reason);
 }
 
@@ -43,11 +45,13 @@ static opreg_status allocate(void *opened, int64_t bytes, void **memory, opreg_r
     cl_int error = CL_MEM_OBJECT_ALLOCATION_FAILURE;
     int64_t before = atomic_fetch_add(&device->allocated_bytes, bytes);
     if (bytes <= device->memory_bytes - before)
-        *memory = opencl.CreateBuffer(device->visible.context, CL_MEM_READ_WRITE, (size_t)bytes, NULL, &error);
+        *memory =
+            opencl.CreateBuffer(device->visible.context, CL_MEM_READ_WRITE, (size_t)bytes, NULL, &error);
     if (error != CL_SUCCESS)
         device->allocated_bytes -= bytes;
     if (error == CL_MEM_OBJECT_ALLOCATION_FAILURE || error == CL_OUT_OF_RESOURCES)
-        return opreg_because(reason, OPREG_OUT_OF_MEMORY, "%" PRId64 " of its %" PRId64 " are in use", before, device->memory_bytes);
+        return opreg_because(reason, OPREG_OUT_OF_MEMORY, "%" PRId64 " of its %" PRId64 " are in use", before,
+                             device->memory_bytes);
     return opencl_check(error, "clCreateBuffer", reason);
 }
 
@@ -62,13 +66,13 @@ static opreg_status copy(void *device, void *queue, opreg_direction direction, o
                          opreg_address from, int64_t bytes, opreg_reason *reason) {
     (void)device;
     if (direction == OPREG_TO_DEVICE)
-        return OPENCL_CALL(reason, EnqueueWriteBuffer, queue, to.memory, CL_TRUE, (size_t)to.offset, (size_t)bytes,
-                           (char *)from.memory + from.offset, 0, NULL, NULL);
+        return OPENCL_CALL(reason, EnqueueWriteBuffer, queue, to.memory, CL_TRUE, (size_t)to.offset,
+                           (size_t)bytes, (char *)from.memory + from.offset, 0, NULL, NULL);
     if (direction == OPREG_TO_HOST)
-        return OPENCL_CALL(reason, EnqueueReadBuffer, queue, from.memory, CL_TRUE, (size_t)from.offset, (size_t)bytes,
-                           (char *)to.memory + to.offset, 0, NULL, NULL);
-    return OPENCL_CALL(reason, EnqueueCopyBuffer, queue, from.memory, to.memory, (size_t)from.offset, (size_t)to.offset,
-                       (size_t)bytes, 0, NULL, NULL);
+        return OPENCL_CALL(reason, EnqueueReadBuffer, queue, from.memory, CL_TRUE, (size_t)from.offset,
+                           (size_t)bytes, (char *)to.memory + to.offset, 0, NULL, NULL);
+    return OPENCL_CALL(reason, EnqueueCopyBuffer, queue, from.memory, to.memory, (size_t)from.offset,
+                       (size_t)to.offset, (size_t)bytes, 0, NULL, NULL);
 }
 
 static opreg_status create_queue(void *opened, void **queue, opreg_reason *reason) {
@@ -99,7 +103,8 @@ static void forget(void *device, void *event) {
 /// Another queue may wait for the marker only once it has been flushed.
 static opreg_status add_marker(cl_command_queue queue, cl_event after, void **event, opreg_reason *reason) {
     cl_event marker;
-    OPREG_TRY(OPENCL_CALL(reason, EnqueueMarkerWithWaitList, queue, after != NULL, after ? &after : NULL, &marker));
+    OPREG_TRY(
+        OPENCL_CALL(reason, EnqueueMarkerWithWaitList, queue, after != NULL, after ? &after : NULL, &marker));
     opreg_status status = OPENCL_CALL(reason, Flush, queue);
     if (status == OPREG_OK)
         *event = marker;
@@ -129,13 +134,15 @@ static opreg_status mark(void *opened, void *queue, void **made, opreg_reason *r
     return status;
 }
 
-static opreg_status between(void *device, void *first, void *last, double *nanoseconds, opreg_reason *reason) {
+static opreg_status between(void *device, void *first, void *last, double *nanoseconds,
+                            opreg_reason *reason) {
     (void)device;
     const cl_event marks[] = {first, last};
     cl_ulong times[2];
     OPREG_TRY(OPENCL_CALL(reason, WaitForEvents, 2, marks));
     for (int i = 0; i < 2; i++)
-        OPREG_TRY(OPENCL_CALL(reason, GetEventProfilingInfo, marks[i], CL_PROFILING_COMMAND_END, sizeof *times, &times[i], NULL));
+        OPREG_TRY(OPENCL_CALL(reason, GetEventProfilingInfo, marks[i], CL_PROFILING_COMMAND_END,
+                              sizeof *times, &times[i], NULL));
     *nanoseconds = (double)(times[1] - times[0]);
     return OPREG_OK;
 }
@@ -143,9 +150,11 @@ static opreg_status between(void *device, void *first, void *last, double *nanos
 static opreg_status pin(void *opened, int64_t bytes, void **host, void **handle, opreg_reason *reason) {
     const opencl_device *device = opened;
     cl_int error;
-    *handle = opencl.CreateBuffer(device->visible.context, CL_MEM_ALLOC_HOST_PTR, (size_t)bytes, NULL, &error);
+    *handle =
+        opencl.CreateBuffer(device->visible.context, CL_MEM_ALLOC_HOST_PTR, (size_t)bytes, NULL, &error);
     OPREG_TRY(opencl_check(error, "clCreateBuffer", reason));
-    *host = opencl.EnqueueMapBuffer(device->timed, *handle, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, (size_t)bytes, 0, NULL, NULL, &error);
+    *host = opencl.EnqueueMapBuffer(device->timed, *handle, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                    (size_t)bytes, 0, NULL, NULL, &error);
     if (error != CL_SUCCESS)
         opencl.ReleaseMemObject(*handle);
     return opencl_check(error, "clEnqueueMapBuffer", reason);
@@ -159,7 +168,8 @@ static void unpin(void *opened, void *host, void *handle) {
 }
 
 static const void *extension(void *user, const char *name, int32_t version) {
-    static const opreg_streams streams = {sizeof streams, 0, create_queue, destroy_queue, finish, record, follow, forget};
+    static const opreg_streams streams = {sizeof streams, 0,      create_queue, destroy_queue,
+                                          finish,         record, follow,       forget};
     static const opreg_pinning pinning = {sizeof pinning, 0, pin, unpin};
     static const opreg_timing timing = {sizeof timing, 0, mark, between, forget};
     static const opreg_offer offers[] = {{OPREG_COMPILER, 1, &opencl_compiler},

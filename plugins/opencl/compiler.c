@@ -27,23 +27,27 @@ static void write_log(const opreg_opencl_device *device, cl_program built, opreg
     size_t bytes = 0;
     opencl.GetProgramBuildInfo(built, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
     char *text = calloc(bytes + 1, 1);
-    if (text && opencl.GetProgramBuildInfo(built, device->id, CL_PROGRAM_BUILD_LOG, bytes, text, NULL) == CL_SUCCESS)
+    if (text &&
+        opencl.GetProgramBuildInfo(built, device->id, CL_PROGRAM_BUILD_LOG, bytes, text, NULL) == CL_SUCCESS)
         log->write(log, text, (int64_t)strlen(text));
     free(text);
 }
 
-static opreg_status find_kernel(const opreg_opencl_device *device, program *p, const char *entry, opreg_reason *reason) {
+static opreg_status find_kernel(const opreg_opencl_device *device, program *p, const char *entry,
+                                opreg_reason *reason) {
     OPREG_TRY(OPENCL_CALL(reason, BuildProgram, p->built, 1, &device->id, OPENCL_OPTIONS, NULL, NULL));
     cl_int error;
     p->kernel = opencl.CreateKernel(p->built, entry, &error);
     if (error == CL_INVALID_KERNEL_NAME)
         return opreg_because(reason, OPREG_NOT_FOUND, "it has no kernel called %s", entry);
     OPREG_TRY(opencl_check(error, "clCreateKernel", reason));
-    return OPENCL_CALL(reason, GetKernelInfo, p->kernel, CL_KERNEL_NUM_ARGS, sizeof p->arg_count, &p->arg_count, NULL);
+    return OPENCL_CALL(reason, GetKernelInfo, p->kernel, CL_KERNEL_NUM_ARGS, sizeof p->arg_count,
+                       &p->arg_count, NULL);
 }
 
 /// Takes `built` over. `log` may be NULL.
-static opreg_status build(void *device, cl_program built, const char *entry, void **made, opreg_sink *log, opreg_reason *reason) {
+static opreg_status build(void *device, cl_program built, const char *entry, void **made, opreg_sink *log,
+                          opreg_reason *reason) {
     program *p = malloc(sizeof *p);
     if (!p) {
         opencl.ReleaseProgram(built);
@@ -60,10 +64,12 @@ static opreg_status build(void *device, cl_program built, const char *entry, voi
     return status;
 }
 
-static opreg_status compile(void *device, const char *source, const char *entry, void **made, opreg_sink *log) {
+static opreg_status compile(void *device, const char *source, const char *entry, void **made,
+                            opreg_sink *log) {
     opreg_reason reason = {""};
     cl_int error;
-    cl_program built = opencl.CreateProgramWithSource(((opreg_opencl_device *)device)->context, 1, &source, NULL, &error);
+    cl_program built =
+        opencl.CreateProgramWithSource(((opreg_opencl_device *)device)->context, 1, &source, NULL, &error);
     opreg_status status = opencl_check(error, "clCreateProgramWithSource", &reason);
     if (status == OPREG_OK)
         status = build(device, built, entry, made, log, &reason);
@@ -75,8 +81,9 @@ static opreg_status load(void *opened, const void *binary, int64_t bytes, const 
     const opreg_opencl_device *device = opened;
     opreg_reason reason;
     cl_int error;
-    cl_program built = opencl.CreateProgramWithBinary(device->context, 1, &device->id, &(size_t){(size_t)bytes},
-                                                      &(const unsigned char *){binary}, NULL, &error);
+    cl_program built =
+        opencl.CreateProgramWithBinary(device->context, 1, &device->id, &(size_t){(size_t)bytes},
+                                       &(const unsigned char *){binary}, NULL, &error);
     OPREG_TRY(opencl_check(error, "clCreateProgramWithBinary", &reason));
     return build(opened, built, entry, made, NULL, &reason);
 }
@@ -86,11 +93,13 @@ static opreg_status save(void *device, void *made, opreg_sink *binary) {
     const program *p = made;
     opreg_reason reason;
     size_t bytes = 0;
-    OPREG_TRY(OPENCL_CALL(&reason, GetProgramInfo, p->built, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, NULL));
+    OPREG_TRY(
+        OPENCL_CALL(&reason, GetProgramInfo, p->built, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, NULL));
     unsigned char *data = bytes > 0 ? malloc(bytes) : NULL;
     if (!data)
         return bytes > 0 ? OPREG_OUT_OF_MEMORY : OPREG_UNSUPPORTED;
-    opreg_status status = OPENCL_CALL(&reason, GetProgramInfo, p->built, CL_PROGRAM_BINARIES, sizeof data, &data, NULL);
+    opreg_status status =
+        OPENCL_CALL(&reason, GetProgramInfo, p->built, CL_PROGRAM_BINARIES, sizeof data, &data, NULL);
     if (status == OPREG_OK)
         binary->write(binary, data, (int64_t)bytes);
     free(data);
@@ -101,12 +110,15 @@ static const char *identity(void *device) {
     return ((opencl_device *)device)->identity;
 }
 
-static opreg_status enqueue(cl_command_queue queue, const program *p, const opreg_launch *launch, opreg_reason *reason) {
+static opreg_status enqueue(cl_command_queue queue, const program *p, const opreg_launch *launch,
+                            opreg_reason *reason) {
     if ((cl_uint)launch->arg_count != p->arg_count)
-        return opreg_because(reason, OPREG_INVALID_ARGUMENT, "the kernel takes %u arguments, and not %d", p->arg_count, launch->arg_count);
+        return opreg_because(reason, OPREG_INVALID_ARGUMENT, "the kernel takes %u arguments, and not %d",
+                             p->arg_count, launch->arg_count);
     for (cl_uint i = 0; i < p->arg_count; i++) {
         const opreg_launch_arg *arg = &launch->args[i];
-        OPREG_TRY(OPENCL_CALL(reason, SetKernelArg, p->kernel, i, arg->value ? (size_t)arg->bytes : sizeof(cl_mem),
+        OPREG_TRY(OPENCL_CALL(reason, SetKernelArg, p->kernel, i,
+                              arg->value ? (size_t)arg->bytes : sizeof(cl_mem),
                               arg->value ? arg->value : &arg->memory));
     }
     size_t items[3], block[3];
@@ -117,7 +129,8 @@ static opreg_status enqueue(cl_command_queue queue, const program *p, const opre
     return OPENCL_CALL(reason, EnqueueNDRangeKernel, queue, p->kernel, 3, NULL, items, block, 0, NULL, NULL);
 }
 
-static opreg_status launch_program(void *device, void *queue, void *made, const opreg_launch *launch, opreg_reason *reason) {
+static opreg_status launch_program(void *device, void *queue, void *made, const opreg_launch *launch,
+                                   opreg_reason *reason) {
     (void)device;
     program *p = made;
     pthread_mutex_lock(&p->launching);

@@ -55,7 +55,8 @@ static bool open_library(void) {
 #define OPENCL_ROW(name) OPREG_SYMBOL(cl##name, &opencl.name),
         OPENCL_FUNCTIONS(OPENCL_ROW)};
     opreg_reason why;
-    if (opreg_open_library((const char *[]){"libOpenCL.so.1", NULL}, symbols, OPREG_COUNT(symbols), &why) == OPREG_OK)
+    if (opreg_open_library((const char *[]){"libOpenCL.so.1", NULL}, symbols, OPREG_COUNT(symbols), &why) ==
+        OPREG_OK)
         return true;
     opreg_because(&found.absence, OPREG_UNAVAILABLE, "no driver: %s", why.text);
     return false;
@@ -79,12 +80,13 @@ static void find_devices(void) {
 
 /// A driver's threads do not survive a fork.
 static opreg_status check_process(opreg_reason *reason) {
-    return found.process == getpid()
-               ? OPREG_OK
-               : opreg_because(reason, OPREG_UNAVAILABLE, "its driver was started before this process was forked");
+    return found.process == getpid() ? OPREG_OK
+                                     : opreg_because(reason, OPREG_UNAVAILABLE,
+                                                     "its driver was started before this process was forked");
 }
 
-opreg_status opencl_enumerate(void *user, int32_t index, opreg_device_properties *properties, opreg_reason *reason) {
+opreg_status opencl_enumerate(void *user, int32_t index, opreg_device_properties *properties,
+                              opreg_reason *reason) {
     (void)user;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find_devices);
@@ -109,20 +111,23 @@ opreg_status opencl_enumerate(void *user, int32_t index, opreg_device_properties
     uint64_t largest = number_of(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
     properties->largest_block = (int32_t)(largest < sides[0] ? largest : sides[0]);
     if (is_gpu(device))
-        properties->usual_block = properties->largest_block < USUAL_BLOCK ? properties->largest_block : USUAL_BLOCK;
+        properties->usual_block =
+            properties->largest_block < USUAL_BLOCK ? properties->largest_block : USUAL_BLOCK;
     return OPREG_OK;
 }
 
 opreg_status opencl_identify(int32_t index, opencl_device *device, opreg_reason *reason) {
     OPREG_TRY(check_process(reason));
     cl_device_id id = device->visible.id = found.devices[index];
-    OPREG_TRY(OPENCL_CALL(reason, GetDeviceInfo, id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &device->visible.platform, NULL));
+    OPREG_TRY(OPENCL_CALL(reason, GetDeviceInfo, id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
+                          &device->visible.platform, NULL));
     device->memory_bytes = (int64_t)number_of(id, CL_DEVICE_GLOBAL_MEM_SIZE);
     char name[320] = "", driver[320] = "", platform[320] = "";
     INFO(id, CL_DEVICE_NAME, name);
     INFO(id, CL_DRIVER_VERSION, driver);
     opencl.GetPlatformInfo(device->visible.platform, CL_PLATFORM_VERSION, sizeof platform, platform, NULL);
-    (void)snprintf(device->identity, sizeof device->identity, "%s; %s; %s; %s", name, driver, platform, OPENCL_OPTIONS);
+    (void)snprintf(device->identity, sizeof device->identity, "%s; %s; %s; %s", name, driver, platform,
+                   OPENCL_OPTIONS);
     return OPREG_OK;
 }
 

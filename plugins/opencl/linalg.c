@@ -18,13 +18,24 @@ typedef struct values {
     } c, a, b;
 } values;
 
-static opreg_status matmul(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2, opreg_tensor *out) {
+static opreg_status matmul(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2,
+                           opreg_tensor *out) {
     const opreg_product p = opreg_product_of(x1, x2, out);
     const opreg_product_batch *batch = &p.batches[0];
-    values v = {p.m, p.n, p.k, batch->size,
-                {0, batch->c, p.c.row, p.c.column}, {0, batch->a, p.a.row, p.a.column}, {0, batch->b, p.b.row, p.b.column}};
-    opencl_job job = {"plugins/opencl/kernels/matmul.cl", opencl_matmul_text, "matmul", out->dtype,
-                      .buffers = {out->memory, x1->memory, x2->memory}, .values = &v, .values_bytes = sizeof v};
+    values v = {p.m,
+                p.n,
+                p.k,
+                batch->size,
+                {0, batch->c, p.c.row, p.c.column},
+                {0, batch->a, p.a.row, p.a.column},
+                {0, batch->b, p.b.row, p.b.column}};
+    opencl_job job = {"plugins/opencl/kernels/matmul.cl",
+                      opencl_matmul_text,
+                      "matmul",
+                      out->dtype,
+                      .buffers = {out->memory, x1->memory, x2->memory},
+                      .values = &v,
+                      .values_bytes = sizeof v};
     OPREG_TRY(opencl_size_job(ctx, &job));
     // The group is a square, and the variant its side.
     while ((int64_t)(job.variant + 1) * (job.variant + 1) <= job.block)
@@ -46,14 +57,16 @@ static opreg_status matmul(opreg_context *ctx, const opreg_tensor *x1, const opr
     return OPREG_OK;
 }
 
-static opreg_status fills_tiles(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2, opreg_tensor *out) {
+static opreg_status fills_tiles(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2,
+                                opreg_tensor *out) {
     (void)ctx;
     const opreg_product p = opreg_product_of(x1, x2, out);
     return p.m >= FEWEST && p.n >= FEWEST && p.k > 0 ? OPREG_OK : OPREG_DECLINED;
 }
 
 opreg_status opencl_add_linalg(const opreg_host *host, opreg_plugin *plugin) {
-    static const opreg_kernel kernels[] = {OPREG_KERNELS(matmul, "opencl", OPENCL_TUNED_DTYPES, matmul, .flags = OPREG_STRIDED,
+    static const opreg_kernel kernels[] = {OPREG_KERNELS(matmul, "opencl", OPENCL_TUNED_DTYPES, matmul,
+                                                         .flags = OPREG_STRIDED,
                                                          .accepts = OPREG_HOOK(matmul, fills_tiles))};
     return host->add_kernels(plugin, kernels, OPREG_COUNT(kernels));
 }

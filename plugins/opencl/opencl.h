@@ -42,7 +42,8 @@ typedef struct opencl_device {
 
 // driver.c
 
-opreg_status opencl_enumerate(void *user, int32_t index, opreg_device_properties *properties, opreg_reason *reason);
+opreg_status opencl_enumerate(void *user, int32_t index, opreg_device_properties *properties,
+                              opreg_reason *reason);
 /// Fills in the platform, the device's id, its memory and its identity.
 opreg_status opencl_identify(int32_t index, opencl_device *device, opreg_reason *reason);
 /// OPREG_OK for CL_SUCCESS. Otherwise it names the function and the error.

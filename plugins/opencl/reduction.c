@@ -21,16 +21,26 @@ typedef struct values {
 } values;
 
 /// `y` may be NULL.
-static opreg_status fold(opreg_context *ctx, int32_t way, const opreg_tensor *x, const opreg_tensor *y, const opreg_tensor *out) {
+static opreg_status fold(opreg_context *ctx, int32_t way, const opreg_tensor *x, const opreg_tensor *y,
+                         const opreg_tensor *out) {
     const int64_t size = out->dtype == OPREG_FLOAT64 ? 8 : 4, rows = opreg_tensor_count(out);
-    values v = {rows, opreg_tensor_count(x) / rows, 0, {0, x->offset / size, y ? y->offset / size : 0}, y != NULL};
-    opencl_job job = {"plugins/opencl/kernels/rows.cl", opencl_rows_text, "fold_rows", out->dtype, way,
-                      .buffers = {NULL, x->memory, y ? y->memory : NULL}, .values = &v, .values_bytes = sizeof v};
+    values v = {
+        rows, opreg_tensor_count(x) / rows, 0, {0, x->offset / size, y ? y->offset / size : 0}, y != NULL};
+    opencl_job job = {"plugins/opencl/kernels/rows.cl",
+                      opencl_rows_text,
+                      "fold_rows",
+                      out->dtype,
+                      way,
+                      .buffers = {NULL, x->memory, y ? y->memory : NULL},
+                      .values = &v,
+                      .values_bytes = sizeof v};
     OPREG_TRY(opencl_size_job(ctx, &job));
-    const int64_t width = job.block * opencl_lanes(&job), fewest = job.block == 1 ? MOST_VECTORS : FEWEST_VECTORS;
+    const int64_t width = job.block * opencl_lanes(&job),
+                  fewest = job.block == 1 ? MOST_VECTORS : FEWEST_VECTORS;
     for (;;) {
         const int64_t busy = opencl_groups_for(job.grid, rows), worthwhile = v.length / (width * fewest);
-        const int64_t wanted = busy < worthwhile ? busy : worthwhile, needed = opencl_groups_for(v.length, width * MOST_VECTORS);
+        const int64_t wanted = busy < worthwhile ? busy : worthwhile,
+                      needed = opencl_groups_for(v.length, width * MOST_VECTORS);
         v.parts = wanted > needed ? wanted : needed;
         if (v.parts == 1)
             break;
@@ -45,27 +55,32 @@ static opreg_status fold(opreg_context *ctx, int32_t way, const opreg_tensor *x,
     return opencl_run(ctx, &job, rows);
 }
 
-static opreg_status sum(opreg_context *ctx, const opreg_tensor *x, opreg_int64_list axis, bool keepdims, opreg_tensor *out) {
+static opreg_status sum(opreg_context *ctx, const opreg_tensor *x, opreg_int64_list axis, bool keepdims,
+                        opreg_tensor *out) {
     (void)axis, (void)keepdims;
     return fold(ctx, SUM, x, NULL, out);
 }
 
-static opreg_status max(opreg_context *ctx, const opreg_tensor *x, opreg_int64_list axis, bool keepdims, opreg_tensor *out) {
+static opreg_status max(opreg_context *ctx, const opreg_tensor *x, opreg_int64_list axis, bool keepdims,
+                        opreg_tensor *out) {
     (void)axis, (void)keepdims;
     return fold(ctx, LARGEST, x, NULL, out);
 }
 
-static opreg_status vecdot(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2, int32_t axis, opreg_tensor *out) {
+static opreg_status vecdot(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2, int32_t axis,
+                           opreg_tensor *out) {
     (void)axis;
     return fold(ctx, SUM, x1, x2, out);
 }
 
-static opreg_status has_rows(opreg_context *ctx, const opreg_tensor *x, opreg_int64_list axis, bool keepdims, opreg_tensor *out) {
+static opreg_status has_rows(opreg_context *ctx, const opreg_tensor *x, opreg_int64_list axis, bool keepdims,
+                             opreg_tensor *out) {
     (void)ctx, (void)keepdims;
     return opreg_row_length(x, opreg_axes_mask(axis), out) >= SHORTEST_ROW ? OPREG_OK : OPREG_DECLINED;
 }
 
-static opreg_status pairs_rows(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2, int32_t axis, opreg_tensor *out) {
+static opreg_status pairs_rows(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2,
+                               int32_t axis, opreg_tensor *out) {
     (void)ctx;
     return opreg_dot_row_length(x1, x2, axis, out) >= SHORTEST_ROW ? OPREG_OK : OPREG_DECLINED;
 }

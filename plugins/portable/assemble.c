@@ -63,7 +63,8 @@ static bool provides(const unit *each, word name) {
 /// Writes "a -> b -> c", as far as it fits, and returns its length.
 static size_t write_chain(const chain *last, char *text, size_t size) {
     size_t used = last->wanted_by ? write_chain(last->wanted_by, text, size) : 0;
-    (void)snprintf(text + used, size - used, "%s%.*s", used ? " -> " : "", last->name.length, last->name.start);
+    (void)snprintf(text + used, size - used, "%s%.*s", used ? " -> " : "", last->name.length,
+                   last->name.start);
     return strlen(text);
 }
 
@@ -133,7 +134,9 @@ static opreg_status write_program(const assembly *a, const portable_request *req
                   "#define DTYPE %d\n#define VARIANT %d\n#define BLOCK %" PRId64 "\n#define HAS_FLOAT64 %d\n",
                   request->dtype, request->variant, request->block,
                   !properties || opreg_dtype_in(OPREG_FLOAT64, properties->dtypes));
-    portable_write_file(a->out, (opreg_source_file){"prelude", compiler && compiler->prelude ? compiler->prelude : portable_c11});
+    portable_write_file(
+        a->out,
+        (opreg_source_file){"prelude", compiler && compiler->prelude ? compiler->prelude : portable_c11});
     for (const char *rest = request->names; *(rest += strspn(rest, "\r\n"));)
         OPREG_TRY(add_names(a, &rest, NULL));
     return OPREG_OK;

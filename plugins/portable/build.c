@@ -59,7 +59,8 @@ static opreg_status compile(const order *o, const program_text *text, void **nat
         return portable_no_memory(o->ctx);
     (void)fprintf(log.stream, "cannot compile %s for %s:\n", text->name, o->ctx->backend);
     int64_t start = o->ctx->host->clock();
-    opreg_status status = o->compiler->compile(o->ctx->native_device, text->source, text->entry, native, &log.sink);
+    opreg_status status =
+        o->compiler->compile(o->ctx->native_device, text->source, text->entry, native, &log.sink);
     o->ctx->host->trace(o->ctx, "compile", text->name, start, status);
     bool has_log = portable_close(log.stream);
     for (size_t end = has_log ? strlen(log.bytes.data) : 0; end > 0 && log.bytes.data[end - 1] == '\n';)
@@ -76,7 +77,8 @@ static bool load(const order *o, const portable_disk *disk, portable_bytes key, 
     portable_bytes binary = {0};
     opreg_status status = portable_disk_read(disk, key, &binary);
     if (status == OPREG_OK)
-        status = o->compiler->load(o->ctx->native_device, binary.data, (int64_t)binary.count, text->entry, native);
+        status =
+            o->compiler->load(o->ctx->native_device, binary.data, (int64_t)binary.count, text->entry, native);
     free(binary.data);
     if (status != OPREG_NOT_FOUND)
         o->ctx->host->trace(o->ctx, "cache read", text->name, start, status);
@@ -119,7 +121,8 @@ static opreg_status load_or_compile(const order *o, const program_text *text, vo
 static opreg_status write_text(const order *o, program_text *text) {
     if (o->request) {
         text->entry = "opreg_main";
-        (void)snprintf(text->name, sizeof text->name, "%.150s %.20s", o->request->names, opreg_dtype_name(o->request->dtype));
+        (void)snprintf(text->name, sizeof text->name, "%.150s %.20s", o->request->names,
+                       opreg_dtype_name(o->request->dtype));
         return portable_assemble(o->ctx, o->request, NULL, 0, &text->source);
     }
     text->entry = o->source->entry;
@@ -175,7 +178,8 @@ static opreg_status open_shelf(opreg_context *ctx, const opreg_compiler **compil
     *compiler = ctx->host->extension(ctx, OPREG_COMPILER, OPREG_COMPILER_VERSION);
     if (*compiler)
         return ctx->host->attach(ctx, &key, sizeof(shelf), empty_shelf, (void **)programs);
-    (void)opreg_fail(ctx, OPREG_UNSUPPORTED, "the device %s has no compiler", ctx->device == OPREG_HOST ? "cpu" : ctx->backend);
+    (void)opreg_fail(ctx, OPREG_UNSUPPORTED, "the device %s has no compiler",
+                     ctx->device == OPREG_HOST ? "cpu" : ctx->backend);
     return OPREG_UNSUPPORTED;
 }
 
@@ -194,22 +198,24 @@ static opreg_status obtain(order *o, const opreg_program **program) {
 
 opreg_status portable_build_request(opreg_context *ctx, const portable_request *request,
                                     const opreg_program **program) {
-    int64_t key[] = {'r', (int64_t)(intptr_t)request->names, request->dtype, request->variant, request->block};
+    int64_t key[] = {'r', (int64_t)(intptr_t)request->names, request->dtype, request->variant,
+                     request->block};
     return obtain(&(order){.ctx = ctx, .key = {(char *)key, sizeof key}, .request = request}, program);
 }
 
 opreg_status portable_build_source(opreg_context *ctx, const opreg_source *source,
                                    const opreg_program **program) {
-    if (!source || source->struct_size < offsetof(opreg_source, entry) + sizeof source->entry || !source->path ||
-        !source->text || !source->entry || !program)
-        return opreg_fail(ctx, OPREG_INVALID_ARGUMENT, "a source needs its struct_size, path, text and entry");
+    if (!source || source->struct_size < offsetof(opreg_source, entry) + sizeof source->entry ||
+        !source->path || !source->text || !source->entry || !program)
+        return opreg_fail(ctx, OPREG_INVALID_ARGUMENT,
+                          "a source needs its struct_size, path, text and entry");
     const char *defines = source->defines ? source->defines : "";
     const bool lasts = source->flags & OPREG_LASTING_TEXT;
-    const portable_bytes pieces[] = {
-        {lasts ? "a" : "t", 1},
-        {(char *)source->entry, strlen(source->entry) + 1},
-        {(char *)defines, strlen(defines) + 1},
-        {lasts ? (char *)&source->text : (char *)source->text, lasts ? sizeof source->text : strlen(source->text)}};
+    const portable_bytes pieces[] = {{lasts ? "a" : "t", 1},
+                                     {(char *)source->entry, strlen(source->entry) + 1},
+                                     {(char *)defines, strlen(defines) + 1},
+                                     {lasts ? (char *)&source->text : (char *)source->text,
+                                      lasts ? sizeof source->text : strlen(source->text)}};
     char room[256];
     size_t bytes = pieces[0].count + pieces[1].count + pieces[2].count + pieces[3].count;
     order o = {.ctx = ctx, .key = {bytes <= sizeof room ? room : malloc(bytes), 0}, .source = source};
@@ -241,11 +247,13 @@ opreg_status portable_launch(opreg_context *ctx, const opreg_program *program, c
         return opreg_fail(ctx, OPREG_INVALID_ARGUMENT, "the program was not built for the context's device");
     const int32_t largest_block = ctx->host->properties(ctx)->largest_block;
     if (!launch || launch->struct_size < offsetof(opreg_launch, block) + sizeof launch->block ||
-        launch->arg_count < 0 || (launch->arg_count > 0 && !launch->args) || !has_valid_sizes(launch, largest_block))
-        return opreg_fail(ctx, OPREG_INVALID_ARGUMENT,
-                          "a launch needs its struct_size, its arguments, and three positive sizes each of grid "
-                          "and of block, with up to %d work-items in the block",
-                          largest_block);
+        launch->arg_count < 0 || (launch->arg_count > 0 && !launch->args) ||
+        !has_valid_sizes(launch, largest_block))
+        return opreg_fail(
+            ctx, OPREG_INVALID_ARGUMENT,
+            "a launch needs its struct_size, its arguments, and three positive sizes each of grid "
+            "and of block, with up to %d work-items in the block",
+            largest_block);
     opreg_reason reason;
     reason.text[0] = '\0';
     opreg_status status = compiler->launch(ctx->native_device, ctx->stream, program->native, launch, &reason);

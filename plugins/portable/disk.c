@@ -45,14 +45,16 @@ static const portable_disk *intern(const char *folder, int64_t most_bytes) {
     return disk;
 }
 
-opreg_status portable_disk_configure(const opreg_host *host, opreg_plugin *plugin, const portable_disk **disk) {
+opreg_status portable_disk_configure(const opreg_host *host, opreg_plugin *plugin,
+                                     const portable_disk **disk) {
     const char *folder = host->option(plugin, "cache"), *limit = host->option(plugin, "cache_mib");
     const char *shared = secure_getenv("XDG_CACHE_HOME"), *home = secure_getenv("HOME");
     char *end = "", path[PATH_MAX] = "";
     int64_t mib = limit ? strtoll(limit, &end, 10) : USUAL_MIB;
     if (*end || mib < 0 || mib > MOST_MIB)
-        return host->refuse(plugin, OPREG_INVALID_ARGUMENT,
-                            "its option cache_mib (OPREG_PORTABLE_CACHE_MIB) is no whole number from 0 to 1048576");
+        return host->refuse(
+            plugin, OPREG_INVALID_ARGUMENT,
+            "its option cache_mib (OPREG_PORTABLE_CACHE_MIB) is no whole number from 0 to 1048576");
     if (folder && strncmp(folder, "~/", 2) == 0 && home)
         (void)snprintf(path, sizeof path, "%s%s", home, folder + 1);
     else if (folder)
@@ -72,8 +74,10 @@ static bool is_private(const char *folder) {
            !(about.st_mode & (S_IWGRP | S_IWOTH));
 }
 
-static bool name_entry(const portable_disk *disk, portable_bytes key, const char *ending, char path[PATH_MAX]) {
-    return snprintf(path, PATH_MAX, "%s/%016" PRIx64 SUFFIX "%s", disk->folder, portable_hash(key.data, key.count), ending) < PATH_MAX;
+static bool name_entry(const portable_disk *disk, portable_bytes key, const char *ending,
+                       char path[PATH_MAX]) {
+    return snprintf(path, PATH_MAX, "%s/%016" PRIx64 SUFFIX "%s", disk->folder,
+                    portable_hash(key.data, key.count), ending) < PATH_MAX;
 }
 
 static opreg_status read_entry(FILE *file, portable_bytes key, portable_bytes *binary) {
@@ -81,7 +85,8 @@ static opreg_status read_entry(FILE *file, portable_bytes key, portable_bytes *b
     header h;
     if (fstat(fileno(file), &about) != 0 || fread(&h, sizeof h, 1, file) != 1 ||
         memcmp(h.magic, MAGIC, sizeof MAGIC) != 0 || h.key_bytes > (uint64_t)about.st_size ||
-        h.binary_bytes > (uint64_t)about.st_size || sizeof h + h.key_bytes + h.binary_bytes != (uint64_t)about.st_size)
+        h.binary_bytes > (uint64_t)about.st_size ||
+        sizeof h + h.key_bytes + h.binary_bytes != (uint64_t)about.st_size)
         return OPREG_BAD_FILE;
     char *data = binary->data = malloc(h.key_bytes + h.binary_bytes + 1);
     if (!data)
@@ -92,7 +97,9 @@ static opreg_status read_entry(FILE *file, portable_bytes key, portable_bytes *b
         return OPREG_NOT_FOUND;
     binary->count = fread(data, 1, h.binary_bytes, file);
     data[binary->count] = '\0';
-    return binary->count == h.binary_bytes && portable_hash(data, binary->count) == h.binary_hash ? OPREG_OK : OPREG_BAD_FILE;
+    return binary->count == h.binary_bytes && portable_hash(data, binary->count) == h.binary_hash
+               ? OPREG_OK
+               : OPREG_BAD_FILE;
 }
 
 opreg_status portable_disk_read(const portable_disk *disk, portable_bytes key, portable_bytes *binary) {
@@ -134,12 +141,14 @@ static int latest_first(const void *a, const void *b) {
 
 static void trim(const portable_disk *disk) {
     struct dirent **files = NULL;
-    int folder = open(disk->folder, O_DIRECTORY | O_CLOEXEC), count = scandir(disk->folder, &files, is_entry, NULL);
+    int folder = open(disk->folder, O_DIRECTORY | O_CLOEXEC),
+        count = scandir(disk->folder, &files, is_entry, NULL);
     aged *entries = folder >= 0 && count > 0 ? calloc((size_t)count, sizeof *entries) : NULL;
     for (int i = 0; entries && i < count; i++) {
         struct stat about = {0};
         fstatat(folder, files[i]->d_name, &about, 0);
-        entries[i] = (aged){files[i]->d_name, about.st_size, about.st_mtim.tv_sec * 1000 + about.st_mtim.tv_nsec / 1000000};
+        entries[i] = (aged){files[i]->d_name, about.st_size,
+                            about.st_mtim.tv_sec * 1000 + about.st_mtim.tv_nsec / 1000000};
     }
     if (entries)
         qsort(entries, (size_t)count, sizeof *entries, latest_first);
@@ -157,14 +166,18 @@ static void trim(const portable_disk *disk) {
 bool portable_disk_write(const portable_disk *disk, portable_bytes key, portable_bytes binary) {
     char path[PATH_MAX], temporary[PATH_MAX];
     make_folders(disk->folder);
-    if (!is_private(disk->folder) || !name_entry(disk, key, "", path) || !name_entry(disk, key, ".XXXXXX", temporary))
+    if (!is_private(disk->folder) || !name_entry(disk, key, "", path) ||
+        !name_entry(disk, key, ".XXXXXX", temporary))
         return false;
     int number = mkostemp(temporary, O_CLOEXEC);
     if (number < 0)
         return false;
-    const header h = {MAGIC, key.count, binary.count, portable_hash(key.data, key.count), portable_hash(binary.data, binary.count)};
-    const struct iovec pieces[] = {{(void *)&h, sizeof h}, {key.data, key.count}, {binary.data, binary.count}};
-    bool written = writev(number, pieces, OPREG_COUNT(pieces)) == (ssize_t)(sizeof h + key.count + binary.count);
+    const header h = {MAGIC, key.count, binary.count, portable_hash(key.data, key.count),
+                      portable_hash(binary.data, binary.count)};
+    const struct iovec pieces[] = {
+        {(void *)&h, sizeof h}, {key.data, key.count}, {binary.data, binary.count}};
+    bool written =
+        writev(number, pieces, OPREG_COUNT(pieces)) == (ssize_t)(sizeof h + key.count + binary.count);
     written = close(number) == 0 && written && rename(temporary, path) == 0;
     if (!written)
         unlink(temporary);

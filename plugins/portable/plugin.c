@@ -11,12 +11,14 @@ static opreg_status sizes(opreg_context *ctx, int64_t *block, int64_t *grid) {
 
 static opreg_status run(const launch_job *job, int64_t groups) {
     const opreg_program *program;
-    OPREG_TRY(portable_build_request(job->ctx, &(portable_request){job->unit, job->dtype, job->variant, job->block}, &program));
+    OPREG_TRY(portable_build_request(
+        job->ctx, &(portable_request){job->unit, job->dtype, job->variant, job->block}, &program));
     opreg_launch_arg args[LAUNCH_BUFFERS + 1] = {[LAUNCH_BUFFERS] = {NULL, &job->values, sizeof job->values}};
     for (int i = 0; i < LAUNCH_BUFFERS; i++)
         args[i].memory = job->buffers[i];
-    return portable_launch(job->ctx, program,
-                           &(opreg_launch){sizeof(opreg_launch), OPREG_COUNT(args), args, {groups, 1, 1}, {job->block, 1, 1}});
+    return portable_launch(
+        job->ctx, program,
+        &(opreg_launch){sizeof(opreg_launch), OPREG_COUNT(args), args, {groups, 1, 1}, {job->block, 1, 1}});
 }
 
 static opreg_status assemble(opreg_context *ctx, const char *names, opreg_dtype dtype,
@@ -25,11 +27,15 @@ static opreg_status assemble(opreg_context *ctx, const char *names, opreg_dtype 
     for (int64_t i = 0; is_whole && i < file_count; i++)
         is_whole = files[i].path && files[i].text;
     if (!is_whole || !opreg_dtype_in(dtype, OPREG_DTYPES_ALL))
-        return opreg_fail(ctx, OPREG_INVALID_ARGUMENT, "assembling needs names, a dtype, and a path and a text for each file");
+        return opreg_fail(ctx, OPREG_INVALID_ARGUMENT,
+                          "assembling needs names, a dtype, and a path and a text for each file");
     const opreg_device_properties *properties = ctx->host->properties(ctx);
     if (properties && !opreg_dtype_in(dtype, properties->dtypes))
-        return opreg_fail(ctx, OPREG_UNSUPPORTED, "the device %s has no %s", ctx->backend, opreg_dtype_name(dtype));
-    return portable_assemble(ctx, &(portable_request){names, dtype, 0, properties ? properties->usual_block : 1}, files, file_count, text);
+        return opreg_fail(ctx, OPREG_UNSUPPORTED, "the device %s has no %s", ctx->backend,
+                          opreg_dtype_name(dtype));
+    return portable_assemble(ctx,
+                             &(portable_request){names, dtype, 0, properties ? properties->usual_block : 1},
+                             files, file_count, text);
 }
 
 static void free_text(char *text) {
@@ -44,12 +50,14 @@ static const launch_runner runner = {sizes, run};
 
 static const opreg_kernel kernels[] = {
 #define ROW(op, launcher, unit, dtypes)                                                                      \
-    OPREG_KERNELS(op, OPREG_EVERY_DEVICE, dtypes, launcher, .flags = OPREG_STRIDED, .user = (void *)&kernel_##op, .extension = OPREG_COMPILER),
+    OPREG_KERNELS(op, OPREG_EVERY_DEVICE, dtypes, launcher, .flags = OPREG_STRIDED,                          \
+                  .user = (void *)&kernel_##op, .extension = OPREG_COMPILER),
 #include "rows.inc"
 };
 
 static opreg_status load(const opreg_host *host, opreg_plugin *plugin) {
-    static const opreg_programs programs = {sizeof programs, 0, assemble, free_text, portable_build_source, portable_launch};
+    static const opreg_programs programs = {sizeof programs, 0, assemble, free_text, portable_build_source,
+                                            portable_launch};
     const portable_disk *disk;
     OPREG_TRY(portable_disk_configure(host, plugin, &disk));
     if (disk)

@@ -58,7 +58,8 @@ typedef struct portable_disk {
 
 uint64_t portable_hash(const void *bytes, size_t count);
 /// Reads the plugin's options. Gives NULL where there is to be no cache.
-opreg_status portable_disk_configure(const opreg_host *host, opreg_plugin *plugin, const portable_disk **disk);
+opreg_status portable_disk_configure(const opreg_host *host, opreg_plugin *plugin,
+                                     const portable_disk **disk);
 /// Gives OPREG_NOT_FOUND, or OPREG_BAD_FILE for an entry that is damaged. The caller frees `binary`.
 opreg_status portable_disk_read(const portable_disk *disk, portable_bytes key, portable_bytes *binary);
 bool portable_disk_write(const portable_disk *disk, portable_bytes key, portable_bytes binary);

@@ -40,7 +40,10 @@ static opreg_status enumerate_next(opr_backend *backend) {
                                           .dtypes = OPREG_DTYPES_ALL,
                                           .largest_allocation = INT64_MAX,
                                           .memory_bytes = INT64_MAX,
-                                          .keeps_subnormals = true, .processors = 1, .usual_block = 1, .largest_block = 1};
+                                          .keeps_subnormals = true,
+                                          .processors = 1,
+                                          .usual_block = 1,
+                                          .largest_block = 1};
     OPREG_TRY(table->enumerate(table->user, backend->count, &properties, &backend->reason));
     if (!table->open || !table->close || !table->allocate || !table->free || !table->copy)
         return opreg_because(&backend->reason, OPREG_UNAVAILABLE,

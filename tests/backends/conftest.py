@@ -29,7 +29,7 @@ def on(opreg, build, plugin_path):
 
 @pytest.fixture
 def on_oclgrind(on, tmp_path):
-    """The command on oclgrind, which writes the races and bad accesses that it finds to oclgrind.log."""
+    """The command on oclgrind, which looks for races and bad accesses."""
     opreg = on("opencl")
     launcher = shutil.which("oclgrind")
     drivers = launcher and list(Path(launcher).resolve().parent.parent.glob("lib*/**/liboclgrind-rt-icd.so"))

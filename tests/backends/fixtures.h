@@ -27,7 +27,8 @@ static inline bool use_backend(int backend) {
     load_standins();
     opreg_context_destroy(ctx);
     opreg_registry_destroy(registry);
-    const opreg_options options = {.struct_size = sizeof options, .settings = TEST_SOURCE_DIR "/backends/uncached.json"};
+    const opreg_options options = {.struct_size = sizeof options,
+                                   .settings = TEST_SOURCE_DIR "/backends/uncached.json"};
     assert_ok(opreg_registry_create(&options, &registry));
     assert_ok(opreg_plugin_load(registry, TEST_PLUGIN("plain")));
     assert_ok(opreg_context_create(registry, &ctx));

@@ -11,7 +11,11 @@ import pytest
 def run(on, build, program, tmp_path):
     env = on("cuda").env
     folder = tmp_path / "a bundle"
-    subprocess.run(["cmake", "--install", build, "--component", "bundle", "--prefix", folder], check=True, capture_output=True)
+    subprocess.run(
+        ["cmake", "--install", build, "--component", "bundle", "--prefix", folder],
+        check=True,
+        capture_output=True,
+    )
     if not list(folder.rglob("cublas.so")):
         pytest.skip("cuBLAS's headers were not found")
     script = program(folder / "run.sh")

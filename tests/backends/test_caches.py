@@ -80,7 +80,10 @@ def test_a_binary_that_the_driver_refuses_is_compiled_again(folder, builds):
 
 def test_a_folder_that_cannot_be_made_fails_no_call(folder, builds, tmp_path):
     (tmp_path / "file").write_text("")
-    assert builds(OPREG_PORTABLE_CACHE=tmp_path / "file" / "programs") == [("compile", "ok"), ("cache write", "bad file")]
+    assert builds(OPREG_PORTABLE_CACHE=tmp_path / "file" / "programs") == [
+        ("compile", "ok"),
+        ("cache write", "bad file"),
+    ]
 
 
 def test_a_folder_that_others_can_write_to_is_not_used(folder, builds):
@@ -92,7 +95,9 @@ def test_a_folder_that_others_can_write_to_is_not_used(folder, builds):
 def test_the_cap_removes_what_was_used_longest_ago_and_no_other_file(folder, builds):
     builds()
     (used,) = folder.iterdir()
-    older, newer, foreign = (folder / name for name in (f"{1:016x}.program", f"{2:016x}.program", "notes.txt"))
+    older, newer, foreign = (
+        folder / name for name in (f"{1:016x}.program", f"{2:016x}.program", "notes.txt")
+    )
     for age, file in enumerate((used, foreign, older, newer)):
         if file != used:
             file.write_bytes(bytes(600_000))
@@ -105,4 +110,6 @@ def test_the_cap_removes_what_was_used_longest_ago_and_no_other_file(folder, bui
 def test_a_cap_of_zero_turns_it_off_and_a_bad_one_is_named(folder, builds, opreg):
     assert builds(OPREG_PORTABLE_CACHE_MIB=0) == [("compile", "ok")]
     assert not folder.exists()
-    assert "no whole number" in opreg(*ADD, "plain", env={"OPREG_PORTABLE_CACHE_MIB": "1 GB"}, status=1).stderr
+    assert (
+        "no whole number" in opreg(*ADD, "plain", env={"OPREG_PORTABLE_CACHE_MIB": "1 GB"}, status=1).stderr
+    )

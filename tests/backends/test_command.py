@@ -13,7 +13,9 @@ def state_of(opreg, device, **env):
 @pytest.mark.parametrize("device", GPUS)
 def test_each_gpu_is_listed_and_runs_a_tuned_kernel(on, device):
     opreg = on(device)
-    assert [each["name"] for each in state_of(opreg, device, STANDIN_DEVICES=3)] == [f"{device}:{n}" for n in range(3)]
+    assert [each["name"] for each in state_of(opreg, device, STANDIN_DEVICES=3)] == [
+        f"{device}:{n}" for n in range(3)
+    ]
     assert opreg(*ADD, f"{device}:1").stdout == "[4.0, 6.0]\n"
     assert opreg.json(*ADD, device)["provider"] == device
     assert f"{device}:2" in opreg(*ADD, f"{device}:2", status=1).stderr
@@ -56,11 +58,15 @@ def test_no_opencl_platform(on, tmp_path):
 def test_a_call_on_the_cpu_opens_no_vendors_library(opreg):
     loaded = opreg(*ADD, "cpu", env={"LD_DEBUG": "files"}).stderr
     assert "portable.so" in loaded
-    assert [name for name in ("libOpenCL", "libcuda", "libnvrtc", "libcublas", "libamdhip") if name in loaded] == []
+    assert [
+        name for name in ("libOpenCL", "libcuda", "libnvrtc", "libcublas", "libamdhip") if name in loaded
+    ] == []
 
 
 def test_a_dtype_that_the_device_lacks(on):
-    done = on("plain")("run", "exp", "1", "--dtype", "f64", "--device", "plain", env={"OPREG_PLAIN_FLOAT64": "no"}, status=1)
+    done = on("plain")(
+        "run", "exp", "1", "--dtype", "f64", "--device", "plain", env={"OPREG_PLAIN_FLOAT64": "no"}, status=1
+    )
     assert "has no float64" in done.stderr
 
 

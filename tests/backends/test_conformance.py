@@ -44,12 +44,16 @@ def real_compiler(device):
 def test_two_callbacks_give_a_device_every_operation(on, conforms):
     opreg = on("plain")
     kernels = conforms("plain", "--quick", sample=("--dtype", "float32"))
-    assert {kernel["op"] for kernel in kernels} == {kernel["op"] for kernel in opreg.json("list", "--provider", "reference")}
+    assert {kernel["op"] for kernel in kernels} == {
+        kernel["op"] for kernel in opreg.json("list", "--provider", "reference")
+    }
 
 
 def test_a_device_without_float64(on, conforms):
     on("plain")
-    assert conforms("plain", "--quick", "--dtype", "complex64", "--provider", "portable", OPREG_PLAIN_FLOAT64="no")
+    assert conforms(
+        "plain", "--quick", "--dtype", "complex64", "--provider", "portable", OPREG_PLAIN_FLOAT64="no"
+    )
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the plain device flushes on x86-64 only")
@@ -72,13 +76,25 @@ def test_opencl_with_groups_as_on_a_gpu(on, conforms, use_sizes):
     assert conforms("opencl", "--dtype", "float64", sample=("--provider", "opencl"))
 
 
+def oclgrind_reports(opreg, *arguments, **options):
+    """It writes them to stderr, beside its compiler's counts of warnings, and leaves the exit status alone."""
+    # The large cases would take it minutes each.
+    sample = ("--device", "opencl", "--dtype", "f32", "--quick", "--case", "[!l]*", "--jobs", JOBS)
+    lines = opreg("check", *arguments, *sample, **options).stderr.splitlines()
+    return [line for line in lines if not line.endswith("generated.")]
+
+
 def test_oclgrind_finds_no_race_and_no_bad_access(on_oclgrind, use_sizes, request):
     use_sizes(block=6, grid=3)
-    chosen = "*" if request.config.getoption("--every-kernel") else "[mns]*"
-    # The large cases would take it minutes each.
-    done = on_oclgrind("check", chosen, "--device", "opencl", "--dtype", "f32", "--quick", "--case", "[!l]*", "--jobs", JOBS)
-    # It reports on stderr, and leaves the exit status alone.
-    assert done.stderr == ""
+    chosen = () if request.config.getoption("--every-kernel") else ("--provider", "opencl")
+    assert oclgrind_reports(on_oclgrind, *chosen) == []
+
+
+def test_oclgrind_would_find_a_race(on_oclgrind, plugin_path):
+    assert any(
+        "data race" in line
+        for line in oclgrind_reports(on_oclgrind, "--plugin", plugin_path("racy"), status=None)
+    )
 
 
 @pytest.mark.parametrize(("device", "warp"), [("cuda", 32), ("hip", 32), ("hip", 64)])

@@ -74,7 +74,9 @@ START_TEST(a_typed_context_is_given_on_its_own_device_only) {
     opreg_cuda_context cuda = {0};
     opreg_hip_context hip = {0};
     opreg_opencl_context opencl = {0};
-    const opreg_status statuses[] = {[CUDA] = opreg_cuda_enter(ctx, &cuda), [HIP] = opreg_hip_enter(ctx, &hip), [OPENCL] = opreg_opencl_of(ctx, &opencl)};
+    const opreg_status statuses[] = {[CUDA] = opreg_cuda_enter(ctx, &cuda),
+                                     [HIP] = opreg_hip_enter(ctx, &hip),
+                                     [OPENCL] = opreg_opencl_of(ctx, &opencl)};
     for (int backend = CUDA; backend <= OPENCL; backend++)
         ck_assert_int_eq(statuses[backend], backend == _i ? OPREG_OK : OPREG_INVALID_ARGUMENT);
     if (cuda.device) {

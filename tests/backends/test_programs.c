@@ -9,13 +9,14 @@
 static char *text;
 
 START_TEST(a_program_has_what_it_needs_once_and_in_order) {
-    assert_ok(opreg_program_assemble(ctx, "top left", OPREG_FLOAT32,
-                                     FILES({"top.h", "// @provides top\n// @depends left, right\nTOP"},
-                                           {"unused.h", "// @provides unused\nUNUSED"},
-                                           {"right.h", "\xef\xbb\xbf// Right.\r\n//@provides other right\r\n// @depends base\r\nRIGHT"},
-                                           {"left.h", "// @provides left\n// @depends base\nLEFT"},
-                                           {"base.h", "// @provides base\nBOTTOM"}),
-                                     &text));
+    assert_ok(opreg_program_assemble(
+        ctx, "top left", OPREG_FLOAT32,
+        FILES({"top.h", "// @provides top\n// @depends left, right\nTOP"},
+              {"unused.h", "// @provides unused\nUNUSED"},
+              {"right.h", "\xef\xbb\xbf// Right.\r\n//@provides other right\r\n// @depends base\r\nRIGHT"},
+              {"left.h", "// @provides left\n// @depends base\nLEFT"},
+              {"base.h", "// @provides base\nBOTTOM"}),
+        &text));
     const char *at = text;
     for (const char *const *word = (const char *[]){"BOTTOM", "LEFT", "RIGHT", "TOP", NULL}; *word; word++) {
         ck_assert_msg(strstr(text, *word) > at, "%s is missing, or early", *word);
@@ -34,20 +35,27 @@ START_TEST(the_library_gives_a_function_without_the_rest) {
 }
 
 START_TEST(cycles_and_unknown_names_show_the_chain) {
-    const opreg_source_file a = {"a.h", "// @provides a\n// @depends b"}, b = {"b.h", "// @provides b\n// @depends c"},
+    const opreg_source_file a = {"a.h", "// @provides a\n// @depends b"},
+                            b = {"b.h", "// @provides b\n// @depends c"},
                             c = {"c.h", "// @provides c\n// @depends b"};
-    assert_fails(opreg_program_assemble(ctx, "a", OPREG_INT8, FILES(a, b, c), &text), OPREG_CYCLE, "a -> b -> c -> b");
-    assert_fails(opreg_program_assemble(ctx, "a", OPREG_INT8, FILES(a, b), &text), OPREG_NOT_FOUND, "no file provides 'c': a -> b -> c");
-    assert_fails(opreg_program_assemble(ctx, "a", OPREG_INT8, FILES(a, {"again.h", "// @provides a"}), &text), OPREG_CONFLICT, "both a.h and again.h");
-    assert_fails(opreg_program_assemble(ctx, "a", OPREG_INT8, FILES({"a.h", NULL}), &text), OPREG_INVALID_ARGUMENT, "a text for each file");
+    assert_fails(opreg_program_assemble(ctx, "a", OPREG_INT8, FILES(a, b, c), &text), OPREG_CYCLE,
+                 "a -> b -> c -> b");
+    assert_fails(opreg_program_assemble(ctx, "a", OPREG_INT8, FILES(a, b), &text), OPREG_NOT_FOUND,
+                 "no file provides 'c': a -> b -> c");
+    assert_fails(opreg_program_assemble(ctx, "a", OPREG_INT8, FILES(a, {"again.h", "// @provides a"}), &text),
+                 OPREG_CONFLICT, "both a.h and again.h");
+    assert_fails(opreg_program_assemble(ctx, "a", OPREG_INT8, FILES({"a.h", NULL}), &text),
+                 OPREG_INVALID_ARGUMENT, "a text for each file");
     ck_assert_ptr_null(text);
 }
 
 START_TEST(a_device_without_a_compiler_says_so) {
     const opreg_program *program;
-    assert_fails(opreg_program_build(ctx, SOURCE("a.c", "", "a"), &program), OPREG_UNSUPPORTED, "cpu has no compiler");
+    assert_fails(opreg_program_build(ctx, SOURCE("a.c", "", "a"), &program), OPREG_UNSUPPORTED,
+                 "cpu has no compiler");
     use_awkward();
-    assert_fails(opreg_program_build(ctx, SOURCE("a.c", "", "a"), &program), OPREG_UNSUPPORTED, "awkward has no compiler");
+    assert_fails(opreg_program_build(ctx, SOURCE("a.c", "", "a"), &program), OPREG_UNSUPPORTED,
+                 "awkward has no compiler");
 }
 
 /// Each multiplies the element of its group by the second argument.
@@ -55,13 +63,16 @@ static const char *const scalers[BACKENDS] = {
     [CUDA] = "extern \"C\" __global__ void scale(float *x, float by) { x[blockIdx.x] *= by; }",
     [HIP] = "extern \"C\" __global__ void scale(float *x, float by) { x[blockIdx.x] *= by; }",
     [OPENCL] = "__kernel void scale(__global float *x, float by) { x[get_group_id(0)] *= by; }",
-    [PLAIN] = "void scale(void *const *a, long group, long groups) { ((float *)a[0])[group] *= *(float *)a[1]; }"};
+    [PLAIN] =
+        "void scale(void *const *a, long group, long groups) { ((float *)a[0])[group] *= *(float *)a[1]; }"};
 
-static opreg_status launch_on(const opreg_program *program, const opreg_tensor *x, int64_t grid, int64_t block) {
+static opreg_status launch_on(const opreg_program *program, const opreg_tensor *x, int64_t grid,
+                              int64_t block) {
     opreg_tensor view;
     assert_ok(opreg_tensor_lock(ctx, x, ctx->device, OPREG_READ_WRITE, &view));
     const opreg_launch_arg args[] = {{.memory = view.memory}, {NULL, &(float){10}, sizeof(float)}};
-    const opreg_status status = opreg_program_launch(ctx, program, &(opreg_launch){sizeof(opreg_launch), 2, args, {grid, 1, 1}, {block, 1, 1}});
+    const opreg_status status = opreg_program_launch(
+        ctx, program, &(opreg_launch){sizeof(opreg_launch), 2, args, {grid, 1, 1}, {block, 1, 1}});
     opreg_tensor_unlock(&view);
     return status;
 }
@@ -80,7 +91,8 @@ START_TEST(a_kernel_in_the_devices_own_language_is_built_once_and_runs) {
     assert_fails(launch_on(program, &x, 0, 1), OPREG_INVALID_ARGUMENT, "positive sizes");
     assert_fails(launch_on(program, &x, 1, 1 << 20), OPREG_INVALID_ARGUMENT, "work-items in the block");
     assert_items(&x, 10, 20, 3);
-    assert_fails(opreg_program_build(ctx, SOURCE("scale", scalers[_i], "absent"), &program), OPREG_NOT_FOUND, "absent");
+    assert_fails(opreg_program_build(ctx, SOURCE("scale", scalers[_i], "absent"), &program), OPREG_NOT_FOUND,
+                 "absent");
     RELEASE(&x);
 }
 
@@ -98,11 +110,13 @@ START_TEST(a_fault_in_a_file_is_shown_with_that_files_line) {
     if (!use_backend(_i))
         return;
     const opreg_program *program;
-    assert_ok(opreg_program_assemble(ctx, "mine", OPREG_FLOAT32,
-                                     FILES({"acme/mine.h", "// @provides mine\n// @depends unary\n\n"
-                                                           "FUNCTION number unary(number x) { return x + misspelt; }"}),
-                                     &text));
-    assert_fails(opreg_program_build(ctx, SOURCE("mine", text, "opreg_main"), &program), OPREG_COMPILE_FAILED, "acme/mine.h:4");
+    assert_ok(opreg_program_assemble(
+        ctx, "mine", OPREG_FLOAT32,
+        FILES({"acme/mine.h", "// @provides mine\n// @depends unary\n\n"
+                              "FUNCTION number unary(number x) { return x + misspelt; }"}),
+        &text));
+    assert_fails(opreg_program_build(ctx, SOURCE("mine", text, "opreg_main"), &program), OPREG_COMPILE_FAILED,
+                 "acme/mine.h:4");
     ck_assert_ptr_nonnull(strstr(opreg_last_error(), "misspelt"));
     opreg_program_free_text(ctx, text);
     opreg_tensor x = ramp(2, 1), y = sum_on(ctx, &x, &x);
@@ -118,10 +132,13 @@ START_TEST(the_stand_ins_notice_a_barrier_that_is_missing_or_not_reached_by_all)
     const char *const reverse = "extern \"C\" __global__ void reverse(float *x, float) {"
                                 "__shared__ float all[256]; all[threadIdx.x] = x[threadIdx.x];"
                                 "WAIT; x[threadIdx.x] = all[255 - threadIdx.x]; }";
-    const char *const waits[] = {"#define WAIT __syncthreads()", "#define WAIT", "#define WAIT if (threadIdx.x) __syncthreads();"};
+    const char *const waits[] = {"#define WAIT __syncthreads()", "#define WAIT",
+                                 "#define WAIT if (threadIdx.x) __syncthreads();"};
     for (int way = 0; way < OPREG_COUNT(waits); way++) {
         const opreg_program *program;
-        assert_ok(opreg_program_build(ctx, &(opreg_source){sizeof(opreg_source), 0, "reverse", waits[way], reverse, "reverse"}, &program));
+        assert_ok(opreg_program_build(
+            ctx, &(opreg_source){sizeof(opreg_source), 0, "reverse", waits[way], reverse, "reverse"},
+            &program));
         opreg_tensor x = ramp(ITEMS, 1);
         assert_ok(launch_on(program, &x, 1, ITEMS));
         ck_assert_int_eq(opreg_context_wait(ctx), way == 2 ? OPREG_DEVICE_LOST : OPREG_OK);
@@ -141,5 +158,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_kernel_in_the_devices_own_language_is_built_once_and_runs, 0, BACKENDS);
     tcase_add_test(tests, a_program_runs_only_on_its_own_device);
     tcase_add_loop_test(tests, a_fault_in_a_file_is_shown_with_that_files_line, 0, BACKENDS);
-    tcase_add_loop_test(tests, the_stand_ins_notice_a_barrier_that_is_missing_or_not_reached_by_all, CUDA, CUDA + 1);
+    tcase_add_loop_test(tests, the_stand_ins_notice_a_barrier_that_is_missing_or_not_reached_by_all, CUDA,
+                        CUDA + 1);
 }

@@ -43,7 +43,8 @@ static bool compile_for_real(standin_program *program, const char *path, const c
     find(library, prefix, "DestroyProgram", &destroy);
     find(library, prefix, "GetProgramLogSize", &measure_log);
     find(library, prefix, "GetProgramLog", &read_log);
-    const bool compiled = create(&real, program->source, "program", 0, NULL, NULL) == 0 && compile(real, option_count, options) == 0;
+    const bool compiled = create(&real, program->source, "program", 0, NULL, NULL) == 0 &&
+                          compile(real, option_count, options) == 0;
     if (!compiled && measure_log(real, &program->log.count) == 0)
         read_log(real, program->log.data = must(calloc(program->log.count + 1, 1)));
     destroy(&real);
@@ -65,7 +66,8 @@ static standin_bytes take(const char *folder, const char *name, size_t before) {
     return bytes;
 }
 
-bool standin_compile(standin_program *program, const char *prefix, int option_count, const char *const *options) {
+bool standin_compile(standin_program *program, const char *prefix, int option_count,
+                     const char *const *options) {
     const char *real = getenv("STANDIN_REAL_COMPILER");
     if (real && !compile_for_real(program, real, prefix, option_count, options))
         return false;
@@ -78,7 +80,8 @@ bool standin_compile(standin_program *program, const char *prefix, int option_co
     const bool compiled = pclose(input) == 0;
     program->log = take(folder, "log", 0);
     program->image = take(folder, "library", sizeof(standin_image));
-    *(standin_image *)program->image.data = (standin_image){STANDIN_MAGIC, program->image.count - sizeof(standin_image)};
+    *(standin_image *)program->image.data =
+        (standin_image){STANDIN_MAGIC, program->image.count - sizeof(standin_image)};
     rmdir(folder);
     free(command);
     return compiled;

@@ -8,9 +8,7 @@
 
 enum { WARP = 32, DEEPEST = 8 };
 
-static struct CUctx_st {
-    _Atomic int users;
-} contexts[STANDIN_MOST_DEVICES];
+static struct CUctx_st { _Atomic int users; } contexts[STANDIN_MOST_DEVICES];
 static _Thread_local int pushed[DEEPEST], depth;
 
 static int device_of(CUcontext context) {
@@ -55,12 +53,23 @@ CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device) {
 /// The second device is later than any compiler.
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
     switch (attribute) {
-    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: *value = STANDIN_PROCESSORS; break;
-    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: *value = STANDIN_LARGEST_BLOCK; break;
-    case CU_DEVICE_ATTRIBUTE_WARP_SIZE: *value = WARP; break;
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *value = device == 0 ? 9 : 99; break;
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: *value = 0; break;
-    default: return CUDA_ERROR_INVALID_VALUE;
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
+        *value = STANDIN_PROCESSORS;
+        break;
+    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
+        *value = STANDIN_LARGEST_BLOCK;
+        break;
+    case CU_DEVICE_ATTRIBUTE_WARP_SIZE:
+        *value = WARP;
+        break;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
+        *value = device == 0 ? 9 : 99;
+        break;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
+        *value = 0;
+        break;
+    default:
+        return CUDA_ERROR_INVALID_VALUE;
     }
     return CUDA_SUCCESS;
 }
@@ -101,7 +110,8 @@ CUresult cuMemFree(CUdeviceptr address) {
 }
 
 CUresult cuMemHostAlloc(void **memory, size_t bytes, unsigned flags) {
-    return flags == CU_MEMHOSTALLOC_PORTABLE ? standin_allocate(memory, bytes, true) : CUDA_ERROR_INVALID_VALUE;
+    return flags == CU_MEMHOSTALLOC_PORTABLE ? standin_allocate(memory, bytes, true)
+                                             : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuMemFreeHost(void *memory) {
@@ -120,12 +130,15 @@ CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstr
     return standin_copy(standin_current, (void *)to, standin_current, (void *)from, bytes, stream);
 }
 
-CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr from, CUcontext from_context, size_t bytes, CUstream stream) {
-    return standin_copy(device_of(to_context), (void *)to, device_of(from_context), (void *)from, bytes, stream);
+CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr from, CUcontext from_context,
+                           size_t bytes, CUstream stream) {
+    return standin_copy(device_of(to_context), (void *)to, device_of(from_context), (void *)from, bytes,
+                        stream);
 }
 
 CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
-    return flags == CU_STREAM_NON_BLOCKING ? standin_stream_create((void **)stream) : CUDA_ERROR_INVALID_VALUE;
+    return flags == CU_STREAM_NON_BLOCKING ? standin_stream_create((void **)stream)
+                                           : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuStreamDestroy(CUstream stream) {
@@ -173,11 +186,13 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
     return standin_module_find((void **)function, module, name);
 }
 
-CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
-                        unsigned block_y, unsigned block_z, unsigned shared_bytes, CUstream stream, void **args, void **extra) {
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                        CUstream stream, void **args, void **extra) {
     if (shared_bytes || extra)
         return CUDA_ERROR_INVALID_VALUE;
-    return standin_launch(function, (standin_sizes){grid_x, grid_y, grid_z}, (standin_sizes){block_x, block_y, block_z}, WARP, stream, args);
+    return standin_launch(function, (standin_sizes){grid_x, grid_y, grid_z},
+                          (standin_sizes){block_x, block_y, block_z}, WARP, stream, args);
 }
 
 // NOLINTEND(performance-no-int-to-ptr,readability-inconsistent-declaration-parameter-name)

@@ -18,13 +18,20 @@ size_t standin_memory(void) {
 
 const char *standin_error_name(int error) {
     switch (error) {
-    case STANDIN_INVALID_VALUE: return "INVALID_VALUE";
-    case STANDIN_OUT_OF_MEMORY: return "OUT_OF_MEMORY";
-    case STANDIN_NO_DEVICE: return "NO_DEVICE";
-    case STANDIN_INVALID_CONTEXT: return "INVALID_CONTEXT";
-    case STANDIN_INVALID_HANDLE: return "INVALID_HANDLE";
-    case STANDIN_LAUNCH_FAILED: return "LAUNCH_FAILED";
-    default: return "OTHER";
+    case STANDIN_INVALID_VALUE:
+        return "INVALID_VALUE";
+    case STANDIN_OUT_OF_MEMORY:
+        return "OUT_OF_MEMORY";
+    case STANDIN_NO_DEVICE:
+        return "NO_DEVICE";
+    case STANDIN_INVALID_CONTEXT:
+        return "INVALID_CONTEXT";
+    case STANDIN_INVALID_HANDLE:
+        return "INVALID_HANDLE";
+    case STANDIN_LAUNCH_FAILED:
+        return "LAUNCH_FAILED";
+    default:
+        return "OTHER";
     }
 }
 

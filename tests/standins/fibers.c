@@ -97,7 +97,8 @@ static bool run_group(int count) {
         const bool backwards = toss();
         for (int i = 0; i < warps; i++) {
             const int first = (backwards ? warps - 1 - i : i) * item.warp;
-            const state reached = run_warp(&fibers[first], count - first < item.warp ? count - first : item.warp, backwards);
+            const state reached =
+                run_warp(&fibers[first], count - first < item.warp ? count - first : item.warp, backwards);
             if (reached == READY || (i > 0 && reached != agreed))
                 return false;
             agreed = reached;
@@ -106,7 +107,8 @@ static bool run_group(int count) {
     return true;
 }
 
-bool standin_run(const standin_kernel *chosen, standin_sizes grid, standin_sizes block, int warp, void **values) {
+bool standin_run(const standin_kernel *chosen, standin_sizes grid, standin_sizes block, int warp,
+                 void **values) {
     kernel = chosen;
     args = values;
     item = (standin_item){.block = block, .grid = grid, .warp = warp, .barrier = barrier, .shuffle = shuffle};

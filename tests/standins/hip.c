@@ -40,16 +40,24 @@ hipError_t hipDeviceTotalMem(size_t *bytes, hipDevice_t device) {
 
 hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int device) {
     switch (attribute) {
-    case hipDeviceAttributeMultiprocessorCount: *value = STANDIN_PROCESSORS; break;
-    case hipDeviceAttributeMaxThreadsPerBlock: *value = STANDIN_LARGEST_BLOCK; break;
-    case hipDeviceAttributeWarpSize: *value = warp(); break;
-    default: return hipErrorInvalidValue;
+    case hipDeviceAttributeMultiprocessorCount:
+        *value = STANDIN_PROCESSORS;
+        break;
+    case hipDeviceAttributeMaxThreadsPerBlock:
+        *value = STANDIN_LARGEST_BLOCK;
+        break;
+    case hipDeviceAttributeWarpSize:
+        *value = warp();
+        break;
+    default:
+        return hipErrorInvalidValue;
     }
     return device < standin_count() ? hipSuccess : hipErrorInvalidDevice;
 }
 
 hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int device) {
-    *properties = warp() == 64 ? (hipDeviceProp_t){.gcnArchName = "gfx90a:sramecc+:xnack-"} : (hipDeviceProp_t){.gcnArchName = "gfx1030"};
+    *properties = warp() == 64 ? (hipDeviceProp_t){.gcnArchName = "gfx90a:sramecc+:xnack-"}
+                               : (hipDeviceProp_t){.gcnArchName = "gfx1030"};
     return device < standin_count() ? hipSuccess : hipErrorInvalidDevice;
 }
 
@@ -92,7 +100,8 @@ hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t to, hipDeviceptr_t from, size_t byt
     return standin_copy(standin_current, to, standin_current, from, bytes, stream);
 }
 
-hipError_t hipMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device, size_t bytes, hipStream_t stream) {
+hipError_t hipMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device, size_t bytes,
+                              hipStream_t stream) {
     return standin_copy(to_device, to, from_device, from, bytes, stream);
 }
 
@@ -144,11 +153,13 @@ hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, con
     return standin_module_find((void **)function, module, name);
 }
 
-hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
-                                 unsigned block_y, unsigned block_z, unsigned shared_bytes, hipStream_t stream, void **args, void **extra) {
+hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                                 unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                                 hipStream_t stream, void **args, void **extra) {
     if (shared_bytes || extra)
         return hipErrorInvalidValue;
-    return standin_launch(function, (standin_sizes){grid_x, grid_y, grid_z}, (standin_sizes){block_x, block_y, block_z}, warp(), stream, args);
+    return standin_launch(function, (standin_sizes){grid_x, grid_y, grid_z},
+                          (standin_sizes){block_x, block_y, block_z}, warp(), stream, args);
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -84,5 +84,6 @@ int standin_copy(int to_device, void *to, int from_device, const void *from, siz
     int error = standin_enter();
     if (!error && !(standin_holds(to_device, to, bytes) && standin_holds(from_device, from, bytes)))
         error = STANDIN_INVALID_VALUE;
-    return standin_leave(error ? error : standin_queue(stream, run_copy, &(transfer){to, from, bytes}, sizeof(transfer)));
+    return standin_leave(
+        error ? error : standin_queue(stream, run_copy, &(transfer){to, from, bytes}, sizeof(transfer)));
 }

@@ -12,7 +12,9 @@ enum { MOST_ARG_BYTES = 4096, ARG_ALIGNMENT = 16 };
 static void *open_image(const standin_image *image) {
     char path[] = P_tmpdir "/standin-XXXXXX";
     int file = mkstemp(path);
-    void *library = file >= 0 && write(file, image + 1, image->bytes) == (ssize_t)image->bytes ? dlopen(path, RTLD_NOW) : NULL;
+    void *library = file >= 0 && write(file, image + 1, image->bytes) == (ssize_t)image->bytes
+                        ? dlopen(path, RTLD_NOW)
+                        : NULL;
     unlink(path);
     close(file);
     return library;
@@ -25,7 +27,9 @@ int standin_module_load(void **module, const void *image, const char *magic, con
     const bool is_tuned = strncmp(image, magic, strlen(magic)) == 0;
     if (is_tuned && standin_setting("STANDIN_NO_IMAGE", 0))
         return standin_leave(STANDIN_NO_BINARY);
-    *module = is_tuned ? dlopen(tuned, RTLD_NOW) : strcmp(image, STANDIN_MAGIC) == 0 ? open_image(image) : NULL;
+    *module = is_tuned                            ? dlopen(tuned, RTLD_NOW)
+              : strcmp(image, STANDIN_MAGIC) == 0 ? open_image(image)
+                                                  : NULL;
     return standin_leave(*module ? 0 : STANDIN_INVALID_IMAGE);
 }
 
@@ -57,14 +61,16 @@ static bool run_launch(void *arguments) {
     void *args[STANDIN_MOST_ARGS];
     for (int i = 0; i < it->kernel->arg_count; i++)
         args[i] = it->values + it->offsets[i];
-    return !standin_setting("STANDIN_LOSE", 0) && standin_run(it->kernel, it->grid, it->block, it->warp, args);
+    return !standin_setting("STANDIN_LOSE", 0) &&
+           standin_run(it->kernel, it->grid, it->block, it->warp, args);
 }
 
 static int queue_launch(launch *it, void *stream, void **args) {
     const standin_kernel *kernel = it->kernel;
     const int64_t items = (int64_t)it->block.x * it->block.y * it->block.z;
-    if (items < 1 || items > (kernel->largest_block ? kernel->largest_block : STANDIN_LARGEST_BLOCK) || !it->grid.x ||
-        it->grid.x > INT32_MAX || !it->grid.y || it->grid.y > UINT16_MAX || !it->grid.z || it->grid.z > UINT16_MAX)
+    if (items < 1 || items > (kernel->largest_block ? kernel->largest_block : STANDIN_LARGEST_BLOCK) ||
+        !it->grid.x || it->grid.x > INT32_MAX || !it->grid.y || it->grid.y > UINT16_MAX || !it->grid.z ||
+        it->grid.z > UINT16_MAX)
         return STANDIN_INVALID_VALUE;
     for (int i = 0, used = 0; i < kernel->arg_count; i++) {
         if (used + kernel->arg_bytes[i] > MOST_ARG_BYTES)
@@ -76,7 +82,9 @@ static int queue_launch(launch *it, void *stream, void **args) {
     return standin_queue(stream, run_launch, it, sizeof *it);
 }
 
-int standin_launch(void *function, standin_sizes grid, standin_sizes block, int warp, void *stream, void **args) {
+int standin_launch(void *function, standin_sizes grid, standin_sizes block, int warp, void *stream,
+                   void **args) {
     int error = standin_enter();
-    return standin_leave(error ? error : queue_launch(&(launch){function, grid, block, warp, {0}, {0}}, stream, args));
+    return standin_leave(
+        error ? error : queue_launch(&(launch){function, grid, block, warp, {0}, {0}}, stream, args));
 }

@@ -26,7 +26,8 @@ const char *RTC(GetErrorString)(result error) {
     return error ? "failure" : "success";
 }
 
-result RTC(CreateProgram)(handle *made, const char *source, const char *name, int count, texts headers, texts names) {
+result RTC(CreateProgram)(handle *made, const char *source, const char *name, int count, texts headers,
+                          texts names) {
     (void)name, (void)count, (void)headers, (void)names;
     *made = (handle)standin_program_create(source);
     return 0;
@@ -42,7 +43,7 @@ result RTC(DestroyProgram)(handle *program) {
 }
 
 #define PRODUCT(name, field)                                                                                 \
-    result RTC(Get##name##Size)(handle program, size_t *bytes) {                                             \
+    result RTC(Get##name##Size)(handle program, size_t * bytes) {                                            \
         *bytes = ((standin_program *)program)->field.count;                                                  \
         return 0;                                                                                            \
     }                                                                                                        \

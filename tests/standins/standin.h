@@ -58,7 +58,8 @@ enum { STANDIN_HOST = -1 };
 
 int standin_allocate(void **memory, size_t bytes, bool pinned);
 int standin_free(void *memory, bool pinned);
-/// Whether the range lies in one allocation of the device, or for STANDIN_HOST starts in none. It needs the lock.
+/// Whether the range lies in one allocation of the device, or for STANDIN_HOST starts in none. It needs the
+/// lock.
 bool standin_holds(int device, const void *memory, size_t bytes);
 int standin_copy(int to_device, void *to, int from_device, const void *from, size_t bytes, void *stream);
 
@@ -86,12 +87,14 @@ int standin_event_between(float *milliseconds, void *first, void *last);
 int standin_module_load(void **module, const void *image, const char *magic, const char *tuned);
 int standin_module_unload(void *module);
 int standin_module_find(void **function, void *module, const char *name);
-int standin_launch(void *function, standin_sizes grid, standin_sizes block, int warp, void *stream, void **args);
+int standin_launch(void *function, standin_sizes grid, standin_sizes block, int warp, void *stream,
+                   void **args);
 
 // fibers.c
 
 /// Runs every work-item. Returns false where some of a group or a warp waited for others that never came.
-bool standin_run(const standin_kernel *kernel, standin_sizes grid, standin_sizes block, int warp, void **args);
+bool standin_run(const standin_kernel *kernel, standin_sizes grid, standin_sizes block, int warp,
+                 void **args);
 
 // compiler.c
 
@@ -114,8 +117,9 @@ typedef struct standin_program {
 
 standin_program *standin_program_create(const char *source);
 void standin_program_destroy(standin_program *program);
-/// Where STANDIN_REAL_COMPILER is the path of the vendor's library, whose names start with `prefix`, that must
-/// accept the source and the options first.
-bool standin_compile(standin_program *program, const char *prefix, int option_count, const char *const *options);
+/// Where STANDIN_REAL_COMPILER is the path of the vendor's library, whose names start with `prefix`, that
+/// must accept the source and the options first.
+bool standin_compile(standin_program *program, const char *prefix, int option_count,
+                     const char *const *options);
 
 #endif

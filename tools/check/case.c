@@ -150,8 +150,15 @@ static int32_t draw_in_place(check_case *c, const opreg_tensor *output) {
     return chosen;
 }
 
+static bool has_dtype_in(const check_args *args, opreg_dtypes dtypes) {
+    for (int32_t i = 0; i < args->slot_count; i++)
+        if (opreg_dtype_in(args->slots[i].tensor->dtype, dtypes))
+            return true;
+    return false;
+}
+
 /// Learns what it can from the outputs' shapes. Returns the elements of the largest, or -1 if the
-/// declaration refuses the arguments.
+/// declaration or the device refuses the arguments.
 static double infer(opreg_context *ctx, check_case *c) {
     check_args blank = check_args_clone(c->arena, &c->outputs);
     if (opreg_op_infer(ctx, c->key.op, c->inputs.values, c->inputs.count, blank.values, blank.count) !=
@@ -159,6 +166,8 @@ static double infer(opreg_context *ctx, check_case *c) {
         return -1;
     check_args outputs = check_args_clone(c->arena, &blank);
     check_args_release(&blank);
+    if (has_dtype_in(&c->inputs, c->key.lacked) || has_dtype_in(&outputs, c->key.lacked))
+        return -1;
     double largest = 0;
     for (int32_t i = 0; i < outputs.slot_count; i++) {
         double count = 1;
@@ -251,6 +260,12 @@ static bool draw_valid_arguments(opreg_context *ctx, check_case *c) {
             return true;
     }
     return false;
+}
+
+void check_fit_device(check_key *key, const opreg_context *ctx) {
+    const opreg_device_properties *properties = opreg_context_properties(ctx);
+    key->lacked = properties ? ~properties->dtypes : 0;
+    key->flushes = properties && !properties->keeps_subnormals;
 }
 
 bool check_case_make(opreg_context *ctx, opr_arena *arena, check_key key, const check_group *group,

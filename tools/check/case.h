@@ -15,12 +15,9 @@ typedef struct check_key {
     const opreg_op *op;
     opreg_dtype dtype;
     const char *format;
-    bool flushes; ///< The device does not keep subnormals.
+    opreg_dtypes lacked; ///< By the device.
+    bool flushes;        ///< The device does not keep subnormals.
 } check_key;
-
-static inline bool check_device_flushes(const opreg_context *context) {
-    return opreg_context_properties(context) && !opreg_context_properties(context)->keeps_subnormals;
-}
 
 /// The least normal number of the type that `dtype` is computed in.
 static inline double check_least_computed(opreg_dtype dtype) {
@@ -121,6 +118,8 @@ int32_t check_group_count(const check_group *group, const opreg_schema *schema, 
 
 // case.c
 
+/// Notes in the key what the context's device cannot do.
+void check_fit_device(check_key *key, const opreg_context *ctx);
 /// Returns false where the operation has no such case. `ctx` serves to infer shapes.
 bool check_case_make(opreg_context *ctx, opr_arena *arena, check_key key, const check_group *group,
                      int32_t index, uint64_t seed, check_case *made);

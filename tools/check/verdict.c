@@ -83,7 +83,7 @@ static void run_groups(void *shared) {
         check_append(&p->current.finding.detail, "%s", opreg_last_error());
         return;
     }
-    p->key.flushes = check_device_flushes(p->ctx);
+    check_fit_device(&p->key, p->ctx);
     for (; p->group->name; p->group++) {
         int32_t count = check_group_count(p->group, opreg_op_schema(p->key.op), plan->effort);
         for (int32_t index = 0; index < count; index++) {

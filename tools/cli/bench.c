@@ -126,7 +126,8 @@ static int time_key(bench *b, const char *provider, int64_t index) {
     check_key key = {.dtype = kernel->dtype, .format = kernel->format};
     bool ready = opreg_op_find(opreg_context_registry(b->selection.ctx), kernel->op, &key.op) == OPREG_OK &&
                  line_up(b, provider, kernel, timings, &count) == OPREG_OK;
-    key.flushes = ready && count > 0 && check_device_flushes(timings[0].ctx);
+    if (ready && count > 0)
+        check_fit_device(&key, timings[0].ctx);
     for (const check_group *group = check_timing_groups; ready && group->name; group++) {
         cli_show_progress(kernel, index, b->selection.count);
         if (!b->size || strcmp(b->size, group->name) == 0)

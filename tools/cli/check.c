@@ -73,7 +73,8 @@ static void check_one(const void *user, int64_t index, cli_checked *checked) {
         explain_no_cases(plan, checked);
 }
 
-static int check_all(const cli_arguments *arguments, const check_plan *plan, const cli_selection *selection, int64_t workers) {
+static int check_all(const cli_arguments *arguments, const check_plan *plan, const cli_selection *selection,
+                     int64_t workers) {
     cli_jobs jobs = {selection->count, check_one, .user = &(task){plan, selection}};
     if (cli_jobs_start(&jobs, workers) != EXIT_DONE)
         return EXIT_FAILED;
@@ -98,7 +99,8 @@ static int check_all(const cli_arguments *arguments, const check_plan *plan, con
 static int run_check(const cli_arguments *arguments) {
     check_plan plan = {0};
     int64_t workers = 1;
-    if (read_plan(arguments, &plan) != EXIT_DONE || cli_flag_number(arguments, "--jobs", 1, MOST_JOBS, &workers) != EXIT_DONE)
+    if (read_plan(arguments, &plan) != EXIT_DONE ||
+        cli_flag_number(arguments, "--jobs", 1, MOST_JOBS, &workers) != EXIT_DONE)
         return EXIT_USAGE;
     if (workers > 1 && plan.in_process)
         return cli_misuse(arguments->command, "give --jobs or --no-fork, not both");

@@ -126,8 +126,7 @@ static int refuse_empty(const cli_arguments *arguments, const cli_selection *sel
     for (int64_t i = 0; !matched && i < selection->all_count; i++) {
         const opreg_kernel_info *kernel = &selection->all[i];
         matched = fnmatch(pattern, kernel->op, 0) == 0;
-        if (i == 0 ||
-            strcmp(kernel->op, selection->all[i - 1].op) != 0)
+        if (i == 0 || strcmp(kernel->op, selection->all[i - 1].op) != 0)
             opr_nearest_offer(&nearest, kernel->op);
     }
     if (!matched)
@@ -172,8 +171,7 @@ int cli_select(const cli_arguments *arguments, bool with_yardstick, int64_t time
     if (start_registry(plugin, timeout) != EXIT_DONE || open_contexts(arguments, selection) != EXIT_DONE ||
         cli_survey(selection, timeout) != EXIT_DONE)
         return EXIT_FAILED;
-    selection->kernels =
-        calloc((size_t)selection->all_count + 1, sizeof(const opreg_kernel_info *));
+    selection->kernels = calloc((size_t)selection->all_count + 1, sizeof(const opreg_kernel_info *));
     if (!selection->kernels)
         return cli_fail("out of memory");
     selection->count = 0;

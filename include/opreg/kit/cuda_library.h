@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <sys/auxv.h>
 
-/// Opens lib<name>.so.<major> by the loader's search, else in $CUDA_HOME or the toolkit's usual folder. It then
-/// tries the major version before, which a driver serves too.
+/// Opens lib<name>.so.<major> by the loader's search, else in $CUDA_HOME or the toolkit's usual folder. It
+/// then tries the major version before, which a driver serves too.
 static inline opreg_status opreg_open_cuda_library(const char *name, int major, const opreg_symbol *symbols,
                                                    int64_t count, opreg_reason *reason) {
     enum { VERSIONS = 2, PLACES = 3, LONGEST_PATH = 1024 };

@@ -30,7 +30,8 @@ static inline opreg_status opreg_open_library(const char *const *paths, const op
     for (int64_t i = 0; library && i < count; i++) {
         void *address = dlsym(library, symbols[i].name);
         if (!address)
-            return opreg_because(reason, OPREG_UNAVAILABLE, "%s has no %s; it may be too old", paths[0], symbols[i].name);
+            return opreg_because(reason, OPREG_UNAVAILABLE, "%s has no %s; it may be too old", paths[0],
+                                 symbols[i].name);
         memcpy(symbols[i].pointer, &address, sizeof address);
     }
     return library ? OPREG_OK : OPREG_UNAVAILABLE;

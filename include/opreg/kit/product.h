@@ -31,19 +31,21 @@ static inline int64_t opreg_product_stride(const opreg_tensor *tensor, int32_t b
 static inline opreg_product opreg_product_of(const opreg_tensor *x1, const opreg_tensor *x2,
                                              const opreg_tensor *out) {
     const int32_t has_rows = x1->rank > 1, has_columns = x2->rank > 1;
-    opreg_product p = {has_rows ? x1->shape[x1->rank - 2] : 1,
-                       has_columns ? x2->shape[x2->rank - 1] : 1,
-                       x1->shape[x1->rank - 1],
-                       {opreg_product_stride(x1, 1), opreg_product_stride(x1, 0)},
-                       {opreg_product_stride(x2, has_columns), has_columns * opreg_product_stride(x2, 0)},
-                       {has_rows * opreg_product_stride(out, has_columns), has_columns * opreg_product_stride(out, 0)},
-                       1,
-                       {{1, 0, 0, 0}},
-                       1};
+    opreg_product p = {
+        has_rows ? x1->shape[x1->rank - 2] : 1,
+        has_columns ? x2->shape[x2->rank - 1] : 1,
+        x1->shape[x1->rank - 1],
+        {opreg_product_stride(x1, 1), opreg_product_stride(x1, 0)},
+        {opreg_product_stride(x2, has_columns), has_columns * opreg_product_stride(x2, 0)},
+        {has_rows * opreg_product_stride(out, has_columns), has_columns * opreg_product_stride(out, 0)},
+        1,
+        {{1, 0, 0, 0}},
+        1};
     for (int32_t back = has_rows + has_columns, input_back = 2; back < out->rank; back++, input_back++) {
         opreg_product_batch *last = &p.batches[p.batch_axes - 1];
-        const opreg_product_batch next = {out->shape[out->rank - 1 - back], opreg_product_stride(x1, input_back),
-                                          opreg_product_stride(x2, input_back), opreg_product_stride(out, back)};
+        const opreg_product_batch next = {
+            out->shape[out->rank - 1 - back], opreg_product_stride(x1, input_back),
+            opreg_product_stride(x2, input_back), opreg_product_stride(out, back)};
         if (last->size == 1)
             *last = next;
         else if (next.size == 1 || (next.a == last->a * last->size && next.b == last->b * last->size &&

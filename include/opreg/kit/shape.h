@@ -76,9 +76,9 @@ static inline opreg_tensor opreg_axis_last(const opreg_tensor *x, int32_t axis) 
 }
 
 /// For concat, which `joins`, and split: copies between each piece and its place in `whole`.
-static inline opreg_status opreg_for_pieces(opreg_context *ctx, opreg_tensor whole, opreg_tensor_list pieces,
-                                            int32_t axis, bool joins,
-                                            opreg_status (*copy)(opreg_context *ctx, const opreg_tensor *from, const opreg_tensor *to)) {
+static inline opreg_status
+opreg_for_pieces(opreg_context *ctx, opreg_tensor whole, opreg_tensor_list pieces, int32_t axis, bool joins,
+                 opreg_status (*copy)(opreg_context *ctx, const opreg_tensor *from, const opreg_tensor *to)) {
     for (const opreg_tensor *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
         whole.shape[axis] = piece->shape[axis];
         OPREG_TRY(joins ? copy(ctx, piece, &whole) : copy(ctx, &whole, piece));

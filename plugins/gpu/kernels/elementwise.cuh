@@ -24,7 +24,7 @@ DEVICE void map(const map_arguments &a, Function function) {
 }
 
 #define DEFINE_MAP(name, T, BINARY, result)                                                                  \
-    KERNEL(LARGEST_BLOCK, 1) name##_##T(const map_arguments a) {                                                \
+    KERNEL(LARGEST_BLOCK, 1) name##_##T(const map_arguments a) {                                             \
         const wide<T> alpha = (wide<T>)a.alpha;                                                              \
         map<T, BINARY>(a, [=](wide<T> x, wide<T> y) { return (void)y, (void)alpha, (result); });             \
     }

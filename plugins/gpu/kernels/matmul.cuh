@@ -8,7 +8,8 @@ enum { QUAD = 4, QUAD_SPACING = 64, ITEMS_ACROSS = QUAD_SPACING / QUAD };
 
 template <class T>
 struct tiling {
-    static constexpr int SIDE = MATMUL_SIDE(sizeof(T)), PACK = MATMUL_PACK(sizeof(T)), OWN = SIDE / ITEMS_ACROSS;
+    static constexpr int SIDE = MATMUL_SIDE(sizeof(T)), PACK = MATMUL_PACK(sizeof(T)),
+                         OWN = SIDE / ITEMS_ACROSS;
     /// The padding spreads a transposing store over the banks.
     typedef wide<T> slice[MATMUL_DEPTH][SIDE + QUAD];
 };
@@ -36,7 +37,8 @@ struct fetcher {
     /// Elements beyond the matrix are zeros.
     __device__ __forceinline__ void fetch(const matmul_matrix &m, int k_left) {
         const int inner_left = k_left - inner_of(m);
-        const int count = m.inner_is_faster ? (outer_left > 0 ? inner_left : 0) : (inner_left > 0 ? outer_left : 0);
+        const int count =
+            m.inner_is_faster ? (outer_left > 0 ? inner_left : 0) : (inner_left > 0 ? outer_left : 0);
         if (m.has_packs && count >= PACK) {
             held = *(const pack<T, PACK> *)next;
         } else {
@@ -78,7 +80,8 @@ DEVICE void read_own(const wide<T> *line, int item, wide<T> (&values)[OWN]) {
 }
 
 template <class T, int OWN>
-DEVICE void write_row(T *row, const matmul_matrix &c, int item, int columns_left, const wide<T> (&sums)[OWN]) {
+DEVICE void write_row(T *row, const matmul_matrix &c, int item, int columns_left,
+                      const wide<T> (&sums)[OWN]) {
     constexpr int PACK = tiling<T>::PACK;
 #pragma unroll
     for (int own = 0; own < OWN; own += PACK) {
@@ -144,7 +147,8 @@ DEVICE void multiply_tiles(const matmul_arguments &p) {
 #pragma unroll
         for (int i = 0; i < OWN; i++)
             if (end.top + spread(y, i) < p.m)
-                write_row((T *)p.c.data + end.batch * p.c.batch + (end.top + spread(y, i)) * p.c.outer + end.left * p.c.inner,
+                write_row((T *)p.c.data + end.batch * p.c.batch + (end.top + spread(y, i)) * p.c.outer +
+                              end.left * p.c.inner,
                           p.c, x, p.n - end.left, sums[i]);
     }
 }

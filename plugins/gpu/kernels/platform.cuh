@@ -83,8 +83,8 @@ DEVICE index64 item_count() {
     return (index64)gridDim.x * blockDim.x;
 }
 
-/// Joins the values of each `width` adjacent work-items, a power of two, and gives all of them the result. The
-/// whole warp calls it.
+/// Joins the values of each `width` adjacent work-items, a power of two, and gives all of them the result.
+/// The whole warp calls it.
 template <class Fold, class W>
 DEVICE W fold_lanes(W value, int width) {
     for (int mask = width / 2; mask > 0; mask /= 2)

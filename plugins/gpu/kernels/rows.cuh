@@ -1,4 +1,5 @@
-// sum, max, vecdot and softmax along contiguous rows. Work-items read packs, and join their totals by shuffles.
+// sum, max, vecdot and softmax along contiguous rows. Work-items read packs, and join their totals by
+// shuffles.
 #pragma once
 
 #include "platform.cuh"
@@ -63,11 +64,15 @@ DEVICE W fold_team(W value, member me) {
 
 /// One part of a row: its share of the packs, and of the elements that are in none.
 template <class Fold, class T, bool PAIRS, int LOADS = PAIRS ? UNROLL / 2 : UNROLL, class Term>
-DEVICE wide<T> fold_part(const T *x, const T *y, index64 length, index64 part, index64 parts, member me, Term term) {
+DEVICE wide<T> fold_part(const T *x, const T *y, index64 length, index64 part, index64 parts, member me,
+                         Term term) {
     constexpr int N = PACK_BYTES / sizeof(T);
     const index64 packs = is_aligned(x) && is_aligned(y) ? length / N : 0, rest = length - packs * N;
-    const wide<T> packed = fold_packs<Fold, T, N, PAIRS, LOADS>(x, y, packs * part / parts, packs * (part + 1) / parts, me, term);
-    return Fold::join(packed, fold_packs<Fold, T, 1, PAIRS, LOADS>(x, y, packs * N + rest * part / parts, packs * N + rest * (part + 1) / parts, me, term));
+    const wide<T> packed = fold_packs<Fold, T, N, PAIRS, LOADS>(x, y, packs * part / parts,
+                                                                packs * (part + 1) / parts, me, term);
+    return Fold::join(packed,
+                      fold_packs<Fold, T, 1, PAIRS, LOADS>(x, y, packs * N + rest * part / parts,
+                                                           packs * N + rest * (part + 1) / parts, me, term));
 }
 
 template <class Fold, class T, bool PAIRS>
@@ -78,10 +83,12 @@ DEVICE void fold_rows(const rows_arguments &a) {
         const index64 row = job / a.parts, part = job - row * a.parts, start = row * a.length;
         W all;
         if (a.reads_totals)
-            all = fold_packs<Fold, W, 1, false, UNROLL>((const W *)a.x + start, nullptr, a.length * part / a.parts,
-                                                a.length * (part + 1) / a.parts, me, [](W x, W) { return x; });
+            all = fold_packs<Fold, W, 1, false, UNROLL>(
+                (const W *)a.x + start, nullptr, a.length * part / a.parts, a.length * (part + 1) / a.parts,
+                me, [](W x, W) { return x; });
         else
-            all = fold_part<Fold, T, PAIRS>((const T *)a.x + start, PAIRS ? (const T *)a.y + start : nullptr, a.length, part, a.parts, me,
+            all = fold_part<Fold, T, PAIRS>((const T *)a.x + start, PAIRS ? (const T *)a.y + start : nullptr,
+                                            a.length, part, a.parts, me,
                                             [](W x, W y) { return PAIRS ? x * y : x; });
         all = fold_team<Fold>(all, me);
         if (me.rank == 0 && a.parts > 1)
@@ -92,7 +99,8 @@ DEVICE void fold_rows(const rows_arguments &a) {
 }
 
 template <class T, int N>
-DEVICE void scale_packs(T *out, const T *x, index64 begin, index64 end, member me, wide<T> largest, wide<T> scale) {
+DEVICE void scale_packs(T *out, const T *x, index64 begin, index64 end, member me, wide<T> largest,
+                        wide<T> scale) {
     for (index64 i = begin + me.rank; i < end; i += me.size) {
         pack<T, N> values = ((const pack<T, N> *)x)[i];
 #pragma unroll
@@ -112,10 +120,14 @@ DEVICE void softmax_rows(const rows_arguments &a) {
     for (index64 row = item_id() / a.team; row < a.rows; row += item_count() / a.team) {
         const T *x = (const T *)a.x + row * a.length;
         T *out = (T *)a.out + row * a.length;
-        const W largest = fold_team<fold_largest>(
-            fold_part<fold_largest, T, false>(x, nullptr, a.length, 0, 1, me, [](W value, W) { return value; }), me);
+        const W largest =
+            fold_team<fold_largest>(fold_part<fold_largest, T, false>(x, nullptr, a.length, 0, 1, me,
+                                                                      [](W value, W) { return value; }),
+                                    me);
         const W sum = fold_team<fold_sum>(
-            fold_part<fold_sum, T, false, LOADS>(x, nullptr, a.length, 0, 1, me, [=](W value, W) { return exp(value - largest); }), me);
+            fold_part<fold_sum, T, false, LOADS>(x, nullptr, a.length, 0, 1, me,
+                                                 [=](W value, W) { return exp(value - largest); }),
+            me);
         const index64 packs = is_aligned(x) && is_aligned(out) ? a.length / N : 0;
         scale_packs<T, N>(out, x, 0, packs, me, largest, 1 / sum);
         scale_packs<T, 1>(out, x, packs * N, a.length, me, largest, 1 / sum);
@@ -123,16 +135,16 @@ DEVICE void softmax_rows(const rows_arguments &a) {
 }
 
 #define DEFINE_ROWS(T)                                                                                       \
-    KERNEL(LARGEST_BLOCK, 1) sum_##T(const rows_arguments a) {                                                  \
+    KERNEL(LARGEST_BLOCK, 1) sum_##T(const rows_arguments a) {                                               \
         fold_rows<fold_sum, T, false>(a);                                                                    \
     }                                                                                                        \
-    KERNEL(LARGEST_BLOCK, 1) max_##T(const rows_arguments a) {                                                  \
+    KERNEL(LARGEST_BLOCK, 1) max_##T(const rows_arguments a) {                                               \
         fold_rows<fold_largest, T, false>(a);                                                                \
     }                                                                                                        \
-    KERNEL(LARGEST_BLOCK, 1) vecdot_##T(const rows_arguments a) {                                               \
+    KERNEL(LARGEST_BLOCK, 1) vecdot_##T(const rows_arguments a) {                                            \
         fold_rows<fold_sum, T, true>(a);                                                                     \
     }                                                                                                        \
-    KERNEL(LARGEST_BLOCK, 1) softmax_##T(const rows_arguments a) {                                              \
+    KERNEL(LARGEST_BLOCK, 1) softmax_##T(const rows_arguments a) {                                           \
         softmax_rows<T>(a);                                                                                  \
     }
 

@@ -28,10 +28,10 @@ DEVICE void multiply_rows(const spmv_arguments &a) {
 }
 
 #define DEFINE_SPMV(T)                                                                                       \
-    KERNEL(LARGEST_BLOCK, 1) spmv_int32_##T(const spmv_arguments a) {                                           \
+    KERNEL(LARGEST_BLOCK, 1) spmv_int32_##T(const spmv_arguments a) {                                        \
         multiply_rows<T, int>(a);                                                                            \
     }                                                                                                        \
-    KERNEL(LARGEST_BLOCK, 1) spmv_int64_##T(const spmv_arguments a) {                                           \
+    KERNEL(LARGEST_BLOCK, 1) spmv_int64_##T(const spmv_arguments a) {                                        \
         multiply_rows<T, long long>(a);                                                                      \
     }
 

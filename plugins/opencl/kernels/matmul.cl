@@ -1,5 +1,6 @@
 // C = A B with any strides, in tiles. A group of VARIANT by VARIANT work-items shares its tiles of A and B in
-// local memory. A work-item that is alone, as on a CPU, packs a panel of B and keeps a strip of C in registers.
+// local memory. A work-item that is alone, as on a CPU, packs a panel of B and keeps a strip of C in
+// registers.
 typedef struct matrix {
     long start, batch, row, column;
 } matrix;
@@ -52,7 +53,8 @@ ENTRY {
     const long across = (v.n + LANES - 1) / LANES, down = (v.m + PANEL_ROWS - 1) / PANEL_ROWS;
     const long tiles = v.batches * down * across, group = get_group_id(0), groups = get_num_groups(0);
     for (long tile = tiles * group / groups; tile < tiles * (group + 1) / groups; tile++) {
-        const long batch = tile / across / down, top = tile / across % down * PANEL_ROWS, left = tile % across * LANES;
+        const long batch = tile / across / down, top = tile / across % down * PANEL_ROWS,
+                   left = tile % across * LANES;
         const long bottom = min(top + PANEL_ROWS, v.m), width = min(v.n - left, (long)LANES);
         for (long done = 0; done < v.k; done += DEPTH) {
             const int depth = min(v.k - done, (long)DEPTH);
@@ -74,7 +76,8 @@ ENTRY {
                 for (int r = 0; r < STRIP_ROWS; r++) {
                     __global REAL *to = START(c, v.c, batch, row + r, left);
                     if (row + r < bottom)
-                        scatter(done ? gather(to, v.c.column, width) + strip[r] : strip[r], to, v.c.column, width);
+                        scatter(done ? gather(to, v.c.column, width) + strip[r] : strip[r], to, v.c.column,
+                                width);
                 }
             }
         }
@@ -89,7 +92,8 @@ static inline void fetch(__local REAL (*to)[SIDE + 1], const __global REAL *from
                          long outer_left, long inner_left) {
     const bool inner_is_faster = abs(inner) < abs(outer);
     for (int next = get_local_id(0); next < SIDE * DEPTH; next += BLOCK) {
-        const int i = inner_is_faster ? next / DEPTH : next % SIDE, d = inner_is_faster ? next % DEPTH : next / SIDE;
+        const int i = inner_is_faster ? next / DEPTH : next % SIDE,
+                  d = inner_is_faster ? next % DEPTH : next / SIDE;
         to[d][i] = i < outer_left && d < inner_left ? from[i * outer + d * inner] : 0;
     }
 }
@@ -99,7 +103,8 @@ ENTRY {
     const int y = get_local_id(0) / VARIANT, x = get_local_id(0) % VARIANT;
     const long across = (v.n + SIDE - 1) / SIDE, down = (v.m + SIDE - 1) / SIDE;
     for (long tile = get_group_id(0); tile < v.batches * down * across; tile += get_num_groups(0)) {
-        const long batch = tile / across / down, top = tile / across % down * SIDE, left = tile % across * SIDE;
+        const long batch = tile / across / down, top = tile / across % down * SIDE,
+                   left = tile % across * SIDE;
         REAL sums[ITEM_SIDE][ITEM_SIDE] = {{0}};
         for (long done = 0; done < v.k; done += DEPTH) {
             fetch(of_a, START(a, v.a, batch, top, done), v.a.row, v.a.column, v.m - top, v.k - done);

@@ -1,4 +1,5 @@
-// A device that is host memory and the C compiler. It has no kernel of its own, and its compiler two callbacks.
+// A device that is host memory and the C compiler. It has no kernel of its own, and its compiler two
+// callbacks.
 //
 // Its options:
 //   identity    adds the three callbacks that let programs be kept on disk
@@ -22,7 +23,8 @@ typedef struct program {
     void (*entry)(void *const *arguments, int64_t group, int64_t groups);
 } program;
 
-static opreg_status enumerate(void *user, int32_t index, opreg_device_properties *properties, opreg_reason *reason) {
+static opreg_status enumerate(void *user, int32_t index, opreg_device_properties *properties,
+                              opreg_reason *reason) {
     (void)user, (void)reason;
     properties->processors = 2;
     properties->keeps_subnormals = !subnormals_option || strcmp(subnormals_option, "flushed") != 0;
@@ -46,7 +48,8 @@ static void free_memory(void *device, void *memory) {
     free(memory);
 }
 
-static opreg_status copy(void *device, void *stream, opreg_direction direction, opreg_address to, opreg_address from, int64_t bytes, opreg_reason *reason) {
+static opreg_status copy(void *device, void *stream, opreg_direction direction, opreg_address to,
+                         opreg_address from, int64_t bytes, opreg_reason *reason) {
     (void)device, (void)stream, (void)direction, (void)reason;
     memcpy((char *)to.memory + to.offset, (char *)from.memory + from.offset, (size_t)bytes);
     return OPREG_OK;
@@ -78,11 +81,15 @@ static opreg_status open_program(int file, const char *entry, void **made) {
     return OPREG_OK;
 }
 
-static opreg_status compile(void *device, const char *source, const char *entry, void **made, opreg_sink *log) {
+static opreg_status compile(void *device, const char *source, const char *entry, void **made,
+                            opreg_sink *log) {
     (void)device;
     const int text = file_of(source, strlen(source)), library = file_of("", 0), messages = file_of("", 0);
     char command[256];
-    (void)snprintf(command, sizeof command, "cc -std=c11 -O1 -shared -fPIC -x c - -lm -o /proc/self/fd/%d </proc/self/fd/%d 2>/proc/self/fd/%d", library, text, messages);
+    (void)snprintf(
+        command, sizeof command,
+        "cc -std=c11 -O1 -shared -fPIC -x c - -lm -o /proc/self/fd/%d </proc/self/fd/%d 2>/proc/self/fd/%d",
+        library, text, messages);
     pid_t child;
     int status = -1;
     if (posix_spawnp(&child, "sh", NULL, NULL, (char *[]){"sh", "-c", command, NULL}, environ) == 0)
@@ -100,7 +107,8 @@ static void toggle_flushing(void) {
 #endif
 }
 
-static opreg_status launch(void *device, void *stream, void *made, const opreg_launch *sizes, opreg_reason *reason) {
+static opreg_status launch(void *device, void *stream, void *made, const opreg_launch *sizes,
+                           opreg_reason *reason) {
     (void)device, (void)stream, (void)reason;
     void *arguments[MOST_ARGUMENTS];
     for (int32_t i = 0; i < sizes->arg_count; i++)
@@ -131,18 +139,25 @@ static opreg_status save(void *device, void *made, opreg_sink *binary) {
 /// With the identity "forgetful", it refuses what it saved.
 static opreg_status restore(void *device, const void *binary, int64_t bytes, const char *entry, void **made) {
     (void)device;
-    return strcmp(identity_option, "forgetful") == 0 ? OPREG_INCOMPATIBLE : open_program(file_of(binary, (size_t)bytes), entry, made);
+    return strcmp(identity_option, "forgetful") == 0
+               ? OPREG_INCOMPATIBLE
+               : open_program(file_of(binary, (size_t)bytes), entry, made);
 }
 
 static const void *extension(void *user, const char *name, int32_t version) {
-    static const opreg_compiler least = {sizeof least, .compile = compile, .launch = launch, .destroy = destroy};
-    static const opreg_compiler whole = {sizeof whole, 0, NULL, compile, launch, destroy, identity, save, restore};
+    static const opreg_compiler least = {sizeof least, .compile = compile, .launch = launch,
+                                         .destroy = destroy};
+    static const opreg_compiler whole = {sizeof whole, 0,        NULL, compile, launch,
+                                         destroy,      identity, save, restore};
     (void)user;
-    return opreg_find_offer(&(opreg_offer){OPREG_COMPILER, OPREG_COMPILER_VERSION, identity_option ? &whole : &least}, 1, name, version);
+    return opreg_find_offer(
+        &(opreg_offer){OPREG_COMPILER, OPREG_COMPILER_VERSION, identity_option ? &whole : &least}, 1, name,
+        version);
 }
 
 static opreg_status load(const opreg_host *host, opreg_plugin *plugin) {
-    static const opreg_backend backend = {sizeof backend, 0, "plain", NULL, enumerate, open_device, free, allocate, free_memory, copy, extension};
+    static const opreg_backend backend = {sizeof backend, 0,        "plain",     NULL, enumerate, open_device,
+                                          free,           allocate, free_memory, copy, extension};
     identity_option = host->option(plugin, "identity");
     subnormals_option = host->option(plugin, "subnormals");
     float64_option = host->option(plugin, "float64");

@@ -63,10 +63,11 @@ OVERLOAD(sin) OVERLOAD(sqrt) OVERLOAD(trunc)
 #define isinf __builtin_isinf
 #define isnan __builtin_isnan
 #define signbit(x) (__builtin_signbit(x) != 0)
-// clang-format on
+    // clang-format on
 
-template <int...>
-struct indices {};
+    template <int...>
+    struct indices {
+};
 
 template <class... Args, int... INDEX>
 static inline void unpack(void (*kernel)(Args...), void **args, indices<INDEX...>) {

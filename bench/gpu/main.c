@@ -97,6 +97,8 @@ static opreg_status set_up(race *r, const bench_case *c, int64_t *differences) {
     }
     if (c->by_rows)
         r->ours.args[r->ours.arg_count++] = opreg_named("axis", opreg_value_int(1));
+    if (strcmp(c->op, "scaled_sum") == 0)
+        r->ours.args[r->ours.arg_count++] = opreg_value_real(0.375);
     r->yardstick = r->ours;
     r->yardstick.provider = is_product ? "cublas" : "reference";
     r->peer = r->yardstick;

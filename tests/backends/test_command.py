@@ -1,5 +1,7 @@
 """What the command says of the built-in backends, when they work and when they cannot."""
 
+import shutil
+
 import pytest
 
 GPUS = ["cuda", "hip"]
@@ -53,6 +55,20 @@ def test_no_opencl_platform(on, tmp_path):
     (tmp_path / "none").mkdir()
     (found,) = state_of(on("opencl"), "opencl", OCL_ICD_VENDORS=tmp_path / "none")
     assert "no OpenCL platform is installed" in found["reason"]
+
+
+def test_a_build_without_backends_says_how_to_add_each(build, program):
+    path = build.parent / "aarch64" / "bin" / "opreg"
+    if not (path.exists() and shutil.which("qemu-aarch64")):
+        pytest.skip("the build without backends is the one for Arm, which needs qemu")
+    opreg, options = program(path), {"before": ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]}
+    _, *backends = opreg.json("devices", **options)
+    assert [each["name"] for each in backends] == ["cuda", "hip", "opencl"]
+    for each in backends:
+        option = f"-DOPREG_{each['name'].upper()}=ON"
+        assert each["status"] == "not compiled" and option in each["reason"]
+        assert option in opreg(*ADD, each["name"], status=1, **options).stderr
+    opreg("doctor", **options)
 
 
 def test_a_call_on_the_cpu_opens_no_vendors_library(opreg):

@@ -35,7 +35,7 @@ def test_every_installed_kernel_gets_a_case(opreg):
         return sorted((row["op"], row["dtype"], row["format"], row["provider"]) for row in rows)
 
     rows = opreg.json("bench", "--size", "small", "--time", 1)
-    assert keys(rows) == keys(opreg.json("list"))
+    assert keys(rows) == keys(opreg.json("list", "--device", "cpu"))
     assert all(row["result"] == "timed" for row in rows)
 
 

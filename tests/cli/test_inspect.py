@@ -75,7 +75,7 @@ def test_list_has_one_item_for_each_kernel(opreg):
         assert {kernel["op"] for kernel in kernels if kernel["provider"] == provider} >= OPERATIONS
     assert len({tuple(kernel.values()) for kernel in kernels}) == len(kernels)
     key = {"op": "spmv", "device": "cpu", "dtype": "float32", "format": "csr", "available": True}
-    assert opreg.json("list", "spmv", "--dtype", "float32") == [
+    assert opreg.json("list", "spmv", "--dtype", "float32", "--device", "cpu") == [
         key | {"provider": "cpu", "priority": 400},
         key | {"provider": "reference", "priority": 100},
     ]
@@ -96,9 +96,10 @@ def test_an_empty_list_is_no_failure_but_says_why(opreg):
 def test_the_tables_of_list_group_dtypes(opreg):
     assert [line.split() for line in opreg("list", "exp", "--provider", "cpu").stdout.splitlines()] == [
         ["OPERATION", "DEVICE", "FORMAT", "PROVIDER", "PRIORITY", "DTYPES"],
-        ["exp", "cpu", "dense", "cpu", "400", "floating", "complex"],
+        ["exp", "cpu", "dense", "cpu", "400", "floating"],
+        ["exp", "cpu", "dense", "cpu", "300", "complex"],
     ]
-    matrix = opreg("list", "softmax", "--matrix").stdout
+    matrix = opreg("list", "softmax", "--matrix", env={"OPREG_DISABLE": "opencl,cuda,cublas,hip"}).stdout
     assert matrix.split() == ["OPERATION", "cpu", "softmax", "floating"]
 
 

@@ -52,16 +52,13 @@ def cpu_plugin(opreg, isa, **options):
     return next(plugin for plugin in plugins if plugin["name"] == "cpu")
 
 
-def test_reference_alone_serves_only_what_the_manual_says(opreg):
+def test_cpu_has_a_kernel_wherever_the_reference_has(opreg):
     def keys(provider):
         return {
             (row["op"], row["dtype"], row["format"]) for row in opreg.json("list", "--provider", provider)
         }
 
-    slow = {(op, dtype, "dense") for op in ("divide", "vecdot") for dtype in ("complex64", "complex128")}
-    assert keys("reference") - keys("cpu") - keys("composite") == slow
-    left = {op for op, _, _ in keys("reference") - keys("cpu") - slow}
-    assert left == {"scaled_sum", "vecdot"}
+    assert keys("reference") == keys("cpu")
 
 
 @pytest.mark.parametrize("tier", [*FEATURES, "neon"])

@@ -8,6 +8,7 @@ import pytest
 @pytest.fixture
 def awkward(opreg, plugin_path):
     opreg.env["OPREG_PLUGIN_PATH"] = str(plugin_path("awkward"))
+    opreg.env["OPREG_DISABLE"] = "opencl,cuda,cublas,hip"
     return opreg
 
 
@@ -27,6 +28,13 @@ def test_devices_lists_each_with_its_state(awkward):
     assert "-DUNBUILT=ON" in found["unbuilt"]["reason"]
     assert "Awkward 1" in awkward("devices").stdout
     awkward("doctor")
+
+
+def test_the_matrix_has_one_column_for_each_type_of_device(awkward):
+    heading, row = awkward("list", "add", "--matrix").stdout.splitlines()
+    assert heading.split()[:5] == ["OPERATION", "cpu", "awkward", "driverless", "(unavailable)"]
+    assert "unbuilt (not compiled)" in heading
+    assert row.split()[:4] == ["add", "numeric", "float32", "-"]
 
 
 def test_run_takes_float32_where_there_is_no_float64(awkward):

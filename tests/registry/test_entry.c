@@ -85,6 +85,7 @@ static const struct {
 
 START_TEST(a_plugin_that_fails_halfway_leaves_only_its_reason) {
     int64_t kernels = count_of(opreg_list_kernels), operations = count_of(opreg_list_operations);
+    int64_t devices = count_of(opreg_list_devices);
     opreg_kernel elsewhere = OPREG_KERNEL(exp, "npu", OPREG_FLOAT32, write_mark);
     describe(&declared, "acme.op", 1);
     assert_fails(add_plugin_then("acme", ROWS(MARKING("acme"), elsewhere), failures[_i].rest),
@@ -94,7 +95,7 @@ START_TEST(a_plugin_that_fails_halfway_leaves_only_its_reason) {
     ck_assert_str_eq(winner(), "built in");
     ck_assert_int_eq(count_of(opreg_list_kernels), kernels);
     ck_assert_int_eq(count_of(opreg_list_operations), operations);
-    ck_assert_int_eq(count_of(opreg_list_devices), 1);
+    ck_assert_int_eq(count_of(opreg_list_devices), devices);
     assert_fails(opreg_context_set_device(ctx, "npu"), OPREG_NOT_FOUND, failures[_i].reason);
 
     // Neither its name nor its signature is taken.

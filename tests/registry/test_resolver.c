@@ -19,18 +19,18 @@ static const char *explanation(void) {
 
 static opreg_status lower_priority(const opreg_host *host, opreg_plugin *plugin) {
     OPREG_TRY(host->set_priority(plugin, OPREG_PRIORITY_PORTABLE));
-    return host->add_kernels(plugin, ROWS(MARKING("portable")));
+    return host->add_kernels(plugin, ROWS(MARKING("modest")));
 }
 
 START_TEST(the_highest_priority_wins) {
-    assert_ok(add_plugin_then("portable", NULL, 0, lower_priority));
+    assert_ok(add_plugin_then("modest", NULL, 0, lower_priority));
     ck_assert_str_eq(winner(), "built in");
     assert_ok(add_plugin("outside", ROWS(MARKING("outside"))));
     ck_assert_str_eq(winner(), "outside");
     assert_ok(add_plugin("tuned", ROWS(MARKING("tuned", .priority = 501))));
     ck_assert_str_eq(winner(), "tuned");
     ck_assert_str_eq(explanation(), "*tuned: the highest priority; outside: a lower priority; cpu: a lower "
-                                    "priority; portable: a lower priority; reference: a lower priority; ");
+                                    "priority; modest: a lower priority; reference: a lower priority; ");
 }
 END_TEST
 
@@ -179,8 +179,9 @@ START_TEST(a_device_that_only_kernels_name_is_unavailable_and_not_unknown) {
     ck_assert_str_eq(winner(), "built in");
     opreg_list *list;
     assert_ok(opreg_list_devices(registry, &list));
-    ck_assert_int_eq(opreg_list_count(list), 2);
-    const opreg_device_info *cpu = opreg_list_item(list, 0), *npu = opreg_list_item(list, 1);
+    const opreg_device_info *cpu = opreg_list_item(list, 0), *npu = cpu;
+    for (int64_t i = 1; i < opreg_list_count(list) && strcmp(npu->name, "npu") != 0; i++)
+        npu = opreg_list_item(list, i);
     ck_assert(strcmp(cpu->name, "cpu") == 0 && strcmp(cpu->status, "available") == 0 && !cpu->reason);
     ck_assert(strcmp(npu->name, "npu") == 0 && strcmp(npu->status, "unavailable") == 0 && npu->reason);
     opreg_list_destroy(list);

@@ -84,7 +84,7 @@ def test_a_stale_copy_does_not_keep_out_the_good_plugin_of_its_name(opreg, plugi
     stale, good = [each for each in opreg.json("plugins") if each["name"] == "cpu"]
     assert (stale["status"], good["status"]) == ("failed", "loaded")
     assert "rebuild it" in stale["reason"]
-    assert {each["provider"] for each in opreg.json("list", "exp")} == {"cpu", "reference"}
+    assert {each["provider"] for each in opreg.json("list", "exp", "--device", "cpu")} == {"cpu", "reference"}
 
 
 def test_a_stale_plugin_does_not_keep_its_operations_from_others(
@@ -109,7 +109,7 @@ def test_ties_do_not_depend_on_the_order_of_the_search(opreg, plugin, exp_of_zer
     one, two = plugin("1/x.so", "zeta", "2"), plugin("2/x.so")
     assert exp_of_zero(OPREG_PLUGIN_PATH=f"{one}:{two}") == exp_of_zero(OPREG_PLUGIN_PATH=f"{two}:{one}") == 7
     opreg.env["OPREG_PLUGIN_PATH"] = f"{one}:{two}"
-    kernels = opreg.json("list", "exp", "--dtype", "f64")
+    kernels = opreg.json("list", "exp", "--dtype", "f64", "--device", "cpu")
     ranking = [("acme", 500), ("zeta", 500), ("cpu", 400), ("reference", 100)]
     assert [(each["provider"], each["priority"]) for each in kernels] == ranking
     assert "the same priority, and later by name" in opreg("explain", "exp", "--dtype", "f64").stdout

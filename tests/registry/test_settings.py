@@ -119,10 +119,10 @@ def test_a_later_rule_that_applies_gives_a_parameter(settings, plugin, exp_of_ze
 
 def test_doctor_lists_the_names_that_nothing_answers_to(opreg, settings):
     rules = [{"op": "matmull", "device": "cpuu", "prefer": "refrence"}, {"op": "e*", "prefer": "cpu"}]
-    settings(disable=["cuda"], plugins={"CPU": {"isa": "avx2", "other": 1}}, kernels=rules)
+    settings(disable=["elsewhere"], plugins={"CPU": {"isa": "avx2", "other": 1}}, kernels=rules)
     lines = [line.split(maxsplit=1) for line in opreg("doctor").stdout.splitlines()]
     assert [words[1] for words in lines if words[:1] == ["unmatched"]] == [
-        "disable: no plugin is called 'cuda'",
+        "disable: no plugin is called 'elsewhere'",
         "plugins: no plugin is called 'CPU'; did you mean 'cpu'?",
         "op: no operation is called 'matmull'; did you mean 'matmul'?",
         "device: no device is called 'cpuu'; did you mean 'cpu'?",

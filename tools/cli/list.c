@@ -3,14 +3,23 @@
 
 #include <string.h>
 
+/// A type of device has one column, that of its first device. Gives the length of its name, or 0 for any other.
+static int heads_column(const opreg_device_info *device) {
+    const size_t length = strcspn(device->name, ":");
+    return !device->name[length] || strcmp(device->name + length, ":0") == 0 ? (int)length : 0;
+}
+
 static void add_matrix_row(table *cells, const opreg_list *devices, const opreg_kernel_info *const *first,
                            const opreg_kernel_info *const *end) {
     table_add(cells, CLI_PLAIN, "%s", (*first)->op);
     for (int64_t column = 0; column < opreg_list_count(devices); column++) {
         const opreg_device_info *device = opreg_list_item(devices, column);
+        const int length = heads_column(device);
+        if (length == 0)
+            continue;
         opreg_dtypes dtypes = 0;
         for (const opreg_kernel_info *const *kernel = first; kernel < end; kernel++)
-            if (strcmp((*kernel)->device, device->name) == 0)
+            if (strncmp((*kernel)->device, device->name, (size_t)length) == 0 && !(*kernel)->device[length])
                 dtypes |= OPREG_DTYPE_BIT((*kernel)->dtype);
         table_add(cells, CLI_PLAIN, "%s", text_of_dtypes(dtypes).text);
     }
@@ -20,11 +29,17 @@ static int print_matrix(const opreg_registry *registry, const selection *kernels
     opreg_list *devices;
     if (opreg_list_devices(registry, &devices) != OPREG_OK)
         return cli_fail_library();
-    table cells = {.columns = 1 + (int)opreg_list_count(devices)};
+    table cells = {.columns = 1};
+    for (int64_t i = 0; i < opreg_list_count(devices); i++)
+        cells.columns += heads_column(opreg_list_item(devices, i)) > 0;
     table_add_headings(&cells, "OPERATION");
     for (int64_t i = 0; i < opreg_list_count(devices); i++) {
         const opreg_device_info *device = opreg_list_item(devices, i);
-        table_add(&cells, CLI_BOLD, "%s%s", device->name, device->reason ? " (unavailable)" : "");
+        const int length = heads_column(device);
+        if (length > 0 && device->reason)
+            table_add(&cells, CLI_BOLD, "%.*s (%s)", length, device->name, device->status);
+        else if (length > 0)
+            table_add(&cells, CLI_BOLD, "%.*s", length, device->name);
     }
     for (int64_t first = 0, end = 0; first < kernels->count; first = end) {
         while (end < kernels->count && strcmp(kernels->items[end]->op, kernels->items[first]->op) == 0)

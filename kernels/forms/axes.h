@@ -3,6 +3,7 @@
 // @depends entry
 
 FUNCTION place along(place at, const launch_values *v, int axis, int64_t index) {
+    UNROLLED
     for (int operand = 0; operand < LAUNCH_OPERANDS; operand++)
         at.in[operand] += index * v->axes[axis].steps[operand];
     return at;

@@ -5,6 +5,9 @@
 #ifndef INDEPENDENT
 #define INDEPENDENT
 #endif
+#ifndef UNROLLED
+#define UNROLLED
+#endif
 #ifndef ENTRY_NAME
 #define ENTRY_NAME opreg_main
 #endif

@@ -14,6 +14,7 @@ FUNCTION bool is_packed(const launch_values *v, int axis, int first) {
 }
 
 FUNCTION place along_packed(place at, int64_t index) {
+    UNROLLED
     for (int operand = 0; operand < LAUNCH_OPERANDS; operand++)
         at.in[operand] += index * operand_bytes(operand);
     return at;

@@ -130,7 +130,11 @@ DEVICE void multiply_tiles(const matmul_arguments &p) {
             k_left -= MATMUL_DEPTH;
             a.fetch(p.a, k_left);
             b.fetch(p.b, k_left);
+#ifdef __HIP__ // Unrolled further, all the reads come first, and spill on RDNA.
+#pragma unroll 2
+#else
 #pragma unroll
+#endif
             for (int depth = 0; depth < MATMUL_DEPTH; depth++) {
                 wide<T> column[OWN], row[OWN];
                 read_own<T>(of_a[turn][depth], y, column);

@@ -19,5 +19,7 @@ typedef ulong uint64_t;
 #define GROUP_COUNT ((long)get_num_groups(0))
 #define LOCAL_ID ((long)get_local_id(0))
 #ifdef __clang__
-#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety) interleave_count(4)")
+// PoCL unrolls no loop unless it is asked to.
+#define UNROLLED _Pragma("unroll")
 #endif

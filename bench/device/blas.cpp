@@ -34,14 +34,19 @@ void scaled_sum(Case &c, int n) {
         [&] { return clblast::Axpy(n, alpha, y, 0, 1, x, 0, 1, &opencl.queue); }, x, first, Array({n}), {4});
 }
 
+/// Of -1, 0 and 1, whose sums are exact in any order: CLBlast's fastest way is two very long chains.
+Array small_integers(int n) {
+    return Array::random({n}, OPREG_FLOAT32, -2, 2).converted(OPREG_INT8).converted(OPREG_FLOAT32);
+}
+
 void vecdot(Case &c, int n) {
     opreg_opencl_context opencl = use_opencl(c);
     const Array result(Shape{});
-    Buffer x(c, opencl, Array::random({n})), y(c, opencl, Array::random({n})), out(c, opencl, result);
+    Buffer x(c, opencl, small_integers(n)), y(c, opencl, small_integers(n)), out(c, opencl, result);
     race(
         c, opencl, "Xdot", [&] { return opreg_ops_vecdot(c.ctx, x, y, -1, out); },
         [&] { return clblast::Dot<float>(n, out, 0, x, 0, 1, y, 0, 1, &opencl.queue); }, out, result, result,
-        {16 + std::sqrt(n)});
+        {});
 }
 
 void matmul(Case &c, int m, int k, int n) {

@@ -8,7 +8,6 @@
 #include <cmath>
 #include <map>
 #include <sstream>
-#include <fstream>
 
 namespace bench {
 namespace {
@@ -17,8 +16,23 @@ using Parameters = std::unordered_map<std::string, size_t>;
 /// By the name of a kernel.
 using Tuning = std::map<std::string, Parameters>;
 
-/// The fastest that searches on PoCL found, at some size. A word without `=` names the kernel of those after it.
-std::multimap<std::string, std::string> candidates = {
+const std::string indirect = " SA=0 SB=0 STRM=0 STRN=0 GemmRoutine XGEMM_MIN_INDIRECT_SIZE=1";
+/// The fastest that searches on PoCL found, at some size. A word without `=` names the kernel of those after
+/// it.
+const std::multimap<std::string, std::string> candidates = {
+    {"Xaxpy", "VW=16 WGS=64 WPT=4"},
+    {"Xaxpy", "VW=8 WGS=256 WPT=1"},
+    {"Xaxpy", "VW=16 WGS=512 WPT=1"},
+    {"Xdot", "WGS1=1 WGS2=1"},
+    {"Xdot", "WGS1=64 WGS2=256"},
+    {"Xgemm",
+     "GEMMK=0 KREG=1 MWG=16 NWG=4 KWG=16 MDIMC=1 NDIMC=1 MDIMA=1 NDIMB=1 VWM=16 VWN=4 KWI=8" + indirect},
+    {"Xgemm",
+     "GEMMK=0 KREG=1 MWG=64 NWG=64 KWG=32 MDIMC=8 NDIMC=8 MDIMA=8 NDIMB=8 VWM=8 VWN=8 KWI=2" + indirect},
+    {"Xgemm",
+     "GEMMK=1 KREG=4 MWG=64 NWG=64 KWG=1 MDIMC=4 NDIMC=16 MDIMA=4 NDIMB=16 VWM=8 VWN=4 KWI=1" + indirect},
+    {"Xgemm", "XgemmDirect WGD=32 MDIMCD=4 NDIMCD=4 MDIMAD=4 NDIMBD=4 KWID=2 VWMD=8 VWND=8 PADA=0 PADB=0 "
+              "GemmRoutine XGEMM_MIN_INDIRECT_SIZE=4096"},
 };
 
 Tuning parse(const std::string &kernel, const std::string &text) {
@@ -36,30 +50,31 @@ Tuning parse(const std::string &kernel, const std::string &text) {
 const Parameters &own_parameters(cl_device_id device, const std::string &kernel) {
     static Tuning own;
     if (!own.count(kernel))
-        check_opencl(static_cast<int>(clblast::RetrieveParameters(device, kernel, clblast::Precision::kSingle, own[kernel])), "RetrieveParameters");
+        check_opencl(static_cast<int>(clblast::RetrieveParameters(device, kernel, clblast::Precision::kSingle,
+                                                                  own[kernel])),
+                     "RetrieveParameters");
     return own[kernel];
 }
 
 /// Parameters that the tuning lacks are CLBlast's own.
 void apply(cl_device_id device, const Tuning &tuning) {
-    for (const char *kernel : {"Xaxpy", "Xdot", "Xgemm", "XgemmDirect", "GemmRoutine", "Copy", "Pad", "Transpose", "Padtranspose"}) {
+    for (const char *kernel : {"Xaxpy", "Xdot", "Xgemm", "XgemmDirect", "GemmRoutine", "Copy", "Pad",
+                               "Transpose", "Padtranspose"}) {
         Parameters all = tuning.count(kernel) ? tuning.at(kernel) : Parameters();
         const Parameters &own = own_parameters(device, kernel);
         all.insert(own.begin(), own.end());
-        check_opencl(static_cast<int>(clblast::OverrideParameters(device, kernel, clblast::Precision::kSingle, all)), "OverrideParameters");
+        check_opencl(
+            static_cast<int>(clblast::OverrideParameters(device, kernel, clblast::Precision::kSingle, all)),
+            "OverrideParameters");
     }
 }
 
 } // namespace
 
 void tune_clblast(cl_device_id device, const std::string &kernel, const std::function<void(int64_t)> &loop) {
-    candidates.clear(); { std::ifstream f("/tmp/cands"); for (std::string k, l; f >> k && std::getline(f, l);) candidates.emplace(k, l); } //TMP
     std::vector<Tuning> tunings = {{}};
-    std::vector<std::string> names = {"own"}; //TMP
     for (auto [each, end] = candidates.equal_range(kernel); each != end; ++each)
-        tunings.push_back(parse(kernel, each->second))
-        , names.push_back(each->second) //TMP
-        ;
+        tunings.push_back(parse(kernel, each->second));
     const Tuning *best = tunings.data();
     double least = HUGE_VAL;
     for (const Tuning &tuning : tunings) {
@@ -70,7 +85,6 @@ void tune_clblast(cl_device_id device, const std::string &kernel, const std::fun
             continue; // The device cannot take these sizes.
         }
         double ns = time_sides({{kernel, loop}}, true).front();
-        fprintf(stderr, "   %12.1f %s\n", ns / 1e3, names[&tuning - tunings.data()].c_str()); //TMP
         if (ns < least) {
             least = ns;
             best = &tuning;

@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { BUCKETS = 512, LONGEST_NAME = 200 };
+enum { BUCKET_BITS = 9, BUCKETS = 1 << BUCKET_BITS, LONGEST_NAME = 200 };
 
 struct opreg_program {
     const opreg_compiler *compiler;
@@ -183,10 +183,20 @@ static opreg_status open_shelf(opreg_context *ctx, const opreg_compiler **compil
     return OPREG_UNSUPPORTED;
 }
 
+/// Every launch comes this way, so it reads words and not bytes.
+static size_t bucket_of(portable_bytes key) {
+    uint64_t hash = key.count, word;
+    for (size_t at = 0; at + sizeof word <= key.count; at += sizeof word) {
+        memcpy(&word, key.data + at, sizeof word);
+        hash = (hash + word) * UINT64_C(0x9e3779b97f4a7c15);
+    }
+    return hash >> (64 - BUCKET_BITS);
+}
+
 static opreg_status obtain(order *o, const opreg_program **program) {
     shelf *programs;
     OPREG_TRY(open_shelf(o->ctx, &o->compiler, &programs));
-    _Atomic(opreg_program *) *bucket = &programs->buckets[portable_hash(o->key.data, o->key.count) % BUCKETS];
+    _Atomic(opreg_program *) *bucket = &programs->buckets[bucket_of(o->key)];
     if ((*program = find(*bucket, o->key)))
         return OPREG_OK;
     pthread_mutex_lock(&programs->building);

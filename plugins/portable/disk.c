@@ -21,7 +21,7 @@ typedef struct header {
 } header;
 
 /// FNV-1a. It finds damage, and no more: whoever can write to the folder is trusted.
-uint64_t portable_hash(const void *bytes, size_t count) {
+static uint64_t checksum(const void *bytes, size_t count) {
     uint64_t hash = UINT64_C(0xcbf29ce484222325);
     for (size_t i = 0; i < count; i++)
         hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
@@ -76,8 +76,8 @@ static bool is_private(const char *folder) {
 
 static bool name_entry(const portable_disk *disk, portable_bytes key, const char *ending,
                        char path[PATH_MAX]) {
-    return snprintf(path, PATH_MAX, "%s/%016" PRIx64 SUFFIX "%s", disk->folder,
-                    portable_hash(key.data, key.count), ending) < PATH_MAX;
+    return snprintf(path, PATH_MAX, "%s/%016" PRIx64 SUFFIX "%s", disk->folder, checksum(key.data, key.count),
+                    ending) < PATH_MAX;
 }
 
 static opreg_status read_entry(FILE *file, portable_bytes key, portable_bytes *binary) {
@@ -91,15 +91,14 @@ static opreg_status read_entry(FILE *file, portable_bytes key, portable_bytes *b
     char *data = binary->data = malloc(h.key_bytes + h.binary_bytes + 1);
     if (!data)
         return OPREG_OUT_OF_MEMORY;
-    if (fread(data, 1, h.key_bytes, file) != h.key_bytes || portable_hash(data, h.key_bytes) != h.key_hash)
+    if (fread(data, 1, h.key_bytes, file) != h.key_bytes || checksum(data, h.key_bytes) != h.key_hash)
         return OPREG_BAD_FILE;
     if (h.key_bytes != key.count || memcmp(data, key.data, key.count) != 0)
         return OPREG_NOT_FOUND;
     binary->count = fread(data, 1, h.binary_bytes, file);
     data[binary->count] = '\0';
-    return binary->count == h.binary_bytes && portable_hash(data, binary->count) == h.binary_hash
-               ? OPREG_OK
-               : OPREG_BAD_FILE;
+    return binary->count == h.binary_bytes && checksum(data, binary->count) == h.binary_hash ? OPREG_OK
+                                                                                             : OPREG_BAD_FILE;
 }
 
 opreg_status portable_disk_read(const portable_disk *disk, portable_bytes key, portable_bytes *binary) {
@@ -172,8 +171,8 @@ bool portable_disk_write(const portable_disk *disk, portable_bytes key, portable
     int number = mkostemp(temporary, O_CLOEXEC);
     if (number < 0)
         return false;
-    const header h = {MAGIC, key.count, binary.count, portable_hash(key.data, key.count),
-                      portable_hash(binary.data, binary.count)};
+    const header h = {MAGIC, key.count, binary.count, checksum(key.data, key.count),
+                      checksum(binary.data, binary.count)};
     const struct iovec pieces[] = {
         {(void *)&h, sizeof h}, {key.data, key.count}, {binary.data, binary.count}};
     bool written =

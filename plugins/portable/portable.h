@@ -56,7 +56,6 @@ typedef struct portable_disk {
     char folder[];
 } portable_disk;
 
-uint64_t portable_hash(const void *bytes, size_t count);
 /// Reads the plugin's options. Gives NULL where there is to be no cache.
 opreg_status portable_disk_configure(const opreg_host *host, opreg_plugin *plugin,
                                      const portable_disk **disk);

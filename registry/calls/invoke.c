@@ -1,5 +1,6 @@
 // The calls that run at once: by name, through a handle, and typed.
 #include "registry/calls/direct.h"
+#include "registry/calls/place.h"
 #include "registry/calls/recent.h"
 
 #define NOINLINE __attribute__((noinline))
@@ -8,9 +9,27 @@ static bool is_outermost(const opr_call *call) {
     return !call->target.caller && !opr_detours(call->ctx);
 }
 
+/// Only the locks are left to take.
+static opreg_status run_again_on_device(opr_call *call, const opr_recent *recent) {
+    call->target = recent->target;
+    call->depends_on_data = false;
+    for (int32_t i = 0; i < call->count; i++) {
+        call->args[i] = recent->args[i];
+        call->outputs[i] = (void *)recent->args[i].pointer;
+    }
+    opr_placement placement;
+    const opreg_status status = opr_call_place(call, &placement, true);
+    return opr_call_unplace(&placement,
+                            status == OPREG_OK ? opr_call_enter(call, call->target.function) : status);
+}
+
 /// `given` are the slots that the call began with.
 static opreg_status run_bound(opr_call *call, const opreg_arg *given) {
-    bool may_remember = is_outermost(call);
+    const bool on_device = !call->target.caller && opr_detours(call->ctx) == OPR_ON_DEVICE;
+    const opr_recent *recent = on_device ? opr_recall_on_device(call->ctx, call->snapshot, given) : NULL;
+    if (recent)
+        return run_again_on_device(call, recent);
+    const bool may_remember = on_device || is_outermost(call);
     for (int32_t i = call->first_output; i < call->count; i++)
         if (!call->args[i].pointer)
             return opr_refuse_missing(call, i);

@@ -41,11 +41,12 @@ bool opr_call_is_at_home(const opr_call *call) {
     return at_home;
 }
 
-/// Visits the tensors that are not yet on the kernel's device, among the first `count` parameters.
-static opreg_status visit(opr_placement *placement, int32_t count, visitor *visit_one) {
+/// Visits the tensors that are not yet on the kernel's device. `away` has a bit for each parameter with any.
+OPR_INLINE opreg_status visit(opr_placement *placement, uint64_t away, visitor *visit_one) {
     const opr_call *call = placement->call;
-    for (int32_t index = 0; index < count; index++) {
-        opr_items items = has_tensors(call, index) ? opr_call_items(call, index) : (opr_items){0};
+    for (; away; away &= away - 1) {
+        const int32_t index = __builtin_ctzll(away);
+        opr_items items = opr_call_items(call, index);
         for (int64_t i = 0; i < opr_part_count(items); i++) {
             opreg_tensor *tensor = opr_part(items, i);
             if (opr_tensor_is_blank(tensor) || tensor->device == call->device)
@@ -61,8 +62,7 @@ static opreg_status visit(opr_placement *placement, int32_t count, visitor *visi
 /// The caller's descriptors stay as they are. A plan is the call's own.
 static opreg_status clone_slot(opr_call *call, int32_t index) {
     bool is_input = index < call->first_output;
-    if (!has_tensors(call, index) || is_all_on(call, index, call->device) ||
-        (!is_input && call->args[index].pointer != call->outputs[index]))
+    if (!is_input && call->args[index].pointer != call->outputs[index])
         return OPREG_OK;
     OPREG_TRY(opr_clone(&call->ctx->scratch, opr_param(call, index)->kind, &call->args[index]));
     opr_items items = opr_call_items(call, index);
@@ -201,11 +201,16 @@ opreg_status opr_call_place(opr_call *call, opr_placement *placement, bool with_
     if (call->device != OPREG_HOST && opr_instance_check(call->ctx->queue.instance) != OPREG_OK)
         return opr_blame(call->ctx->queue.instance->is_lost ? OPREG_DEVICE_LOST : OPREG_UNAVAILABLE,
                          "%s: ", call->op->entry.name);
-    for (int32_t index = 0; index < count; index++)
-        OPREG_TRY(clone_slot(call, index));
-    OPREG_TRY(visit(placement, count, note_access));
+    uint64_t away = 0;
+    for (int32_t index = 0; index < count; index++) {
+        if (has_tensors(call, index) && !is_all_on(call, index, call->device)) {
+            away |= (uint64_t)1 << index;
+            OPREG_TRY(clone_slot(call, index));
+        }
+    }
+    OPREG_TRY(visit(placement, away, note_access));
     OPREG_TRY(take_holds(placement));
-    return visit(placement, count, move_tensor);
+    return visit(placement, away, move_tensor);
 }
 
 /// Makes the outputs that have this new storage managed again, and drops the hold's count.

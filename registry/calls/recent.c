@@ -26,6 +26,7 @@ typedef struct walk {
     int outputs;
     opr_extent *written; ///< By the outputs so far.
     uintptr_t first_output;
+    uintptr_t *spaces; ///< Of those outputs, for a call on a device; otherwise NULL.
 } walk;
 
 /// Comparing needs no bound: lengths are seen before what they count, so it stops where recording did.
@@ -82,14 +83,18 @@ OPR_INLINE bool see_tensor(walk *w, int32_t index, bool is_output, const opreg_t
     w->at += 3;
     uintptr_t first = opr_tensor_address(tensor);
     opr_extent extent = {first + reach[0], first + reach[1]};
-    if (OPR_UNLIKELY(((uint32_t)first & (uint32_t)reach[2]) || (!tensor->memory && reach[1])))
+    if (w->spaces ? tensor->device == OPREG_HOST || opr_tensor_check_memory(tensor) != OPREG_OK
+                  : OPR_UNLIKELY(((uint32_t)first & (uint32_t)reach[2]) || (!tensor->memory && reach[1])))
         return false;
     for (int i = 0; i < w->outputs; i++)
         if (OPR_UNLIKELY(opr_extents_meet(extent, w->written[i])) &&
+            (!w->spaces || w->spaces[i] == opr_tensor_space(tensor)) &&
             !(i == 0 && (reach[2] & may_be_output) && first == w->first_output))
             return false;
     if (is_output) {
         w->first_output = w->outputs == 0 ? first : w->first_output;
+        if (w->spaces)
+            w->spaces[w->outputs] = opr_tensor_space(tensor);
         w->written[w->outputs++] = extent;
     }
     return true;
@@ -198,14 +203,15 @@ static opr_recent *place_of(opr_recents *all, const opr_snapshot *snapshot, cons
     return &all->places[spread(hash)];
 }
 
-const opr_recent *opr_recall(opr_context *ctx, const opr_snapshot *snapshot, const opreg_arg *args) {
+OPR_INLINE const opr_recent *recall(opr_context *ctx, const opr_snapshot *snapshot, const opreg_arg *args,
+                                    uintptr_t *spaces) {
     opr_recents *all = ctx->recents;
     if (OPR_UNLIKELY(!all || !snapshot->schema))
         return NULL;
     opr_recent **latest = &all->latest[spread((uintptr_t)snapshot)], *recent = *latest;
     for (;;) {
         opr_extent written[MOST_OUTPUTS];
-        walk w = {.at = recent->words, .written = written};
+        walk w = {.at = recent->words, .written = written, .spaces = spaces};
         if (!OPR_UNLIKELY(recent->snapshot != snapshot || recent->device != ctx->visible.device ||
                           !see_arguments(&w, recent, args))) {
             recent->misses = 0;
@@ -216,6 +222,16 @@ const opr_recent *opr_recall(opr_context *ctx, const opr_snapshot *snapshot, con
             return NULL;
         *latest = recent;
     }
+}
+
+const opr_recent *opr_recall(opr_context *ctx, const opr_snapshot *snapshot, const opreg_arg *args) {
+    return recall(ctx, snapshot, args, NULL);
+}
+
+const opr_recent *opr_recall_on_device(opr_context *ctx, const opr_snapshot *snapshot,
+                                       const opreg_arg *args) {
+    uintptr_t spaces[MOST_OUTPUTS];
+    return ctx->device_plugin->state == OPR_LOADED ? recall(ctx, snapshot, args, spaces) : NULL;
 }
 
 static opr_recents *make_recents(void) {
@@ -259,9 +275,13 @@ static bool hold_attribute(walk *w, const opreg_param *param, opreg_arg *slot) {
     return list.items && slot->pointer;
 }
 
-/// Whether the kernel got the caller's own slot.
+/// Whether the kernel got the caller's own slot, or on a device the same tensor in the device's memory.
 static bool is_passed(const opr_call *call, const opreg_arg *args, int32_t index) {
     opreg_kind kind = opr_param(call, index)->kind;
+    if (call->device != OPREG_HOST && kind <= OPREG_KIND_SPARSE_LIST) {
+        const opreg_tensor *given = args[index].pointer, *got = call->args[index].pointer;
+        return kind == OPREG_KIND_TENSOR && (given && got ? opr_same_layout(given, got) : given == got);
+    }
     bool is_pointer = kind <= OPREG_KIND_SPARSE_LIST || kind >= OPREG_KIND_STRING;
     return is_pointer && call->args[index].pointer == args[index].pointer;
 }
@@ -280,8 +300,9 @@ static bool has_callers_tensors(const opr_call *call, const opreg_arg *args) {
 void opr_remember(const opr_call *call, const opreg_arg *args) {
     opr_context *ctx = call->ctx;
     // Whether a kernel's needs are met depends on other operations' snapshots.
-    if (call->has_blanks || call->depends_on_data || call->target.kernel->row.needs ||
-        call->count > OPR_RECENT_PARAMS || (!ctx->recents && !(ctx->recents = make_recents())))
+    if (call->device != call->outer_device || call->has_blanks || call->depends_on_data ||
+        call->target.kernel->row.needs || call->count > OPR_RECENT_PARAMS ||
+        (!ctx->recents && !(ctx->recents = make_recents())))
         return;
     opr_recent *recent = place_of(ctx->recents, call->snapshot, args);
     recent->misses++;
@@ -303,7 +324,14 @@ void opr_remember(const opr_call *call, const opreg_arg *args) {
         recent->passed |= (uint32_t)is_passed(call, args, index) << index;
     }
     opr_extent written[MOST_OUTPUTS];
-    walk w = {call, recent->words, recent->words + OPR_RECENT_WORDS, 0, written, 0};
+    uintptr_t spaces[MOST_OUTPUTS];
+    walk w = {call,
+              recent->words,
+              recent->words + OPR_RECENT_WORDS,
+              0,
+              written,
+              0,
+              call->device == OPREG_HOST ? NULL : spaces};
     bool whole = see_arguments(&w, recent, args);
     for (int32_t i = call->schema->input_count; whole && i < call->first_output; i++)
         whole = (recent->passed >> i & 1) || hold_attribute(&w, opr_param(call, i), &recent->args[i]);

@@ -33,6 +33,9 @@ typedef struct opr_recent {
 /// kernel of the context may be running, since that could be using them.
 const opr_recent *opr_recall(opr_context *ctx, const opr_snapshot *snapshot, const opreg_arg *args);
 
+/// Likewise for a context on a device, and dense tensors that are managed or there already.
+const opr_recent *opr_recall_on_device(opr_context *ctx, const opr_snapshot *snapshot, const opreg_arg *args);
+
 /// Remembers an outermost call that has just succeeded, where nothing was allocated or staged for it. `args`
 /// are the slots that it began with.
 void opr_remember(const opr_call *call, const opreg_arg *args);

@@ -25,7 +25,7 @@ part() {
     shift
     output=$("$@") || status=1
     case $output in
-    *[]}]) printf '%s' "$output" ;;
+    *']' | *'}') printf '%s' "$output" ;;
     *) printf null ;;
     esac
 }

@@ -77,7 +77,7 @@ def test_opencl_with_groups_as_on_a_gpu(on, conforms, use_sizes):
 
 
 def oclgrind_reports(opreg, *arguments, **options):
-    """It writes them to stderr, beside its compiler's counts of warnings, and leaves the exit status alone."""
+    """It writes them to stderr, beside counts of warnings, and leaves the exit status alone."""
     # The large cases would take it minutes each.
     sample = ("--device", "opencl", "--dtype", "f32", "--quick", "--case", "[!l]*", "--jobs", JOBS)
     lines = opreg("check", *arguments, *sample, **options).stderr.splitlines()

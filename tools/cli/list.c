@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-/// A type of device has one column, that of its first device. Gives the length of its name, or 0 for any other.
+/// A type of device has one column, that of its first device. Gives the length of its name, or 0 for any
+/// other.
 static int heads_column(const opreg_device_info *device) {
     const size_t length = strcspn(device->name, ":");
     return !device->name[length] || strcmp(device->name + length, ":0") == 0 ? (int)length : 0;

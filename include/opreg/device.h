@@ -45,7 +45,9 @@ typedef struct opreg_device_properties {
     int32_t processors; ///< How many groups of work-items it runs side by side.
     /// The work-items in a group. Where `usual_block` is 1, as on a CPU, each item takes a range of the work.
     int32_t usual_block, largest_block;
-    int32_t reserved;
+    /// A handle is an address, so tensors with different handles may overlap.
+    bool has_addresses;
+    char reserved[3];
 } opreg_device_properties;
 
 /// A type of device. What it points to must last as long as the process, since tensors outlive registries.

@@ -56,10 +56,7 @@ static opreg_status suits(opreg_context *ctx, const opreg_tensor *x1, const opre
     const bool is_stored_well = it.a.leading && it.b.leading && it.c.leading &&
                                 it.c.operation == CUBLAS_OP_N && batch->a >= 0 && batch->b >= 0 &&
                                 batch->c >= 0;
-    return fits && is_stored_well && is_aligned(x1) && is_aligned(x2) && is_aligned(out) &&
-                   cublas_is_present()
-               ? OPREG_OK
-               : OPREG_DECLINED;
+    return fits && is_stored_well && cublas_is_present() ? OPREG_OK : OPREG_DECLINED;
 }
 
 static cudaDataType type_of(opreg_dtype dtype) {
@@ -81,6 +78,9 @@ static cudaDataType type_of(opreg_dtype dtype) {
 
 static opreg_status matmul(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2,
                            opreg_tensor *out) {
+    // Accepting may not depend on addresses.
+    if (!is_aligned(x1) || !is_aligned(x2) || !is_aligned(out))
+        return opreg_ops_matmul(ctx, x1, x2, out);
     // They serve for real and for complex numbers.
     static const _Alignas(16) float single_one[2] = {1, 0};
     static const _Alignas(16) double double_one[2] = {1, 0}, zero[2] = {0, 0};

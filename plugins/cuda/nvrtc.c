@@ -3,6 +3,7 @@
 
 #include <opreg/kit/cuda_library.h>
 
+#include <limits.h>
 #include <nvrtc.h>
 
 enum { MOST_ARCHITECTURES = 256 };
@@ -10,6 +11,7 @@ enum { MOST_ARCHITECTURES = 256 };
 static struct {
     opreg_status status;
     opreg_reason absence;
+    __typeof__(nvrtcVersion) *version;
     __typeof__(nvrtcGetErrorString) *describe;
     __typeof__(nvrtcGetNumSupportedArchs) *count_architectures;
     __typeof__(nvrtcGetSupportedArchs) *list_architectures;
@@ -22,8 +24,24 @@ static struct {
     } log, cubin, ptx;
 } nvrtc;
 
+/// NVRTC asks for this library by name alone, which fails where its own folder is not one that the loader
+/// searches, unless the library is loaded already.
+static void open_builtins(void) {
+    Dl_info library;
+    void *address;
+    int major, minor;
+    memcpy(&address, &nvrtc.version, sizeof address);
+    const char *slash = dladdr(address, &library) ? strrchr(library.dli_fname, '/') : NULL;
+    char path[PATH_MAX];
+    if (slash && nvrtc.version(&major, &minor) == NVRTC_SUCCESS &&
+        snprintf(path, sizeof path, "%.*s/libnvrtc-builtins.so.%d.%d", (int)(slash - library.dli_fname),
+                 library.dli_fname, major, minor) < PATH_MAX)
+        (void)dlopen(path, RTLD_NOW | RTLD_LOCAL);
+}
+
 static void open_nvrtc(void) {
     const opreg_symbol symbols[] = {
+        OPREG_SYMBOL(nvrtcVersion, &nvrtc.version),
         OPREG_SYMBOL(nvrtcGetErrorString, &nvrtc.describe),
         OPREG_SYMBOL(nvrtcGetNumSupportedArchs, &nvrtc.count_architectures),
         OPREG_SYMBOL(nvrtcGetSupportedArchs, &nvrtc.list_architectures),
@@ -40,6 +58,8 @@ static void open_nvrtc(void) {
     // A driver loads nothing from a later major version than its own.
     nvrtc.status = opreg_open_cuda_library("nvrtc", cuda_vendor.version / 1000, symbols, OPREG_COUNT(symbols),
                                            &nvrtc.absence);
+    if (nvrtc.status == OPREG_OK)
+        open_builtins();
 }
 
 /// The latest architecture that NVRTC knows and that is no later than `wanted`, or else `wanted`.

@@ -49,6 +49,8 @@ typedef struct gpu_device gpu_device;
 typedef struct gpu_vendor {
     const char *name;
     const void *image; ///< The tuned kernels, as they were compiled with the plugin.
+    /// Optional: whether the image may be loaded on the device at all.
+    bool (*has_image_for)(const gpu_device *device);
     int processors_attribute, block_attribute, warp_attribute;
     /// Fills in `call`.
     opreg_status (*open_driver)(opreg_reason *reason);
@@ -107,9 +109,9 @@ opreg_status gpu_load(gpu_vendor *vendor, const opreg_host *host, opreg_plugin *
 
 // devices.c
 
-opreg_status gpu_enumerate(void *vendor, int32_t index, opreg_device_properties *properties,
+opreg_status gpu_enumerate(void *user, int32_t index, opreg_device_properties *properties,
                            opreg_reason *reason);
-opreg_status gpu_open(void *vendor, int32_t index, void **opened, opreg_reason *reason);
+opreg_status gpu_open(void *user, int32_t index, void **opened, opreg_reason *reason);
 void gpu_close(void *opened);
 /// OPREG_OK for 0. Otherwise it names the error.
 opreg_status gpu_check(const gpu_vendor *vendor, int error, opreg_reason *reason);

@@ -16,6 +16,13 @@ static const char names[GPU_KERNELS][12] = {[GPU_ADD] = "add",
                                             [GPU_SPMV_INT32] = "spmv_int32",
                                             [GPU_SPMV_INT64] = "spmv_int64"};
 
+static opreg_status load_image(const gpu_device *device, void **module) {
+    if (device->vendor->has_image_for && !device->vendor->has_image_for(device))
+        return OPREG_INCOMPATIBLE;
+    gpu_visit visit = gpu_enter(device);
+    return gpu_leave(visit, GPU_CALL(visit, module_load, module, device->vendor->image), NULL);
+}
+
 bool gpu_has_tuned(const opreg_context *ctx) {
     gpu_device *device = ctx->native_device;
     if (device->tried_tuned)
@@ -24,9 +31,7 @@ bool gpu_has_tuned(const opreg_context *ctx) {
     if (!device->tried_tuned) {
         int64_t start = ctx->host->clock();
         void *module = NULL;
-        gpu_visit visit = gpu_enter(device);
-        opreg_status status =
-            gpu_leave(visit, GPU_CALL(visit, module_load, &module, device->vendor->image), NULL);
+        const opreg_status status = load_image(device, &module);
         ctx->host->trace(ctx, "load", "tuned kernels", start, status);
         device->tuned = status == OPREG_OK ? module : NULL;
         device->tried_tuned = status != OPREG_OUT_OF_DEVICE_MEMORY;

@@ -20,6 +20,8 @@ add_custom_command(OUTPUT ${image} DEPENDS ${gpu_tuned_files} COMMENT "Compiling
 
 opreg_add_builtin_plugin(hip SOURCES driver.c child.c OBJECTS gpu_objects)
 target_include_directories(hip_objects PUBLIC ${gpu_folder})
+list(JOIN OPREG_HIP_ARCHITECTURES "," built)
+target_compile_definitions(hip_objects PRIVATE HIP_ARCHITECTURES="${built}")
 opreg_embed(hip_objects hip_image ${image})
 
 add_executable(opreg_hiprtc hiprtc.c)

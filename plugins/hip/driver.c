@@ -100,8 +100,27 @@ static int copy_peer(const gpu_device *device, void *to, const gpu_device *peer,
     return (int)driver.copy_peer(to, device->visible.ordinal, from, peer->visible.ordinal, bytes, stream);
 }
 
+/// HIP aborts where an image has nothing for the device. A name is a processor and any features, as in
+/// "gfx90a:xnack-", and one that was built suits a device that has all of its words.
+static bool has_image_for(const gpu_device *device) {
+    char has[sizeof device->architecture + 2], word[sizeof has];
+    (void)snprintf(has, sizeof has, ":%s:", device->architecture);
+    bool suits = true;
+    for (const char *rest = HIP_ARCHITECTURES ","; *rest; rest++) {
+        const int length = (int)strcspn(rest, ":,");
+        (void)snprintf(word, sizeof word, ":%.*s:", length, rest);
+        suits = suits && strstr(has, word);
+        rest += length;
+        if (*rest == ',' && suits)
+            return true;
+        suits = suits || *rest == ',';
+    }
+    return false;
+}
+
 gpu_vendor hip_vendor = {.name = "hip",
                          .image = hip_image,
+                         .has_image_for = has_image_for,
                          .processors_attribute = hipDeviceAttributeMultiprocessorCount,
                          .block_attribute = hipDeviceAttributeMaxThreadsPerBlock,
                          .warp_attribute = hipDeviceAttributeWarpSize,

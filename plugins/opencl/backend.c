@@ -39,14 +39,30 @@ static opreg_status open_device(void *user, int32_t index, void **opened, opreg_
     return status;
 }
 
-/// Drivers find room for a buffer only when it is first used, so the bytes are counted here too.
+/// Drivers find room for a buffer only when it is first used. By then it is too late to free some and try
+/// again.
+static cl_int create_buffer(const opencl_device *device, int64_t bytes, void **memory) {
+    cl_int error;
+    cl_mem buffer =
+        opencl.CreateBuffer(device->visible.context, CL_MEM_READ_WRITE, (size_t)bytes, NULL, &error);
+    if (error != CL_SUCCESS)
+        return error;
+    error = opencl.EnqueueMigrateMemObjects(device->timed, 1, &buffer,
+                                            CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, NULL);
+    if (error == CL_SUCCESS && (error = opencl.Finish(device->timed)) == CL_SUCCESS)
+        *memory = buffer;
+    else
+        opencl.ReleaseMemObject(buffer);
+    return error;
+}
+
+/// Some drivers promise more than there is, so the bytes are counted here too.
 static opreg_status allocate(void *opened, int64_t bytes, void **memory, opreg_reason *reason) {
     opencl_device *device = opened;
     cl_int error = CL_MEM_OBJECT_ALLOCATION_FAILURE;
     int64_t before = atomic_fetch_add(&device->allocated_bytes, bytes);
     if (bytes <= device->memory_bytes - before)
-        *memory =
-            opencl.CreateBuffer(device->visible.context, CL_MEM_READ_WRITE, (size_t)bytes, NULL, &error);
+        error = create_buffer(device, bytes, memory);
     if (error != CL_SUCCESS)
         device->allocated_bytes -= bytes;
     if (error == CL_MEM_OBJECT_ALLOCATION_FAILURE || error == CL_OUT_OF_RESOURCES)

@@ -18,7 +18,8 @@
     F(ReleaseCommandQueue) F(Flush) F(Finish) F(EnqueueMarkerWithWaitList) F(EnqueueBarrierWithWaitList)     \
     F(ReleaseEvent) F(WaitForEvents) F(GetEventProfilingInfo) F(CreateProgramWithSource)                     \
     F(CreateProgramWithBinary) F(BuildProgram) F(GetProgramBuildInfo) F(GetProgramInfo) F(ReleaseProgram)    \
-    F(CreateKernel) F(GetKernelInfo) F(ReleaseKernel) F(SetKernelArg) F(EnqueueNDRangeKernel)
+    F(CreateKernel) F(GetKernelInfo) F(ReleaseKernel) F(SetKernelArg) F(EnqueueNDRangeKernel)              \
+    F(EnqueueMigrateMemObjects)
 // clang-format on
 
 typedef struct opencl_functions {
@@ -33,7 +34,7 @@ typedef struct opencl_device {
     opreg_opencl_device visible;
     int64_t memory_bytes;
     _Atomic int64_t allocated_bytes;
-    cl_command_queue timed; ///< For marks and for mapping, so that the streams need not pay for profiling.
+    cl_command_queue timed; ///< For marks, and work outside any stream. Streams need not pay for profiling.
     char identity[1024];
 } opencl_device;
 

@@ -53,7 +53,7 @@ static const char *next_tag(const char *text, const char *tag) {
 }
 
 static bool provides(const unit *each, word name) {
-    for (const char *rest = each->file.text; (rest = next_tag(rest, "@provides"));)
+    for (const char *rest = each->file.text; rest && (rest = next_tag(rest, "@provides"));)
         for (word next; (next = next_word(&rest)).length > 0;)
             if (same_words(next, name))
                 return true;

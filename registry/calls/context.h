@@ -49,6 +49,16 @@ static inline const char *opr_device_name(const opreg_context *ctx) {
     return ctx->device == OPREG_HOST ? OPR_HOST_DEVICE : ctx->backend;
 }
 
+/// Extents can be compared only between tensors with the same of this.
+static inline uintptr_t opr_tensor_space(const opr_context *ctx, const opreg_tensor *tensor) {
+    if (tensor->device == OPREG_HOST)
+        return 0;
+    if (tensor->device == OPREG_MANAGED)
+        return (uintptr_t)tensor->storage;
+    const opr_instance *instance = ctx->queue.instance;
+    return instance && instance->properties.has_addresses ? (uintptr_t)instance : (uintptr_t)tensor->memory;
+}
+
 static inline uint32_t opr_detours(const opr_context *ctx) {
     return atomic_load_explicit(&ctx->detours, memory_order_relaxed);
 }

@@ -102,7 +102,7 @@ static int64_t gather_regions(const opr_call *call, region *regions) {
             const opreg_tensor *tensor = opr_part(items, i);
             if (!opr_tensor_is_blank(tensor) && opreg_tensor_count(tensor) > 0)
                 regions[count++] =
-                    (region){opr_tensor_space(tensor), opr_tensor_extent(tensor), tensor, index};
+                    (region){opr_tensor_space(call->ctx, tensor), opr_tensor_extent(tensor), tensor, index};
         }
     }
     sort_by_address(regions, count);

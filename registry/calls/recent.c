@@ -27,6 +27,7 @@ typedef struct walk {
     opr_extent *written; ///< By the outputs so far.
     uintptr_t first_output;
     uintptr_t *spaces; ///< Of those outputs, for a call on a device; otherwise NULL.
+    const opr_context *ctx;
 } walk;
 
 /// Comparing needs no bound: lengths are seen before what they count, so it stops where recording did.
@@ -88,13 +89,13 @@ OPR_INLINE bool see_tensor(walk *w, int32_t index, bool is_output, const opreg_t
         return false;
     for (int i = 0; i < w->outputs; i++)
         if (OPR_UNLIKELY(opr_extents_meet(extent, w->written[i])) &&
-            (!w->spaces || w->spaces[i] == opr_tensor_space(tensor)) &&
+            (!w->spaces || w->spaces[i] == opr_tensor_space(w->ctx, tensor)) &&
             !(i == 0 && (reach[2] & may_be_output) && first == w->first_output))
             return false;
     if (is_output) {
         w->first_output = w->outputs == 0 ? first : w->first_output;
         if (w->spaces)
-            w->spaces[w->outputs] = opr_tensor_space(tensor);
+            w->spaces[w->outputs] = opr_tensor_space(w->ctx, tensor);
         w->written[w->outputs++] = extent;
     }
     return true;
@@ -211,7 +212,7 @@ OPR_INLINE const opr_recent *recall(opr_context *ctx, const opr_snapshot *snapsh
     opr_recent **latest = &all->latest[spread((uintptr_t)snapshot)], *recent = *latest;
     for (;;) {
         opr_extent written[MOST_OUTPUTS];
-        walk w = {.at = recent->words, .written = written, .spaces = spaces};
+        walk w = {.at = recent->words, .written = written, .spaces = spaces, .ctx = ctx};
         if (!OPR_UNLIKELY(recent->snapshot != snapshot || recent->device != ctx->visible.device ||
                           !see_arguments(&w, recent, args))) {
             recent->misses = 0;
@@ -328,10 +329,9 @@ void opr_remember(const opr_call *call, const opreg_arg *args) {
     walk w = {call,
               recent->words,
               recent->words + OPR_RECENT_WORDS,
-              0,
-              written,
-              0,
-              call->device == OPREG_HOST ? NULL : spaces};
+              .written = written,
+              .spaces = call->device == OPREG_HOST ? NULL : spaces,
+              .ctx = ctx};
     bool whole = see_arguments(&w, recent, args);
     for (int32_t i = call->schema->input_count; whole && i < call->first_output; i++)
         whole = (recent->passed >> i & 1) || hold_attribute(&w, opr_param(call, i), &recent->args[i]);

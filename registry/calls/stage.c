@@ -25,7 +25,7 @@ static bool overlaps_input(const opr_call *call, int32_t output, const opreg_ten
         for (int64_t i = 0; i < opr_part_count(items); i++) {
             const opreg_tensor *in = opr_part(items, i);
             if (in->dtype != OPREG_NO_DTYPE && in->device == out->device &&
-                opr_tensor_space(in) == opr_tensor_space(out) &&
+                opr_tensor_space(call->ctx, in) == opr_tensor_space(call->ctx, out) &&
                 opr_extents_meet(extent, opr_tensor_extent(in)) &&
                 !works_in_place(call, input, in, output, out))
                 return true;

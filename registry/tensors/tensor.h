@@ -50,13 +50,6 @@ opreg_status opr_tensor_check(const opreg_tensor *tensor, bool needs_memory);
 /// Checks all that, and that its elements can be read where they are.
 opreg_status opr_tensor_check_on_host(const opreg_tensor *tensor);
 
-/// Extents can be compared only between tensors with the same of this.
-static inline uintptr_t opr_tensor_space(const opreg_tensor *tensor) {
-    if (tensor->device == OPREG_HOST)
-        return 0;
-    return (uintptr_t)(tensor->device == OPREG_MANAGED ? (void *)tensor->storage : tensor->memory);
-}
-
 /// Addresses from `begin` up to `end`. Those of an empty tensor are both 0.
 typedef struct opr_extent {
     uintptr_t begin, end;

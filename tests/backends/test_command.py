@@ -51,6 +51,11 @@ def test_no_driver(on, build, tmp_path, device):
     opreg("doctor")
 
 
+def test_nvrtcs_builtins_are_loaded_from_its_own_folder(on, build):
+    done = on("cuda")(*ADD, "cuda", env={"STANDIN_NO_IMAGE": 1, "LD_DEBUG": "files"})
+    assert f"{build}/tests/standins/lib/libnvrtc-builtins.so.1.2" in done.stderr
+
+
 def test_no_opencl_platform(on, tmp_path):
     (tmp_path / "none").mkdir()
     (found,) = state_of(on("opencl"), "opencl", OCL_ICD_VENDORS=tmp_path / "none")

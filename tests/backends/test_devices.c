@@ -137,7 +137,48 @@ START_TEST(a_lost_gpu_stays_lost_and_leaves_the_host_and_the_other_gpu) {
     RELEASE(&x);
 }
 
+START_TEST(a_frameworks_pointers_into_one_allocation_may_overlap) {
+    if (!use_backend(_i))
+        return;
+    enum { LENGTH = 4000 };
+    opreg_tensor whole = ramp(LENGTH + 1, 0), apart = ramp(LENGTH, 0), view, other;
+    assert_ok(opreg_tensor_lock(ctx, &whole, ctx->device, OPREG_READ_WRITE, &view));
+    assert_ok(opreg_tensor_lock(ctx, &apart, ctx->device, OPREG_WRITE, &other));
+    opreg_tensor x = TENSOR(view.memory, OPREG_FLOAT32, LENGTH),
+                 out = TENSOR(other.memory, OPREG_FLOAT32, LENGTH);
+    x.device = out.device = ctx->device;
+    assert_ok(opreg_ops_add(ctx, &x, &x, &out));
+    out.memory = (float *)view.memory + 1;
+    assert_ok(opreg_ops_add(ctx, &x, &x, &out));
+    opreg_tensor_unlock(&view);
+    opreg_tensor_unlock(&other);
+    for (int i = 0; i < LENGTH; i++)
+        ck_assert_float_eq(item_of(&whole, i + 1), 2 * i);
+    RELEASE(&whole, &apart);
+}
+
+START_TEST(cublas_gets_no_misaligned_matrix_even_after_a_like_call) {
+    if (!use_backend(CUDA))
+        return;
+    opreg_tensor parts = ramp(3, 1), out = {0};
+    for (int64_t first = 0; first < 2; first++) {
+        opreg_tensor x = parts;
+        x.dtype = OPREG_COMPLEX64;
+        x.rank = 2;
+        x.shape[0] = x.shape[1] = x.strides[0] = x.strides[1] = 1;
+        x.offset = first * (int64_t)sizeof(float);
+        for (int repeat = 0; repeat < 2; repeat++)
+            assert_ok(opreg_ops_matmul(ctx, &x, &x, &out));
+    }
+    assert_ok(opreg_tensor_unmanage(ctx, &out));
+    const float *square = opreg_tensor_data(&out);
+    ck_assert(square[0] == -5 && square[1] == 12); // Of 2 + 3i.
+    RELEASE(&parts, &out);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_frameworks_pointers_into_one_allocation_may_overlap, CUDA, HIP + 1);
+    tcase_add_test(tests, cublas_gets_no_misaligned_matrix_even_after_a_like_call);
     tcase_add_loop_test(tests, ten_operations_cost_one_upload_and_one_download, 0, BACKENDS);
     tcase_add_loop_test(tests, two_streams_take_turns_with_one_tensor, 0, PLAIN);
     tcase_add_loop_test(tests, pinned_memory_is_host_memory_that_outlasts_its_context, 0, BACKENDS);

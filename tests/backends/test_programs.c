@@ -50,7 +50,7 @@ START_TEST(cycles_and_unknown_names_show_the_chain) {
 }
 
 START_TEST(a_device_without_a_compiler_says_so) {
-    const opreg_program *program;
+    const opreg_program *program = NULL;
     assert_fails(opreg_program_build(ctx, SOURCE("a.c", "", "a"), &program), OPREG_UNSUPPORTED,
                  "cpu has no compiler");
     use_awkward();
@@ -80,7 +80,7 @@ static opreg_status launch_on(const opreg_program *program, const opreg_tensor *
 START_TEST(a_kernel_in_the_devices_own_language_is_built_once_and_runs) {
     if (!use_backend(_i))
         return;
-    const opreg_program *program, *again;
+    const opreg_program *program = NULL, *again = NULL;
     char *copy = strdup(scalers[_i]);
     assert_ok(opreg_program_build(ctx, SOURCE("scale", scalers[_i], "scale"), &program));
     assert_ok(opreg_program_build(ctx, SOURCE("scale", copy, "scale"), &again));
@@ -98,7 +98,7 @@ START_TEST(a_kernel_in_the_devices_own_language_is_built_once_and_runs) {
 
 START_TEST(a_program_runs_only_on_its_own_device) {
     ck_assert(use_backend(PLAIN));
-    const opreg_program *program;
+    const opreg_program *program = NULL;
     assert_ok(opreg_program_build(ctx, SOURCE("scale", scalers[PLAIN], "scale"), &program));
     assert_ok(opreg_context_set_device(ctx, "plain:1"));
     opreg_tensor x = ramp(1, 1);
@@ -109,7 +109,7 @@ START_TEST(a_program_runs_only_on_its_own_device) {
 START_TEST(a_fault_in_a_file_is_shown_with_that_files_line) {
     if (!use_backend(_i))
         return;
-    const opreg_program *program;
+    const opreg_program *program = NULL;
     assert_ok(opreg_program_assemble(
         ctx, "mine", OPREG_FLOAT32,
         FILES({"acme/mine.h", "// @provides mine\n// @depends unary\n\n"
@@ -135,7 +135,7 @@ START_TEST(the_stand_ins_notice_a_barrier_that_is_missing_or_not_reached_by_all)
     const char *const waits[] = {"#define WAIT __syncthreads()", "#define WAIT",
                                  "#define WAIT if (threadIdx.x) __syncthreads();"};
     for (int way = 0; way < OPREG_COUNT(waits); way++) {
-        const opreg_program *program;
+        const opreg_program *program = NULL;
         assert_ok(opreg_program_build(
             ctx, &(opreg_source){sizeof(opreg_source), 0, "reverse", waits[way], reverse, "reverse"},
             &program));

@@ -114,6 +114,10 @@ cublasStatus_t cublasGemmStridedBatchedEx(
     cudaDataType b_type, int b_leading, long long b_batch, const void *beta, void *c, cudaDataType c_type,
     int c_leading, long long c_batch, int batches, cublasComputeType_t computed, cublasGemmAlgo_t algorithm) {
     (void)algorithm;
+    if (((uintptr_t)a | (uintptr_t)b | (uintptr_t)c) % (c_type == CUDA_C_64F   ? 16
+                                                        : c_type == CUDA_C_32F ? 8
+                                                                               : 2))
+        return CUBLAS_STATUS_EXECUTION_FAILED;
     if (standin_enter() || handle->device != standin_current)
         return standin_leave(CUBLAS_STATUS_EXECUTION_FAILED);
     const product p = {dtype_of(c_type, computed),

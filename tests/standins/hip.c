@@ -58,6 +58,8 @@ hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int
 hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int device) {
     *properties = warp() == 64 ? (hipDeviceProp_t){.gcnArchName = "gfx90a:sramecc+:xnack-"}
                                : (hipDeviceProp_t){.gcnArchName = "gfx1030"};
+    if (standin_setting("STANDIN_NO_IMAGE", 0))
+        *properties = (hipDeviceProp_t){.gcnArchName = "gfx103:xnack-"};
     return device < standin_count() ? hipSuccess : hipErrorInvalidDevice;
 }
 
@@ -142,7 +144,10 @@ hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t first, hipEvent_t
 }
 
 hipError_t hipModuleLoadData(hipModule_t *module, const void *image) {
-    return standin_module_load((void **)module, image, "__CLANG_OFFLOAD_BUNDLE__", STANDIN_TUNED);
+    const int error = standin_module_load((void **)module, image, "__CLANG_OFFLOAD_BUNDLE__", STANDIN_TUNED);
+    if (error == STANDIN_NO_BINARY)
+        abort(); // As HIP does.
+    return error;
 }
 
 hipError_t hipModuleUnload(hipModule_t module) {

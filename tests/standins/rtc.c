@@ -62,6 +62,12 @@ PRODUCT(PTX, image)
 
 static const int architectures[] = {80, 90};
 
+result nvrtcVersion(int *major, int *minor) {
+    *major = 1;
+    *minor = 2;
+    return 0;
+}
+
 result nvrtcGetNumSupportedArchs(int *count) {
     *count = sizeof architectures / sizeof *architectures;
     return 0;

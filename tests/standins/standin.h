@@ -69,15 +69,15 @@ int standin_copy(int to_device, void *to, int from_device, const void *from, siz
 typedef bool standin_work(void *arguments);
 
 /// Copies the arguments. It needs the lock.
-int standin_queue(void *stream, standin_work *work, const void *arguments, size_t bytes);
-int standin_stream_create(void **stream);
-int standin_stream_destroy(void *stream);
-int standin_stream_wait(void *stream);
-int standin_stream_follow(void *stream, void *event);
-int standin_event_create(void **event, bool timed);
-int standin_event_destroy(void *event);
-int standin_event_record(void *event, void *stream);
-int standin_event_wait(void *event);
+int standin_queue(void *handle, standin_work *work, const void *arguments, size_t bytes);
+int standin_stream_create(void **handle);
+int standin_stream_destroy(void *handle);
+int standin_stream_wait(void *handle);
+int standin_stream_follow(void *s, void *handle);
+int standin_event_create(void **handle, bool timed);
+int standin_event_destroy(void *handle);
+int standin_event_record(void *handle, void *on);
+int standin_event_wait(void *handle);
 int standin_event_between(float *milliseconds, void *first, void *last);
 
 // modules.c

@@ -39,7 +39,7 @@ static void release_event(event *e) {
 }
 
 static void run_to(stream *s, int64_t position) {
-    while (s->started < position) {
+    while (s->first && s->started < position) {
         task *next = s->first;
         s->started++;
         if (!(s->first = next->next))

@@ -35,6 +35,9 @@ if(TARGET gpu_bundle)
 endif()
 
 set(skipped 77)
+# With PoCL, LeakSanitizer may crash at exit if it follows thread-local storage.
+set(sanitizer_options ASAN_OPTIONS=intercept_tls_get_addr=0
+  LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt)
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c */test_*.py)
 foreach(file IN LISTS tests)
   string(REGEX REPLACE "/test_(.*)\\.(c|py)$" "/\\1" name ${file})
@@ -47,5 +50,6 @@ foreach(file IN LISTS tests)
     add_test(NAME ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
       COMMAND ${OPREG_PYTHON} -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/${file} --build ${PROJECT_BINARY_DIR})
   endif()
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE ${skipped} TIMEOUT 900)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE ${skipped} TIMEOUT 900
+    ENVIRONMENT "${sanitizer_options}")
 endforeach()

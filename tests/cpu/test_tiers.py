@@ -52,13 +52,15 @@ def cpu_plugin(opreg, isa, **options):
     return next(plugin for plugin in plugins if plugin["name"] == "cpu")
 
 
-def test_cpu_has_a_kernel_wherever_the_reference_has(opreg):
+def test_the_reference_alone_serves_nothing(opreg):
     def keys(provider):
         return {
             (row["op"], row["dtype"], row["format"]) for row in opreg.json("list", "--provider", provider)
         }
 
-    assert keys("reference") == keys("cpu")
+    left = keys("reference") - keys("cpu")
+    assert left <= keys("composite")
+    assert {op for op, _, _ in left} == {"vecdot"}
 
 
 @pytest.mark.parametrize("tier", [*FEATURES, "neon"])

@@ -53,7 +53,7 @@ static const char *next_tag(const char *text, const char *tag) {
 }
 
 static bool provides(const unit *each, word name) {
-    for (const char *rest = each->file.text; rest && (rest = next_tag(rest, "@provides"));)
+    for (const char *rest = each->file.text; (rest = next_tag(rest, "@provides"));)
         for (word next; (next = next_word(&rest)).length > 0;)
             if (same_words(next, name))
                 return true;
@@ -80,7 +80,7 @@ static opreg_status add_name(const assembly *a, const chain *wanted) {
     unit *found = a->units, *end = a->units + a->count;
     while (found < end && !provides(found, wanted->name))
         found++;
-    if (found == end)
+    if (found >= end)
         return refuse(a, OPREG_NOT_FOUND, "no file provides", wanted);
     for (const unit *other = found + 1; other < a->units + a->callers; other++)
         if (provides(other, wanted->name))

@@ -61,8 +61,9 @@ def test_json_is_alone_on_stdout_and_has_the_documented_keys(bench):
         assert row["peer_ns"] > 0
 
 
-def test_small_cases_agree_with_their_peers_on_the_threads_asked_for(bench):
-    globs = ["--case", "*/1e3", "--case", "matmul/64", "--case", "*/stencil5-100"]
+@pytest.mark.parametrize("suite", ["dense", "sparse"])
+def test_small_cases_agree_with_their_peers_on_the_threads_asked_for(bench, suite):
+    globs = [suite, "--case", "*/1e3", "--case", "matmul/64", "--case", "*/stencil5-100"]
     listed = bench("--list", *globs).stdout.splitlines()
     rows = bench.json("--quick", "--threads", 2, *globs)
     assert [f"{row['suite']} {row['case']}" for row in rows] == listed
@@ -97,7 +98,7 @@ def test_a_plugin_that_does_not_load_fails_the_run(bench, other_lib):
 
 def test_tuning_variables_do_not_reach_the_peers(bench):
     env = {"MKL_VERBOSE": 1, "ONEDNN_VERBOSE": 1}  # Either would print to stdout.
-    rows = bench.json("--quick", "--threads", 1, "--case", "matmul/64", env=env)
+    rows = bench.json("dense", "--quick", "--threads", 1, "--case", "matmul/64", env=env)
     assert [row["case"] for row in rows] == ["matmul/64"]
 
 

@@ -84,6 +84,11 @@ static inline opreg_status opreg_program_launch(opreg_context *ctx, const opreg_
     return programs ? programs->launch(ctx, program, launch) : opreg_refuse_programs(ctx);
 }
 
+/// How many groups of `size` hold `count` things.
+static inline int64_t opreg_groups_for(int64_t count, int64_t size) {
+    return (count + size - 1) / size;
+}
+
 /// The block and the most groups that suit the context's device, for a kernel that loops over its work.
 static inline void opreg_usual_launch_sizes(const opreg_context *ctx, int64_t *block, int64_t *grid) {
     // For each processor: enough to hide a GPU's waits for memory, or to even out a CPU's threads.

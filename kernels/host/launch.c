@@ -45,11 +45,11 @@ opreg_status launch_map(launch_job *job, int32_t count, const opreg_tensor *cons
     launch_sort_axes(&axes, 0, 0);
     launch_set_axes(job, &axes, NULL);
     launch_bind(job, count, tensors);
-    return launch_run(job, launch_groups_for(job->values.count, job->block), job->values.count);
+    return launch_run(job, opreg_groups_for(job->values.count, job->block), job->values.count);
 }
 
 opreg_status launch_index(launch_job *job, int64_t count, int64_t length, int64_t work) {
     job->values.count = count;
     job->values.length = length;
-    return launch_run(job, launch_groups_for(count * length, job->block), work);
+    return launch_run(job, opreg_groups_for(count * length, job->block), work);
 }

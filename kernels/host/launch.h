@@ -4,6 +4,7 @@
 
 #include <opreg/kit/iterate.h>
 #include <opreg/ops.h>
+#include <opreg/program.h>
 
 #include "kernels/forms/values.h"
 #include "launchers.h"
@@ -46,11 +47,6 @@ static inline int64_t launch_min(int64_t a, int64_t b) {
 
 static inline int64_t launch_max(int64_t a, int64_t b) {
     return a > b ? a : b;
-}
-
-/// How many groups of `size` hold `count` things.
-static inline int64_t launch_groups_for(int64_t count, int64_t size) {
-    return (count + size - 1) / size;
 }
 
 // launch.c

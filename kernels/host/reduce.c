@@ -32,10 +32,10 @@ static bool has_lanes(const launch_job *job) {
 static int64_t count_parts(const launch_job *job, bool by_rows) {
     const launch_values *v = &job->values;
     if (job->block == 1)
-        return launch_groups_for(v->length, by_rows && has_lanes(job) ? MOST_TERMS * LANES : MOST_TERMS);
+        return opreg_groups_for(v->length, by_rows && has_lanes(job) ? MOST_TERMS * LANES : MOST_TERMS);
     const int64_t team = by_rows ? job->block : 1, teams = job->grid * job->block / team;
-    return launch_max(launch_groups_for(v->length, MOST_TERMS * team),
-                      launch_min(launch_groups_for(teams, v->count), v->length / (FEWEST_TERMS * team)));
+    return launch_max(opreg_groups_for(v->length, MOST_TERMS * team),
+                      launch_min(opreg_groups_for(teams, v->count), v->length / (FEWEST_TERMS * team)));
 }
 
 static opreg_status run(const launch_job *job) {
@@ -44,7 +44,7 @@ static opreg_status run(const launch_job *job) {
     int64_t work;
     if (__builtin_mul_overflow(v->count, v->length + 1, &work))
         work = INT64_MAX;
-    return launch_run(job, v->flags & BY_ROWS ? jobs : launch_groups_for(jobs, job->block), work);
+    return launch_run(job, v->flags & BY_ROWS ? jobs : opreg_groups_for(jobs, job->block), work);
 }
 
 /// Folds the parts into scratch space, and makes their totals the job's terms.

@@ -12,7 +12,7 @@ static opreg_status run_stage(launch_job *job, int32_t stage, int64_t items, int
 
 /// Makes the scratch hold the counts of the chunks, then those of the blocks, and then the number found.
 static opreg_status count(launch_job *job, int64_t elements, int64_t chunks, int64_t *found) {
-    const int64_t blocks = launch_groups_for(chunks, NONZERO_BLOCK), size = sizeof(int64_t);
+    const int64_t blocks = opreg_groups_for(chunks, NONZERO_BLOCK), size = sizeof(int64_t);
     opreg_tensor total = opreg_tensor_wrap(NULL, OPREG_INT64, 0, NULL), copy = total;
     OPREG_TRY(launch_scratch(job, (chunks + blocks + 1) * size, &total.memory));
     job->buffers[NONZERO_COUNTS] = job->buffers[NONZERO_SUMS] = total.memory;
@@ -50,7 +50,7 @@ opreg_status launch_nonzero(opreg_context *ctx, const opreg_tensor *x, opreg_ten
     job.buffers[NONZERO_IN] = x->memory;
     job.values.offsets[NONZERO_IN] = x->offset;
     const int64_t elements = opreg_tensor_count(x);
-    const int64_t chunks = launch_min(launch_groups_for(elements, LEAST_CHUNK), MOST_CHUNKS);
+    const int64_t chunks = launch_min(opreg_groups_for(elements, LEAST_CHUNK), MOST_CHUNKS);
     int64_t found = 0;
     if (elements > 0)
         OPREG_TRY(count(&job, elements, chunks, &found));

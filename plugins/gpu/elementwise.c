@@ -11,9 +11,9 @@ static opreg_status map(opreg_context *ctx, const opreg_tensor *x, const opreg_t
     OPREG_TRY(gpu_choose_sizes(ctx, &sizes));
     map_arguments arguments = {opreg_gpu_pointer(out), opreg_gpu_pointer(x), y ? opreg_gpu_pointer(y) : NULL,
                                opreg_tensor_count(out), alpha};
-    const int64_t packs = gpu_groups_for(arguments.count * opreg_dtype_size(out->dtype), PACK_BYTES);
+    const int64_t packs = opreg_groups_for(arguments.count * opreg_dtype_size(out->dtype), PACK_BYTES);
     return gpu_run(ctx, *(const gpu_kernel *)opreg_user_data(ctx), out->dtype, sizes,
-                   gpu_groups_for(packs, sizes.block), &arguments);
+                   opreg_groups_for(packs, sizes.block), &arguments);
 }
 
 static opreg_status unary(opreg_context *ctx, const opreg_tensor *x, opreg_tensor *out) {

@@ -157,10 +157,6 @@ opreg_status gpu_choose_sizes(opreg_context *ctx, gpu_sizes *sizes);
 opreg_status gpu_run(opreg_context *ctx, gpu_kernel kernel, opreg_dtype dtype, gpu_sizes sizes,
                      int64_t groups, void *arguments);
 
-static inline int64_t gpu_groups_for(int64_t count, int64_t size) {
-    return (count + size - 1) / size;
-}
-
 typedef opreg_status gpu_table(const opreg_host *host, opreg_plugin *plugin, const char *device);
 gpu_table gpu_add_elementwise, gpu_add_rows, gpu_add_linalg, gpu_add_sparse;
 

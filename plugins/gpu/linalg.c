@@ -32,7 +32,7 @@ static opreg_status matmul(opreg_context *ctx, const opreg_tensor *x1, const opr
     const opreg_product p = opreg_product_of(x1, x2, out);
     const opreg_product_batch *batch = &p.batches[0];
     const int64_t side = MATMUL_SIDE(opreg_dtype_size(out->dtype));
-    const int64_t down = gpu_groups_for(p.m, side), across = gpu_groups_for(p.n, side);
+    const int64_t down = opreg_groups_for(p.m, side), across = opreg_groups_for(p.n, side);
     gpu_sizes sizes;
     OPREG_TRY(gpu_choose_sizes(ctx, &sizes));
     sizes.block = MATMUL_BLOCK;
@@ -57,9 +57,9 @@ static opreg_status fills_tiles(opreg_context *ctx, const opreg_tensor *x1, cons
                                 opreg_tensor *out) {
     const int64_t most = INT32_MAX / 2, side = MATMUL_SIDE(opreg_dtype_size(out->dtype));
     const opreg_product p = opreg_product_of(x1, x2, out);
-    return gpu_accept(ctx,
-                      p.m >= FEWEST && p.n >= FEWEST && p.k > 0 && p.m < most && p.n < most && p.k < most &&
-                          p.batches[0].size * gpu_groups_for(p.m, side) * gpu_groups_for(p.n, side) < most);
+    return gpu_accept(
+        ctx, p.m >= FEWEST && p.n >= FEWEST && p.k > 0 && p.m < most && p.n < most && p.k < most &&
+                 p.batches[0].size * opreg_groups_for(p.m, side) * opreg_groups_for(p.n, side) < most);
 }
 
 opreg_status gpu_add_linalg(const opreg_host *host, opreg_plugin *plugin, const char *device) {

@@ -17,13 +17,13 @@ enum {
 };
 
 static int64_t packs_in(const rows_arguments *a, opreg_dtype dtype) {
-    return a->reads_totals ? a->length : gpu_groups_for(a->length * opreg_dtype_size(dtype), PACK_BYTES);
+    return a->reads_totals ? a->length : opreg_groups_for(a->length * opreg_dtype_size(dtype), PACK_BYTES);
 }
 
 static opreg_status run(opreg_context *ctx, gpu_kernel kernel, opreg_dtype dtype, gpu_sizes sizes,
                         rows_arguments *a) {
     a->team = (int)(packs_in(a, dtype) <= sizes.warp * WARP_PACKS ? sizes.warp : sizes.block);
-    return gpu_run(ctx, kernel, dtype, sizes, gpu_groups_for(a->rows * a->parts, sizes.block / a->team), a);
+    return gpu_run(ctx, kernel, dtype, sizes, opreg_groups_for(a->rows * a->parts, sizes.block / a->team), a);
 }
 
 /// `y` may be NULL.
@@ -37,10 +37,10 @@ static opreg_status fold(opreg_context *ctx, gpu_kernel kernel, const opreg_tens
                         .rows = rows,
                         .length = opreg_tensor_count(x) / rows};
     for (;;) {
-        const int64_t busy = a.reads_totals ? 1 : gpu_groups_for(sizes.grid, rows);
+        const int64_t busy = a.reads_totals ? 1 : opreg_groups_for(sizes.grid, rows);
         const int64_t worthwhile = packs_in(&a, x->dtype) / (sizes.block * FEWEST_PACKS);
         const int64_t wanted = busy < worthwhile ? busy : worthwhile,
-                      needed = gpu_groups_for(a.length, sizes.block * MOST_TERMS);
+                      needed = opreg_groups_for(a.length, sizes.block * MOST_TERMS);
         a.parts = wanted > needed ? wanted : needed;
         if (a.parts == 1)
             break;

@@ -24,7 +24,8 @@ static opreg_status spmv(opreg_context *ctx, const opreg_sparse *a, const opreg_
            2 * arguments.team * a->shape[0] <= opreg_tensor_count(&parts[OPREG_CSR_VALUES]))
         arguments.team *= 2;
     return gpu_run(ctx, parts[OPREG_CSR_COLUMNS].dtype == OPREG_INT32 ? GPU_SPMV_INT32 : GPU_SPMV_INT64,
-                   out->dtype, sizes, gpu_groups_for(a->shape[0], sizes.block / arguments.team), &arguments);
+                   out->dtype, sizes, opreg_groups_for(a->shape[0], sizes.block / arguments.team),
+                   &arguments);
 }
 
 static opreg_status is_contiguous(opreg_context *ctx, const opreg_sparse *a, const opreg_tensor *x,

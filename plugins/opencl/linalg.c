@@ -42,8 +42,8 @@ static opreg_status matmul(opreg_context *ctx, const opreg_tensor *x1, const opr
         job.variant++;
     job.block = (int64_t)job.variant * job.variant;
     const int64_t side = (int64_t)job.variant * ITEM_SIDE, size = out->dtype == OPREG_FLOAT64 ? 8 : 4;
-    int64_t tiles = v.batches * opencl_groups_for(p.m, job.block == 1 ? PANEL_ROWS : side) *
-                    opencl_groups_for(p.n, job.block == 1 ? opencl_lanes(&job) : side);
+    int64_t tiles = v.batches * opreg_groups_for(p.m, job.block == 1 ? PANEL_ROWS : side) *
+                    opreg_groups_for(p.n, job.block == 1 ? opencl_lanes(&job) : side);
     const double grains = (double)v.batches * (double)p.m * (double)p.n * (double)p.k / GRAIN + 1;
     if (job.block == 1 && grains < (double)tiles)
         tiles = (int64_t)grains;

@@ -80,8 +80,4 @@ opreg_status opencl_size_job(opreg_context *ctx, opencl_job *job);
 opreg_status opencl_run(opreg_context *ctx, const opencl_job *job, int64_t groups);
 int64_t opencl_lanes(const opencl_job *job);
 
-static inline int64_t opencl_groups_for(int64_t count, int64_t size) {
-    return (count + size - 1) / size;
-}
-
 #endif

@@ -38,9 +38,9 @@ static opreg_status fold(opreg_context *ctx, int32_t way, const opreg_tensor *x,
     const int64_t width = job.block * opencl_lanes(&job),
                   fewest = job.block == 1 ? MOST_VECTORS : FEWEST_VECTORS;
     for (;;) {
-        const int64_t busy = opencl_groups_for(job.grid, rows), worthwhile = v.length / (width * fewest);
+        const int64_t busy = opreg_groups_for(job.grid, rows), worthwhile = v.length / (width * fewest);
         const int64_t wanted = busy < worthwhile ? busy : worthwhile,
-                      needed = opencl_groups_for(v.length, width * MOST_VECTORS);
+                      needed = opreg_groups_for(v.length, width * MOST_VECTORS);
         v.parts = wanted > needed ? wanted : needed;
         if (v.parts == 1)
             break;

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -63,6 +64,41 @@ def program(tmp_path):
 @pytest.fixture
 def opreg(build, program):
     return program(build / "bin" / "opreg")
+
+
+@pytest.fixture(scope="session")
+def prefix(build, tmp_path_factory):
+    """An installed copy, which was then moved."""
+    folder = tmp_path_factory.mktemp("install")
+    Program("cmake", folder)("--install", build, "--prefix", "first")
+    return (folder / "first").rename(folder / "moved here")
+
+
+@pytest.fixture
+def installed(prefix, program):
+    return program(prefix / "bin" / "opreg")
+
+
+@pytest.fixture(scope="session")
+def sanitizers(build):
+    """The flags that a program needs to link this build."""
+    value = re.search(r"^OPREG_SANITIZE:STRING=(.*)$", (build / "CMakeCache.txt").read_text(), re.M)[1]
+    return [f"-fsanitize={value}"] if value else []
+
+
+@pytest.fixture(scope="session")
+def cmake_build(prefix, sanitizers, tmp_path_factory):
+    """Builds a project against the installed copy, with warnings as errors, and gives the build folder."""
+
+    def run(source, *options):
+        cmake = Program("cmake", tmp_path_factory.mktemp("build"))
+        flags = " ".join(["-Wall", "-Wextra", "-Werror", *sanitizers])
+        settings = [f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_C_FLAGS={flags}", f"-DCMAKE_CXX_FLAGS={flags}"]
+        cmake("-G", "Ninja", "-S", source, "-B", ".", *settings, *options)
+        cmake("--build", ".")
+        return cmake.folder
+
+    return run
 
 
 @pytest.fixture(scope="session")

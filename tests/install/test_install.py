@@ -19,39 +19,8 @@ def output_of(*words, **options):
 
 
 @pytest.fixture(scope="module")
-def prefix(build, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("install")
-    output_of("cmake", "--install", build, "--prefix", folder / "first")
-    return (folder / "first").rename(folder / "moved here")
-
-
-@pytest.fixture(scope="module")
 def lib(prefix):
     return next(prefix.rglob("libopreg.so")).parent
-
-
-@pytest.fixture(scope="module")
-def sanitizers(build):
-    """The flags that a program needs to link this build."""
-    value = re.search(r"^OPREG_SANITIZE:STRING=(.*)$", (build / "CMakeCache.txt").read_text(), re.M)[1]
-    return [f"-fsanitize={value}"] if value else []
-
-
-@pytest.fixture
-def installed(prefix, program):
-    return program(prefix / "bin" / "opreg")
-
-
-@pytest.fixture
-def cmake_build(prefix, sanitizers, tmp_path):
-    def run(source):
-        flags = " ".join(["-Wall", "-Werror", *sanitizers])
-        options = [f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_C_FLAGS={flags}"]
-        output_of("cmake", "-G", "Ninja", "-S", source, "-B", tmp_path / "b", *options)
-        output_of("cmake", "--build", tmp_path / "b")
-        return tmp_path / "b"
-
-    return run
 
 
 def assert_spmv_is_scipys(installed, path, folder):

@@ -119,6 +119,9 @@ typedef struct opreg_schema {
     /// Templates of conformance cases: for each case, one text or NULL for each input and attribute.
     const char *const *cases;
     int64_t case_count;
+    /// A kernel's parameters after the context, in C: "const opreg_tensor *x, opreg_tensor *out". A name that
+    /// C or C++ keeps for itself has an underscore added. NULL in a schema that is too short to have it.
+    const char *prototype;
 } opreg_schema;
 
 #endif

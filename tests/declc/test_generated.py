@@ -131,6 +131,21 @@ def test_names_that_c_keeps_for_itself_may_name_operations_and_arguments(declare
     assert check_syntax(f"{use}opreg_kernel rows[] = {{{rows}}};\n", language=language).stderr == ""
 
 
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_schemas_prototype_declares_a_kernel_whatever_its_arguments_are_called(
+    declare, check_syntax, generated, language
+):
+    attributes = ", ".join(f"{name}: int32" for name in [*AWKWARD, "int_"])
+    declare(f"{EVERY_KIND}\nacme.f(x: tensor<int8>; {attributes}) -> (out: tensor<int8>)\nshape: like(x)")
+    prototypes = re.findall(r'\.prototype = "(.*)",', generated()["acme.c"].decode())
+    assert prototypes[-1].startswith("const opreg_tensor *x, int32_t log, int32_t kernel, int32_t ctx_, ")
+    text = "#include <errno.h>\n" + "".join(
+        registration(name, [prototype]).replace("opreg_context *", "opreg_context *ctx")
+        for name, prototype in zip([*KERNEL_TYPES, "f"], prototypes, strict=True)
+    )
+    assert check_syntax(text, language=language).stderr == ""
+
+
 def test_texts_longer_than_a_c_string_literal_are_kept_whole(declare, evaluate):
     declare("/// é\n" * 2000 + f'acme.f() -> (out: tensor<int8>)\nrequire: 1 < 2 "{"m" * 5000}"\nshape: []')
     assert evaluate(["strlen(schema_0.doc) == 5999", 'strcmp(schema_0.doc + 5994, "é\\né") == 0']) == []

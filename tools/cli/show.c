@@ -35,6 +35,7 @@ static void write_schema(const opreg_schema *schema, const selection *kernels) {
     opr_json_text(&json, "doc", schema->doc);
     opr_json_text(&json, "declaration", schema->text);
     opr_json_text(&json, "signature", schema->signature->text);
+    opr_json_text(&json, "prototype", schema->prototype);
     write_params(&json, "inputs", schema->params, schema->input_count);
     write_params(&json, "attributes", attributes, schema->attribute_count);
     write_params(&json, "outputs", attributes + schema->attribute_count, schema->output_count);

@@ -1,6 +1,7 @@
 // How each kind of argument, and each constant, is written in C.
 #include "declc.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -73,6 +74,33 @@ static const char *type_text(compiler *c, const param *p, const char *type, pass
 
 const char *kernel_type(compiler *c, const param *p) {
     return type_text(c, p, kinds[p->schema.kind].type, kernel_passing(p));
+}
+
+/// Whether a parameter so named could clash with a keyword, a usual macro, a type or the context.
+static bool is_reserved(compiler *c, const char *name) {
+    static const char words[] =
+        " alignas alignof and and_eq asm auto bitand bitor bool break case catch char class compl complex "
+        "concept const const_cast consteval constexpr constinit continue ctx decltype default delete do "
+        "double dynamic_cast else enum errno explicit export extern false float for friend goto if inline "
+        "int linux long mutable namespace new noexcept not not_eq nullptr operator or or_eq private "
+        "protected public register reinterpret_cast requires restrict return short signed sizeof static "
+        "static_assert static_cast stderr stdin stdout struct switch template this thread_local throw "
+        "true try typedef typeid typename typeof union unix unsigned using virtual void volatile while "
+        "xor xor_eq ";
+    const char *underscore = strrchr(name, '_');
+    // A name that ends in an underscore gets another, and so stays apart from those that got their first.
+    if (underscore && (!underscore[1] || strcmp(underscore, "_t") == 0))
+        return true;
+    return !islower((unsigned char)*name) || strncmp(name, "opreg_", strlen("opreg_")) == 0 ||
+           strstr(words, format_text(c, " %s ", name));
+}
+
+const char *kernel_parameters(compiler *c, const operation *op) {
+    const char *text = "";
+    for (const param *p = op->params; p < op->params + op->count; p++)
+        text = format_text(c, "%s%s%s%s%s", text, *text ? ", " : "", kernel_type(c, p), p->schema.name,
+                           is_reserved(c, p->schema.name) ? "_" : "");
+    return text;
 }
 
 const char *caller_type(compiler *c, const param *p) {

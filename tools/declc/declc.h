@@ -151,6 +151,8 @@ const char *parse_condition(compiler *c, const operation *op);
 const char *kind_name(opreg_kind kind);
 bool kind_is_number(opreg_kind kind);
 const char *kernel_type(compiler *c, const param *p);
+/// For opreg_schema's `prototype`.
+const char *kernel_parameters(compiler *c, const operation *op);
 const char *caller_type(compiler *c, const param *p);
 /// The argument at `index`, as its kernel takes it from `args`.
 const char *unpacked(compiler *c, const operation *op, int32_t index);

@@ -108,6 +108,7 @@ static void emit_schema(compiler *c, const operation *op, int number, FILE *out)
             c_string(c, op->at->file->family), op->counts[ROLE_INPUT], op->counts[ROLE_ATTRIBUTE],
             op->counts[ROLE_OUTPUT], op->variable_count, op->dtype_param, op->format_param, number,
             c_double(c, op->tolerance), arguments ? op->cases.count / arguments : 0);
+    fprintf(out, "    .prototype = %s,\n", c_string(c, kernel_parameters(c, op)));
     emit_pointers("param", number, op->count, out);
     emit_pointers("variable", number, op->variable_count, out);
     emit_texts(c, "cases", &op->cases, out);

@@ -78,7 +78,7 @@ opreg_kernel_info opr_kernel_info(const opr_snapshot *snapshot, const opr_choice
                                .op = kernel->op->entry.name,
                                .device = choice->type->entry.name,
                                .format = kernel->row.format,
-                               .provider = kernel->plugin->name,
+                               .provider = kernel->provider,
                                .dtype = dtype,
                                .priority = kernel->row.priority,
                                .file = kernel->row.file,

@@ -64,7 +64,7 @@ bool opr_needs_are_met(const opr_choice *choice, opreg_dtype dtype) {
 void opr_error_append_needs(const opr_choice *choice, opreg_dtype dtype) {
     const char *separator = "";
     need each;
-    opr_error_append("\n  the kernel of %s would serve, but lacks ", choice->kernel->plugin->name);
+    opr_error_append("\n  the kernel of %s would serve, but lacks ", choice->kernel->provider);
     for (const char *rest = choice->kernel->row.needs; (rest = next_need(rest, dtype, &each));) {
         if (is_met(choice, &each, 0))
             continue;

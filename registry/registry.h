@@ -15,6 +15,7 @@
 
 #define OPR_HOST_DEVICE "cpu"
 #define OPR_DENSE "dense"
+#define OPR_REFERENCE "reference"
 
 /// A type of device that kernels or a backend name.
 typedef struct opr_device {
@@ -33,6 +34,7 @@ typedef struct opr_provision {
 typedef struct opr_kernel {
     opreg_kernel row; ///< With its priority and format filled in.
     opreg_plugin *plugin;
+    const char *provider; ///< Its plugin's name, unless it is OPREG_REFERENCE.
     opreg_op *op;
     const opr_device *device; ///< NULL for every device.
     struct opr_kernel *next_in_plugin, *next_in_op;

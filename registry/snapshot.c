@@ -28,7 +28,7 @@ static opreg_dtypes served_dtypes(const opr_kernel *like, const opr_device *devi
     opreg_dtypes dtypes = 0;
     for (const opr_kernel *each = like->op->kernels; each; each = each->next_in_op)
         if (each->plugin->state == OPR_LOADED && serves(each, device) &&
-            strcmp(each->plugin->name, provider) == 0 && strcmp(each->row.format, like->row.format) == 0)
+            strcmp(each->provider, provider) == 0 && strcmp(each->row.format, like->row.format) == 0)
             dtypes |= each->row.dtypes;
     return dtypes;
 }
@@ -41,7 +41,7 @@ static opreg_dtypes preferred_dtypes(const opr_kernel *kernel, const opr_device 
         if (!rule->prefer || (rule->device && !opr_same_letters(rule->device, device->entry.name)) ||
             fnmatch(rule->op, kernel->op->entry.name, 0) != 0)
             continue;
-        if (strcmp(rule->prefer, kernel->plugin->name) == 0)
+        if (strcmp(rule->prefer, kernel->provider) == 0)
             preferred |= open & rule->dtypes;
         open &= ~(rule->dtypes & served_dtypes(kernel, device, rule->prefer));
     }
@@ -59,7 +59,7 @@ static int compare_choices(const void *left, const void *right) {
     order = order ? order : order_of(b->kernel->plugin->is_override, a->kernel->plugin->is_override);
     order = order ? order : order_of(b->preferred, a->preferred);
     order = order ? order : order_of(b->kernel->row.priority, a->kernel->row.priority);
-    order = order ? order : strcmp(a->kernel->plugin->name, b->kernel->plugin->name);
+    order = order ? order : strcmp(a->kernel->provider, b->kernel->provider);
     order = order ? order : order_of(!a->kernel->device, !b->kernel->device);
     order = order ? order : strcmp(a->kernel->row.format, b->kernel->row.format);
     return order ? order : order_of((int64_t)a->dtypes, (int64_t)b->dtypes);

@@ -58,6 +58,9 @@ enum {
 /// Flags of a kernel.
 enum {
     OPREG_STRIDED = 1, ///< It takes any strides. Other kernels are given contiguous tensors.
+    /// It is what `opreg check` compares with, for an operation that its own plugin declares. Its device is
+    /// "cpu" and its provider "reference", and the operations that it calls run their reference kernels.
+    OPREG_REFERENCE = 2,
 };
 
 /// As a row's device: the CPU and every backend. Such a kernel touches no memory itself: it calls others, or

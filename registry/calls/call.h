@@ -62,6 +62,14 @@ static inline opr_items opr_call_items(const opr_call *call, int32_t index) {
     return opr_items_of(opr_param(call, index)->kind, call->args[index].pointer);
 }
 
+/// The only provider that may serve the call, or NULL.
+static inline const char *opr_call_pin(const opr_call *call) {
+    const opr_target *caller = call->target.caller;
+    if (!caller)
+        return call->ctx->pin;
+    return caller->kernel && (caller->kernel->row.flags & OPREG_REFERENCE) ? OPR_REFERENCE : NULL;
+}
+
 // frame.c
 
 /// Makes the call the context's innermost. Every call that is opened is ended.

@@ -100,7 +100,7 @@ opreg_status opr_blame_kernel(opreg_status status, opr_context *ctx, const opr_k
         opr_error_set("%s", opreg_status_name(status));
     opr_error_append_arguments(schema, args);
     if (kernel)
-        opr_error_append("\n  in the kernel of %s, registered at %s:%d", kernel->plugin->name,
+        opr_error_append("\n  in the kernel of %s, registered at %s:%d", kernel->provider,
                          kernel->row.file, kernel->row.line);
     return opr_blame(status, "%s: ", schema->signature->op);
 }

@@ -70,7 +70,7 @@ opreg_status opr_call_end_traced(opr_call *call, const char *category, opreg_sta
         opr_trace_add(trace,
                       (opr_event){.category = call->device == call->outer_device ? category : "fallback",
                                   .name = call->op->entry.name,
-                                  .provider = kernel ? kernel->plugin->name : NULL,
+                                  .provider = kernel ? kernel->provider : NULL,
                                   .device = kernel ? opr_device_name(&call->ctx->visible) : NULL,
                                   .dtype = call->target.dtype ? opreg_dtype_name(call->target.dtype) : NULL,
                                   .format = kernel ? kernel->row.format : NULL,

@@ -37,15 +37,15 @@ static neighbours survey(const opr_call *call, const opr_verdict *verdicts, cons
         const opr_kernel *kernel = choice->kernel;
         bool here = choice->device == opr_device_type(call->device),
              format = strcmp(kernel->row.format, call->format) == 0;
-        bool allowed = !pin || strcmp(pin, kernel->plugin->name) == 0;
+        bool allowed = !pin || strcmp(pin, kernel->provider) == 0;
         if (verdicts[i] == OPR_LACKS_NEEDS || (!here && !kernel->device))
             continue;
         if (verdicts[i] == OPR_DECLINES)
-            add_name(&near.declining, kernel->plugin->name);
+            add_name(&near.declining, kernel->provider);
         else if (verdicts[i] == OPR_NOT_PINNED)
-            add_name(&near.unpinned, kernel->plugin->name);
+            add_name(&near.unpinned, kernel->provider);
         else if (verdicts[i] == OPR_IS_CALLER)
-            add_name(&near.callers, kernel->plugin->name);
+            add_name(&near.callers, kernel->provider);
         else if (here && allowed && format)
             near.dtypes |= choice->dtypes;
         else if (here && allowed)
@@ -74,7 +74,7 @@ opreg_status opr_call_refuse_dtype(const opr_call *call, opreg_dtype dtype) {
 opreg_status opr_call_miss(const opr_call *call, const opr_verdict *verdicts) {
     const char *op = call->op->entry.name, *device = opr_device_name(&call->ctx->visible),
                *dtype = opreg_dtype_name(call->target.dtype);
-    const char *pin = call->target.caller ? NULL : call->ctx->pin;
+    const char *pin = opr_call_pin(call);
     neighbours near = survey(call, verdicts, pin);
     opr_error_set("no kernel for %s on %s with %s", op, device, dtype);
     if (call->schema->format_param >= 0)

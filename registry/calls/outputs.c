@@ -49,13 +49,13 @@ opreg_status opr_call_check_allocated(const opr_call *call) {
         for (int64_t i = 0; i < opr_part_count(items); i++) {
             if (opr_part(items, i)->flags & OPR_PENDING) {
                 opr_error_set("the kernel of %s did not call opreg_allocate_output for it",
-                              call->target.kernel->plugin->name);
+                              call->target.kernel->provider);
                 return opr_blame_argument(OPREG_FAILED, call, index, -1);
             }
         }
         for (int64_t i = 0; items.sparse && i < items.count; i++) {
             if (opr_sparse_check(opr_item(items, i), true, false) != OPREG_OK) {
-                opr_error_prepend("the kernel of %s left it malformed: ", call->target.kernel->plugin->name);
+                opr_error_prepend("the kernel of %s left it malformed: ", call->target.kernel->provider);
                 return opr_blame_argument(OPREG_FAILED, call, index, -1);
             }
         }

@@ -183,7 +183,7 @@ void opreg_prepared_destroy(opreg_prepared *prepared) {
 }
 
 const char *opreg_prepared_provider(const opreg_prepared *prepared) {
-    return prepared ? prepared->target.kernel->plugin->name : NULL;
+    return prepared ? prepared->target.kernel->provider : NULL;
 }
 
 opreg_status opreg_prepared_output(const opreg_prepared *prepared, int32_t index, opreg_value *value) {

@@ -16,8 +16,8 @@ static bool accepts(opr_call *call, const opr_kernel *kernel) {
 
 static opr_verdict judge(opr_call *call, const opr_choice *choice, bool has_args, bool settled) {
     const opr_kernel *kernel = choice->kernel;
-    const char *pin = call->target.caller ? NULL : call->ctx->pin;
-    if (pin && strcmp(pin, kernel->plugin->name) != 0)
+    const char *pin = opr_call_pin(call);
+    if (pin && strcmp(pin, kernel->provider) != 0)
         return OPR_NOT_PINNED;
     if (is_caller(call, kernel))
         return OPR_IS_CALLER;

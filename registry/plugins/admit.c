@@ -87,13 +87,25 @@ static opreg_status check_signature(const opr_kernel *kernel, const opreg_signat
                     kernel->row.file, kernel->row.line, built->op, built->text, declared->op, declared->text);
 }
 
+/// No plugin moves the yardstick of another's operation.
+static opreg_status check_reference(const opr_kernel *kernel) {
+    if (!(kernel->row.flags & OPREG_REFERENCE) ||
+        (kernel->op->incoming && kernel->device && kernel->device->id == OPREG_HOST))
+        return OPREG_OK;
+    return opr_fail(OPREG_INVALID_ARGUMENT,
+                    "the kernel at %s:%d is OPREG_REFERENCE, which is for the plugin's own operations on %s; "
+                    "take that flag away",
+                    kernel->row.file, kernel->row.line, OPR_HOST_DEVICE);
+}
+
 static int compare_keys(const void *left, const void *right) {
     const opr_kernel *a = *(const opr_kernel *const *)left, *b = *(const opr_kernel *const *)right;
     if (a->op != b->op)
         return (uintptr_t)a->op < (uintptr_t)b->op ? -1 : 1;
     if (a->device != b->device)
         return (a->device ? a->device->id : -1) - (b->device ? b->device->id : -1);
-    return strcmp(a->row.format, b->row.format);
+    int order = strcmp(a->provider, b->provider);
+    return order ? order : strcmp(a->row.format, b->row.format);
 }
 
 static opreg_status check_sorted_keys(const opr_kernel **kernels, size_t count) {
@@ -120,6 +132,7 @@ static opreg_status check_kernels(opreg_plugin *plugin) {
         if (!op || (!each->device && !everywhere))
             return opr_no_memory();
         OPREG_TRY(check_signature(each, op->incoming ? op->incoming->signature : op->signature));
+        OPREG_TRY(check_reference(each));
     }
     const opr_kernel **sorted = malloc((count + 1) * sizeof(opr_kernel *)), **next = sorted;
     if (!sorted)

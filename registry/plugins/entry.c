@@ -196,7 +196,8 @@ static opreg_status complete_row(const opreg_plugin *plugin, opreg_kernel *row) 
     if ((strcmp(row->format, OPR_DENSE) == 0) != (strcmp(row->signature->format, OPR_DENSE) == 0))
         return opr_fail(OPREG_INVALID_ARGUMENT, "%s cannot take the format '%s'", row->signature->op,
                         row->format);
-    row->priority = row->priority ? row->priority : plugin->priority;
+    if (!row->priority)
+        row->priority = row->flags & OPREG_REFERENCE ? OPREG_PRIORITY_REFERENCE : plugin->priority;
     OPREG_TRY(check_priority(plugin, row->priority));
     if (plugin->is_override && row->priority < OPREG_PRIORITY_OVERRIDE)
         row->priority = OPREG_PRIORITY_OVERRIDE;
@@ -222,6 +223,7 @@ static opreg_status add_kernels(opreg_plugin *plugin, const char *rows, int64_t 
         if (status != OPREG_OK)
             return opr_blame(status, "the kernel at %s:%d: ", kernel->row.file, kernel->row.line);
         kernel->plugin = plugin;
+        kernel->provider = kernel->row.flags & OPREG_REFERENCE ? OPR_REFERENCE : plugin->name;
         kernel->next_in_plugin = plugin->kernels;
         plugin->kernels = kernel;
         plugin->kernel_count += __builtin_popcountll(kernel->row.dtypes);

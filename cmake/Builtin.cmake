@@ -1,11 +1,14 @@
 # Builds the plugins that ship with opreg.
 
-# Gives the bare names of the libraries behind imported targets, so that users of the installed package need not
-# find those targets.
+# Gives the bare names of the libraries behind other projects' targets, so that users of the installed package need
+# not find those targets.
 function(opreg_library_names result)
   set(names "")
   foreach(target IN LISTS ARGN)
-    get_property(libraries TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES)
+    set(libraries ${target})
+    if(NOT target MATCHES "^opreg::")
+      get_property(libraries TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES)
+    endif()
     list(TRANSFORM libraries REPLACE ".*/lib([^/.]+)\\.[^/]*$" "\\1")
     list(APPEND names ${libraries})
   endforeach()
@@ -17,7 +20,7 @@ function(opreg_install_plugin name)
   install(FILES ${OPREG_PLUGIN_DIR}/${name}.json DESTINATION ${CMAKE_INSTALL_LIBDIR}/opreg/plugins)
 endfunction()
 
-# opreg_add_builtin_plugin(<name> SOURCES <file>... [OBJECTS <object library>] [LIBRARIES <imported target>...])
+# opreg_add_builtin_plugin(<name> SOURCES <file>... [OBJECTS <object library>] [LIBRARIES <target>...])
 #
 # Compiles the sources once, as the target <name>_objects, into both an installed plugin and the archive
 # opreg::<name>_plugin for static linking. plugin.c in the current folder is the entry. OBJECTS is code that
@@ -48,32 +51,6 @@ function(opreg_add_builtin_plugin name)
 
   opreg_install_plugin(${name})
   install(TARGETS ${name}_plugin EXPORT opreg)
-endfunction()
-
-# opreg_embed(<target> <symbol> [NAMED] <file>...)
-#
-# Defines the array `symbol` in the target: each file, and a zero after it. With NAMED, its path and a zero come
-# first. Paths are absolute, or from the project's root.
-function(opreg_embed target symbol)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "NAMED" "" "")
-  set(lines ".balign 64" ".globl ${symbol}" ".hidden ${symbol}" "${symbol}:")
-  set(paths "")
-  foreach(file IN LISTS arg_UNPARSED_ARGUMENTS)
-    cmake_path(ABSOLUTE_PATH file BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE path)
-    list(APPEND paths ${path})
-    if(arg_NAMED)
-      list(APPEND lines ".asciz \\\"${file}\\\"")
-    endif()
-    list(APPEND lines ".incbin \\\"${path}\\\"" ".byte 0")
-  endforeach()
-  set(text "extern const char ${symbol}[];\n")
-  foreach(line IN LISTS lines ITEMS ".byte 0")
-    string(APPEND text "__asm__(\".pushsection .rodata.${symbol}, \\\"a\\\"\\n${line}\\n.popsection\");\n")
-  endforeach()
-  set(source ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)
-  file(CONFIGURE OUTPUT ${source} CONTENT "${text}" @ONLY)
-  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${paths}" COMPILE_OPTIONS -fno-lto)
-  target_sources(${target} PRIVATE ${source})
 endfunction()
 
 # opreg_want_backend(<result> <NAME> <whether its toolchain was found> <what that is>)

@@ -23,6 +23,7 @@ if(OPREG_SANITIZE)
   add_link_options(-fsanitize=${OPREG_SANITIZE})
 endif()
 
+set(opreg_KIT_DIR ${PROJECT_SOURCE_DIR})
 set(OPREG_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(OPREG_LIB_DIR ${PROJECT_BINARY_DIR}/lib)
 set(OPREG_PLUGIN_DIR ${OPREG_LIB_DIR}/opreg/plugins)

@@ -204,6 +204,11 @@ struct opreg_host {
     /// texts are copied.
     void (*trace)(const opreg_context *ctx, const char *category, const char *name, int64_t start,
                   opreg_status status);
+
+    /// For the shape rule `as OP(...)`: runs the rule of `op` on some `args` of the operation `own`. `params`
+    /// has the index of one of those for each of `op`'s inputs, attributes and outputs.
+    opreg_status (*infer_as)(opreg_context *ctx, const opreg_schema *own, const opreg_arg *args,
+                             const char *op, const int32_t *params, int32_t count);
 };
 
 /// Records why the call fails, and returns `status`. The host adds the operation and its arguments.
@@ -270,6 +275,33 @@ static inline int64_t opreg_parameter(const opreg_context *ctx, const char *name
 /// The table that a loaded plugin offers under `name` in `version` or later, else NULL.
 static inline const void *opreg_service(const opreg_context *ctx, const char *name, int32_t version) {
     return ctx->host->service(ctx, name, version);
+}
+
+/// The service through which the cpu plugin shares its threads.
+#define OPREG_THREADS "threads"
+enum { OPREG_THREADS_VERSION = 1 };
+
+typedef struct opreg_threads {
+    uint32_t struct_size;
+    uint32_t reserved;
+    void (*run)(const opreg_context *ctx, int64_t count, void (*task)(void *argument, int64_t index),
+                void *argument);
+} opreg_threads;
+
+/// Runs `task(argument, i)` once for each i in [0, count), on the pool that the caller lent, or else on the
+/// cpu plugin's threads. About `ctx->threads` tasks are best. They may run one after another, so none may
+/// wait for another, and none may call the host.
+static inline void opreg_parallel(const opreg_context *ctx, int64_t count,
+                                  void (*task)(void *argument, int64_t index), void *argument) {
+    const bool shares = count > 1 && ctx->threads > 1;
+    const void *threads = shares ? opreg_service(ctx, OPREG_THREADS, OPREG_THREADS_VERSION) : NULL;
+    if (threads)
+        ((const opreg_threads *)threads)->run(ctx, count, task, argument);
+    else if (shares && ctx->parallel_for)
+        ctx->parallel_for(ctx->pool, count, task, argument);
+    else
+        for (int64_t index = 0; index < count; index++)
+            task(argument, index);
 }
 
 typedef opreg_status opreg_plugin_entry_function(const opreg_host *host, opreg_plugin *plugin);

@@ -34,6 +34,18 @@ typedef struct opreg_source {
     const char *entry;
 } opreg_source;
 
+/// A program in the portable language. `library` and `names` are never changed or freed, so their addresses
+/// identify them.
+typedef struct opreg_portable {
+    uint32_t struct_size;
+    opreg_dtype dtype;
+    /// All the files that it may need: the path and the text of each, each ended by a zero, up to an empty
+    /// path.
+    const char *library;
+    const char *names;
+    int32_t variant, block;
+} opreg_portable;
+
 typedef struct opreg_programs {
     uint32_t struct_size;
     uint32_t reserved;
@@ -42,6 +54,9 @@ typedef struct opreg_programs {
     void (*free_text)(char *text);
     opreg_status (*build)(opreg_context *ctx, const opreg_source *source, const opreg_program **program);
     opreg_status (*launch)(opreg_context *ctx, const opreg_program *program, const opreg_launch *launch);
+    /// As `build`, for the launchers of portable kernels.
+    opreg_status (*build_portable)(opreg_context *ctx, const opreg_portable *portable,
+                                   const opreg_program **program);
 } opreg_programs;
 
 /// NULL where the portable plugin is not loaded.

@@ -3,13 +3,18 @@
 
 #include <opreg/kit/element.h>
 
-/// Where a work-item takes a range, the elements that pay for one more.
-enum { GRAIN = 1 << 14 };
-
 opreg_status launch_begin(opreg_context *ctx, opreg_dtype dtype, launch_job *job) {
     const launch_kernel *kernel = opreg_user_data(ctx);
-    *job = (launch_job){.ctx = ctx, .runner = kernel->runner, .unit = kernel->unit, .dtype = dtype};
-    return job->runner->sizes(ctx, &job->block, &job->grid);
+    *job = (launch_job){.ctx = ctx,
+                        .library = kernel->library,
+                        .unit = kernel->unit,
+                        .dtype = dtype,
+                        .block = 1,
+                        .grid = ctx->threads};
+    if (ctx->device == OPREG_HOST)
+        return OPREG_OK;
+    opreg_usual_launch_sizes(ctx, &job->block, &job->grid);
+    return opreg_launch_sizes(ctx, 1, &job->block, &job->grid);
 }
 
 void launch_bind(launch_job *job, int32_t count, const opreg_tensor *const *tensors) {
@@ -31,12 +36,6 @@ opreg_status launch_scratch(const launch_job *job, int64_t bytes, void **memory)
         return opreg_device_scratch(job->ctx, bytes, memory);
     *memory = opreg_scratch(job->ctx, bytes, 1);
     return *memory ? OPREG_OK : OPREG_OUT_OF_MEMORY;
-}
-
-opreg_status launch_run(const launch_job *job, int64_t groups, int64_t work) {
-    if (job->block == 1)
-        groups = launch_min(groups, launch_max(work / GRAIN, 1));
-    return groups > 0 ? job->runner->run(job, launch_min(groups, job->grid)) : OPREG_OK;
 }
 
 opreg_status launch_map(launch_job *job, int32_t count, const opreg_tensor *const *tensors) {

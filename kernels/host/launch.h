@@ -1,4 +1,4 @@
-// The host's side of the launch forms. The portable and cpu plugins share it, each with a runner of its own.
+// The host's side of the launch forms. Every plugin that has portable kernels links its own copy.
 #ifndef KERNELS_HOST_LAUNCH_H
 #define KERNELS_HOST_LAUNCH_H
 
@@ -9,31 +9,41 @@
 #include "kernels/forms/values.h"
 #include "launchers.h"
 
-typedef struct launch_job launch_job;
+/// The entry of a program in plain C11.
+typedef void launch_entry(void *const *arguments, int64_t group, int64_t groups);
 
-typedef struct launch_runner {
-    /// Gives the work-items in a group, and the most groups.
-    opreg_status (*sizes)(opreg_context *ctx, int64_t *block, int64_t *grid);
-    opreg_status (*run)(const launch_job *job, int64_t groups);
-} launch_runner;
+/// A program that was compiled with its plugin, for the CPU.
+typedef struct launch_program {
+    const char *unit;
+    opreg_dtype dtype;
+    int32_t variant;
+    launch_entry *entry;
+} launch_program;
+
+/// A plugin's portable kernels. The build writes it.
+typedef struct launch_library {
+    const char *text; ///< For devices, as opreg_portable takes it.
+    const launch_program *programs;
+    int64_t program_count;
+} launch_library;
 
 /// The `user` of a kernel's row.
 typedef struct launch_kernel {
     const char *unit;
-    const launch_runner *runner;
+    const launch_library *library;
 } launch_kernel;
 
-/// `unit`, `dtype`, `variant` and `block` choose the program.
-struct launch_job {
+/// `unit`, which is a literal, `dtype`, `variant` and `block` choose the program.
+typedef struct launch_job {
     opreg_context *ctx;
-    const launch_runner *runner;
+    const launch_library *library;
     const char *unit;
     opreg_dtype dtype;
     int32_t variant;
-    int64_t block, grid;
+    int64_t block, grid; ///< The work-items in a group, and the most groups.
     void *buffers[LAUNCH_BUFFERS];
     launch_values values;
-};
+} launch_job;
 
 /// With the fastest first. All zeros is an empty list.
 typedef struct launch_axes {
@@ -52,35 +62,38 @@ static inline int64_t launch_max(int64_t a, int64_t b) {
 // launch.c
 
 /// Starts a job for the running kernel's own unit.
-opreg_status launch_begin(opreg_context *ctx, opreg_dtype dtype, launch_job *job);
+OPREG_EXTERN opreg_status launch_begin(opreg_context *ctx, opreg_dtype dtype, launch_job *job);
 /// Makes the tensors the first buffers.
-void launch_bind(launch_job *job, int32_t count, const opreg_tensor *const *tensors);
+OPREG_EXTERN void launch_bind(launch_job *job, int32_t count, const opreg_tensor *const *tensors);
 /// For scalar_at.
-void launch_set_scalar(launch_job *job, int32_t first, opreg_scalar scalar);
+OPREG_EXTERN void launch_set_scalar(launch_job *job, int32_t first, opreg_scalar scalar);
 /// Memory where the job runs, until the kernel returns.
-opreg_status launch_scratch(const launch_job *job, int64_t bytes, void **memory);
-/// Runs up to `groups` groups, which between them read about `work` elements.
-opreg_status launch_run(const launch_job *job, int64_t groups, int64_t work);
+OPREG_EXTERN opreg_status launch_scratch(const launch_job *job, int64_t bytes, void **memory);
 /// The first tensor is the output, and the others broadcast to it.
-opreg_status launch_map(launch_job *job, int32_t count, const opreg_tensor *const *tensors);
-opreg_status launch_index(launch_job *job, int64_t count, int64_t length, int64_t work);
+OPREG_EXTERN opreg_status launch_map(launch_job *job, int32_t count, const opreg_tensor *const *tensors);
+OPREG_EXTERN opreg_status launch_index(launch_job *job, int64_t count, int64_t length, int64_t work);
+
+// run.c
+
+/// Runs up to `groups` groups, which between them read about `work` elements.
+OPREG_EXTERN opreg_status launch_run(const launch_job *job, int64_t groups, int64_t work);
 
 // axes.c
 
 /// Leaves out a size of 1, and merges the axis with the one before where the steps allow.
-void launch_add_axis(launch_axes *axes, launch_axis axis);
+OPREG_EXTERN void launch_add_axis(launch_axes *axes, launch_axis axis);
 /// Adds the axes of the first tensor, to which the others broadcast.
-void launch_add_axes(launch_axes *axes, int32_t count, const opreg_tensor *const *tensors);
+OPREG_EXTERN void launch_add_axes(launch_axes *axes, int32_t count, const opreg_tensor *const *tensors);
 /// The largest step of the operands from `first` to `last`, without its sign.
-int64_t launch_pace(const launch_axis *axis, int32_t first, int32_t last);
+OPREG_EXTERN int64_t launch_pace(const launch_axis *axis, int32_t first, int32_t last);
 /// Orders the axes by that pace, and merges them again.
-void launch_sort_axes(launch_axes *axes, int32_t first, int32_t last);
+OPREG_EXTERN void launch_sort_axes(launch_axes *axes, int32_t first, int32_t last);
 /// Sets `count` and `length` too. `inner` may be NULL.
-void launch_set_axes(launch_job *job, const launch_axes *outer, const launch_axes *inner);
+OPREG_EXTERN void launch_set_axes(launch_job *job, const launch_axes *outer, const launch_axes *inner);
 
 // reduce.c
 
 /// The output and the inputs are bound. It changes the lists.
-opreg_status launch_reduce(launch_job *job, launch_axes *kept, launch_axes *reduced);
+OPREG_EXTERN opreg_status launch_reduce(launch_job *job, launch_axes *kept, launch_axes *reduced);
 
 #endif

@@ -2,6 +2,7 @@
 // @kernel copy launch_copy all
 // @kernel concat launch_concat all
 // @kernel split launch_split all
+// @variants many
 // @provides copy
 // @depends map element
 

@@ -1,6 +1,7 @@
 // alpha a x + beta y for CSR, with a row for each work-item. VARIANT is the bytes of an index.
 // numbers has alpha, beta, and the steps of out, x and y. `flags` says whether y is read.
 // @kernel spmv launch_spmv float32 float64 complex
+// @variants 4 8
 // @provides spmv
 // @depends index scalar_at plus times
 

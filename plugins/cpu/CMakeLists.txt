@@ -16,7 +16,7 @@ set(flags_avx512 ${flags_avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mpref
 
 file(GLOB frame CONFIGURE_DEPENDS *.c)
 list(FILTER frame EXCLUDE REGEX "/plugin\\.c$")
-opreg_add_builtin_plugin(cpu SOURCES ${frame} OBJECTS launch_objects LIBRARIES OpenMP::OpenMP_C Threads::Threads)
+opreg_add_builtin_plugin(cpu SOURCES ${frame} LIBRARIES opreg::launch OpenMP::OpenMP_C Threads::Threads)
 
 # Compiles `file` for one dtype and tier, either of which may be `any`, and lists its kernel table.
 function(cpu_add_variant file dtype tier)
@@ -46,7 +46,7 @@ foreach(file IN LISTS files)
   string(REPLACE "." ";" tags ${file})
   list(POP_FRONT tags)
   list(REMOVE_ITEM tags c simd)
-  expand_dtypes(dtypes plugins/cpu/${file} ${tags})
+  opreg_expand_dtypes(dtypes plugins/cpu/${file} ${tags})
   if(NOT dtypes)
     set(dtypes any)
   endif()
@@ -62,4 +62,4 @@ foreach(file IN LISTS files)
 endforeach()
 file(CONFIGURE OUTPUT tables.inc CONTENT "${tables}")
 
-include(portable.cmake)
+opreg_compile_portable(cpu_objects NAME cpu FILES ${portable_files} ONLY cpu REPLACED_IN ${files})

@@ -1,7 +1,7 @@
 // The entry of the cpu plugin: registers the kernel tables of one tier. The build lists them in tables.inc.
 #include "cpu.h"
+#include "cpu_portable.h"
 #include "parallel.h"
-#include "portable.h"
 #include "tier.h"
 
 #define CPU_TABLE_OF(tier, table) cpu_table table;
@@ -28,7 +28,9 @@ static opreg_status load(const opreg_host *host, opreg_plugin *plugin) {
         return host->refuse(plugin, OPREG_OUT_OF_MEMORY, "no memory for a fork handler");
     OPREG_TRY(host->set_priority(plugin, OPREG_PRIORITY_NATIVE));
     OPREG_TRY(add_tables(host, plugin, tier));
-    return cpu_add_portable(host, plugin);
+    static const opreg_threads threads = {sizeof threads, 0, cpu_parallel};
+    OPREG_TRY(host->add_service(plugin, OPREG_THREADS, OPREG_THREADS_VERSION, &threads));
+    return opreg_add_portable_cpu(host, plugin);
 }
 
 OPREG_PLUGIN(cpu, load)

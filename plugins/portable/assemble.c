@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-/// The path and the text of each file, each ended by a zero, up to an empty path.
-extern const char portable_library[];
 extern const char portable_c11[];
 
 typedef struct word {
@@ -116,22 +114,21 @@ void portable_write_file(FILE *out, opreg_source_file file) {
 }
 
 /// With `units` NULL, only counts them.
-static int64_t list_library(unit *units) {
+static int64_t list_library(const char *library, unit *units) {
     int64_t count = 0;
-    for (const char *path = portable_library; *path; count++) {
+    for (const char *path = library; *path; count++) {
         const char *text = path + strlen(path) + 1;
         if (units)
-            units[count].file = (opreg_source_file){path, text};
+            units[count].file = (opreg_source_file){path, without_mark(text)};
         path = text + strlen(text) + 1;
     }
     return count;
 }
 
-static opreg_status write_program(const assembly *a, const portable_request *request) {
+static opreg_status write_program(const assembly *a, const opreg_portable *request) {
     const opreg_compiler *compiler = a->ctx->host->extension(a->ctx, OPREG_COMPILER, OPREG_COMPILER_VERSION);
     const opreg_device_properties *properties = a->ctx->host->properties(a->ctx);
-    (void)fprintf(a->out,
-                  "#define DTYPE %d\n#define VARIANT %d\n#define BLOCK %" PRId64 "\n#define HAS_FLOAT64 %d\n",
+    (void)fprintf(a->out, "#define DTYPE %d\n#define VARIANT %d\n#define BLOCK %d\n#define HAS_FLOAT64 %d\n",
                   request->dtype, request->variant, request->block,
                   !properties || opreg_dtype_in(OPREG_FLOAT64, properties->dtypes));
     portable_write_file(
@@ -142,9 +139,10 @@ static opreg_status write_program(const assembly *a, const portable_request *req
     return OPREG_OK;
 }
 
-opreg_status portable_assemble(opreg_context *ctx, const portable_request *request,
+opreg_status portable_assemble(opreg_context *ctx, const opreg_portable *request,
                                const opreg_source_file *files, int64_t file_count, char **text) {
-    assembly a = {.ctx = ctx, .count = file_count + list_library(NULL), .callers = file_count};
+    assembly a = {
+        .ctx = ctx, .count = file_count + list_library(request->library, NULL), .callers = file_count};
     size_t length;
     *text = NULL;
     a.units = calloc((size_t)a.count + 1, sizeof *a.units);
@@ -154,7 +152,7 @@ opreg_status portable_assemble(opreg_context *ctx, const portable_request *reque
     if (has_memory) {
         for (int64_t i = 0; i < file_count; i++)
             a.units[i].file = (opreg_source_file){files[i].path, without_mark(files[i].text)};
-        list_library(a.units + file_count);
+        list_library(request->library, a.units + file_count);
         status = write_program(&a, request);
         has_memory = portable_close(a.out);
     }

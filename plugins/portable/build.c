@@ -26,7 +26,7 @@ typedef struct order {
     opreg_context *ctx;
     const opreg_compiler *compiler;
     portable_bytes key;
-    const portable_request *request;
+    const opreg_portable *request;
     const opreg_source *source;
 } order;
 
@@ -206,9 +206,17 @@ static opreg_status obtain(order *o, const opreg_program **program) {
     return status;
 }
 
-opreg_status portable_build_request(opreg_context *ctx, const portable_request *request,
+opreg_status portable_build_request(opreg_context *ctx, const opreg_portable *request,
                                     const opreg_program **program) {
-    int64_t key[] = {'r', (int64_t)(intptr_t)request->names, request->dtype, request->variant,
+    if (!request || request->struct_size < offsetof(opreg_portable, block) + sizeof request->block ||
+        !request->library || !request->names || !opreg_dtype_in(request->dtype, OPREG_DTYPES_ALL) || !program)
+        return opreg_fail(ctx, OPREG_INVALID_ARGUMENT,
+                          "a portable program needs its struct_size, dtype, library and names");
+    int64_t key[] = {'r',
+                     (int64_t)(intptr_t)request->library,
+                     (int64_t)(intptr_t)request->names,
+                     request->dtype,
+                     request->variant,
                      request->block};
     return obtain(&(order){.ctx = ctx, .key = {(char *)key, sizeof key}, .request = request}, program);
 }

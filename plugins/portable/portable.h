@@ -4,14 +4,6 @@
 
 #include <opreg/program.h>
 
-/// What a program's text is specialised for.
-typedef struct portable_request {
-    const char *names;
-    opreg_dtype dtype;
-    int32_t variant;
-    int64_t block;
-} portable_request;
-
 typedef struct portable_bytes {
     char *data;
     size_t count;
@@ -33,13 +25,12 @@ static inline opreg_status portable_no_memory(opreg_context *ctx) {
 /// Writes the text so that a compiler's messages give its own path and lines.
 void portable_write_file(FILE *out, opreg_source_file file);
 /// The caller frees `text`.
-opreg_status portable_assemble(opreg_context *ctx, const portable_request *request,
+opreg_status portable_assemble(opreg_context *ctx, const opreg_portable *request,
                                const opreg_source_file *files, int64_t file_count, char **text);
 
 // build.c
 
-/// `request->names` must be a literal, since its address is the key.
-opreg_status portable_build_request(opreg_context *ctx, const portable_request *request,
+opreg_status portable_build_request(opreg_context *ctx, const opreg_portable *request,
                                     const opreg_program **program);
 opreg_status portable_build_source(opreg_context *ctx, const opreg_source *source,
                                    const opreg_program **program);

@@ -187,6 +187,11 @@ OPR_COLD void opr_error_append_arguments(const opreg_schema *schema, const opreg
 
 opreg_status opr_host_invoke(opreg_context *ctx, const opreg_signature *signature, const opreg_arg *args);
 
+// borrow.c
+
+opreg_status opr_host_infer_as(opreg_context *ctx, const opreg_schema *own, const opreg_arg *args,
+                               const char *op, const int32_t *params, int32_t count);
+
 /// Bracket a kernel that is entered from a clear context, without a frame.
 static inline void opr_direct_enter(opr_context *ctx, const opr_target *target, int64_t flat) {
     ctx->running = target;

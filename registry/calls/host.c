@@ -196,4 +196,5 @@ const opreg_host opr_host = {
     .attach = attach,
     .clock = opr_trace_clock,
     .trace = trace,
+    .infer_as = opr_host_infer_as,
 };

@@ -68,8 +68,10 @@ static void emit_param(compiler *c, const param *p, const char *id, FILE *out) {
 
 static void emit_infer(const operation *op, int number, FILE *out) {
     fprintf(out,
-            "static opreg_status infer_%d(opreg_context *ctx, const opreg_arg *args) {\n    (void)ctx;\n",
-            number);
+            "static const opreg_schema schema_%d;\n"
+            "static opreg_status infer_%d(opreg_context *ctx, const opreg_arg *args) {\n"
+            "    const opreg_schema *own = &schema_%d;\n    (void)ctx, (void)own;\n",
+            number, number, number);
     for (int64_t i = 0; i < op->checks.count; i++)
         fprintf(out, "    %s\n", op->checks.items[i]);
     for (int64_t i = 0; i < op->shapes.count; i++)

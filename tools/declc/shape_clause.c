@@ -174,6 +174,22 @@ static void add_c_rule(compiler *c, operation *op, const token *at, const param_
     }
 }
 
+/// The other operation may be another plugin's, so the host finds it, and checks that the arguments fit it.
+static void add_borrowed_rule(compiler *c, operation *op, const param_list *outputs) {
+    const token *name = c->next++;
+    if (token_is(name, op->name))
+        fail_at(c, name, "an operation cannot borrow its own rule");
+    param_list arguments = parse_rule_arguments(c, op);
+    const char *indices = "";
+    for (int32_t i = 0; i < arguments.count + outputs->count; i++)
+        indices = format_text(c, "%s%d, ", indices,
+                              i < arguments.count ? arguments.items[i] : outputs->items[i - arguments.count]);
+    append_text(
+        c, &op->shapes,
+        format_text(c, "OPREG_TRY(ctx->host->infer_as(ctx, own, args, \"%s\", (const int32_t[]){%s}, %d));",
+                    name->text, indices, arguments.count + outputs->count));
+}
+
 void parse_shape_clause(compiler *c, operation *op) {
     param_list outputs = parse_subjects(c, op);
     if (token_is(c->next, "[")) {
@@ -185,6 +201,10 @@ void parse_shape_clause(compiler *c, operation *op) {
         return;
     }
     const token *name = expect_kind(c, TOKEN_NAME, "a rule, such as like(x), or sizes in brackets");
+    if (token_is(name, "as") && c->next->kind == TOKEN_NAME) {
+        add_borrowed_rule(c, op, &outputs);
+        return;
+    }
     param_list arguments = parse_rule_arguments(c, op);
     for (int32_t i = 0; i < outputs.count; i++) {
         if (token_is(name, "like"))

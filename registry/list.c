@@ -150,7 +150,8 @@ opreg_status opreg_list_plugins(const opreg_registry *registry, opreg_list **lis
                                               .status = loaded ? "loaded" : absent,
                                               .reason = plugin->reason,
                                               .operation_count = loaded ? plugin->declaration_count : 0,
-                                              .kernel_count = loaded ? plugin->kernel_count : 0});
+                                              .kernel_count = loaded ? plugin->kernel_count : 0,
+                                              .remedy = state == OPR_FAILED ? plugin->remedy : NULL});
     }
     opr_unlock(registry);
     return opr_list_finish(&made, list);

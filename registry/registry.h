@@ -70,6 +70,7 @@ struct opreg_plugin {
     opreg_registry *registry;
     _Atomic opr_plugin_state state;
     const char *name, *path, *reason;
+    const char *remedy;        ///< Once it has failed, the end of its reason.
     opreg_status failure;      ///< The first, while it loads.
     opr_plugin_state verdict;  ///< Where a load was stopped without a fault, the state that it ends in.
     const char *manifest_name; ///< What the manifest says that it is called.

@@ -326,6 +326,7 @@ typedef struct opreg_plugin_info {
     const char *status; ///< "loaded", "failed" or "disabled".
     const char *reason; ///< NULL when loaded.
     int64_t operation_count, kernel_count;
+    const char *remedy; ///< When failed, what to do, which is also how `reason` ends. Otherwise NULL.
 } opreg_plugin_info;
 
 typedef struct opreg_device_info {

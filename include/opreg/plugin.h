@@ -157,7 +157,7 @@ struct opreg_host {
     opreg_status (*set_priority)(opreg_plugin *plugin, int32_t priority);
     /// This plugin's option `key`: OPREG_<PLUGIN>_<KEY> in the environment, else the settings', else NULL.
     const char *(*option)(opreg_plugin *plugin, const char *key);
-    /// Records why the plugin cannot load, and returns `status`.
+    /// Records why the plugin cannot load, and returns `status`. What follows a last "; " is the remedy.
     opreg_status (*refuse)(opreg_plugin *plugin, opreg_status status, const char *reason);
 
     // For kernels and shape rules, through the functions below and the generated typed callers.

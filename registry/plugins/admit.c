@@ -31,9 +31,11 @@ static opreg_status claim_name(opreg_plugin *plugin, opreg_plugin **old) {
         *old = (*old)->next;
     if (!*old)
         return OPREG_OK;
-    if ((*old)->is_override != plugin->is_override)
+    if ((*old)->is_override != plugin->is_override) {
+        opr_plugin_advise(plugin, "rename one of the two");
         return opr_fail(OPREG_CONFLICT, "%s is called %s already",
                         plugin->is_override ? "a plugin" : "an override", plugin->name);
+    }
     if (plugin->replaces || (*old)->state == OPR_DISABLED)
         return OPREG_OK;
     plugin->verdict = OPR_SUPERSEDED;
@@ -70,10 +72,12 @@ static opreg_status check_declarations(opreg_plugin *plugin) {
         if (op->incoming)
             return opr_fail(OPREG_CONFLICT, "it declares %s twice", signature->op);
         op->incoming = each->schema;
-        if (op->signature && op->signature->hash != signature->hash)
-            return opr_fail(OPREG_INCOMPATIBLE,
-                            "it declares %s%s, which is %s%s already; a new signature needs a new name",
-                            signature->op, signature->text, signature->op, op->signature->text);
+        if (op->signature && op->signature->hash != signature->hash) {
+            opr_plugin_advise_or_disable(plugin,
+                                         "rename its operation, since a new signature needs a new name");
+            return opr_fail(OPREG_INCOMPATIBLE, "it declares %s%s, which is %s%s already", signature->op,
+                            signature->text, signature->op, op->signature->text);
+        }
     }
     return OPREG_OK;
 }
@@ -82,8 +86,9 @@ static opreg_status check_signature(const opr_kernel *kernel, const opreg_signat
     const opreg_signature *built = kernel->row.signature;
     if (!declared || declared->hash == built->hash)
         return OPREG_OK;
-    return opr_fail(OPREG_INCOMPATIBLE,
-                    "the kernel at %s:%d was built for %s%s, but the declaration is %s%s; rebuild it",
+    opr_plugin_advise(kernel->plugin, "rebuild it against the header of the plugin that declares %s",
+                      built->op);
+    return opr_fail(OPREG_INCOMPATIBLE, "the kernel at %s:%d was built for %s%s, but the declaration is %s%s",
                     kernel->row.file, kernel->row.line, built->op, built->text, declared->op, declared->text);
 }
 
@@ -157,15 +162,18 @@ static opreg_status check_provisions(opreg_plugin *plugin, const opreg_plugin *o
             if (twin->device == ours->device)
                 return opr_fail(OPREG_CONFLICT, "it has two backends for %s", name);
         for (const opr_provision *other = ours->device->provisions; other; other = other->next_in_device)
-            if (other->backend.plugin != old && opr_plugin_is_present(other->backend.plugin))
+            if (other->backend.plugin != old && opr_plugin_is_present(other->backend.plugin)) {
+                opr_plugin_advise_or_disable(plugin, "rename one of the two devices");
                 return opr_fail(OPREG_CONFLICT, "it has a backend for %s, and so has the plugin %s", name,
                                 other->backend.plugin->name);
+            }
     }
     return OPREG_OK;
 }
 
 /// Signatures that no caller has seen yet go with the plugin.
 static void fail_late(opreg_plugin *plugin) {
+    opr_error_append_remedy(plugin);
     opr_plugin_set_state(plugin, OPR_FAILED, keep_error(plugin));
     for (const opr_declaration *each = plugin->declarations; each; each = each->next_in_plugin)
         if (!each->op->schema && each->op->signature == each->schema->signature)
@@ -220,8 +228,8 @@ static opreg_status admit(opreg_plugin *plugin) {
     opreg_plugin *old;
     OPREG_TRY(claim_name(plugin, &old));
     opreg_status status = check_declarations(plugin);
-    if (status == OPREG_OK)
-        status = opr_plugin_check_declarers(plugin, old);
+    if (status == OPREG_OK && (status = opr_plugin_check_declarers(plugin, old)) != OPREG_OK)
+        opr_plugin_advise_or_disable(plugin, "rename its operation");
     if (status == OPREG_OK)
         status = check_kernels(plugin);
     if (status == OPREG_OK)
@@ -250,6 +258,10 @@ opreg_status opr_plugin_settle(opreg_plugin *plugin, opreg_status status) {
     if (status == OPREG_OK)
         status = admit(plugin);
     if (status != OPREG_OK) {
+        if (status == OPREG_OUT_OF_MEMORY && !plugin->remedy)
+            plugin->remedy = "free some memory";
+        if (plugin->verdict == OPR_LOADING && !plugin->is_override)
+            opr_error_append_remedy(plugin);
         plugin->reason = keep_error(plugin);
         plugin->state = plugin->verdict != OPR_LOADING ? plugin->verdict : OPR_FAILED;
         // The caller of a failed override has its message, and nobody else needs one.

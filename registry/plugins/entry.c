@@ -47,12 +47,15 @@ opreg_status opr_plugin_enter(opreg_plugin *plugin, opreg_plugin_entry_function 
     fesetenv(&before);
     if (plugin->failure != OPREG_OK)
         return opr_fail(plugin->failure, "%s", plugin->reason ? plugin->reason : "out of memory");
-    if (status != OPREG_OK)
+    if (status != OPREG_OK) {
+        opr_plugin_advise_or_disable(plugin, "ask its maker, who can give one with host->refuse");
         return opr_fail(status, "its entry function returned '%s' and gave no reason",
                         opreg_status_name(status));
-    if (!plugin->introduced)
-        return opr_fail(OPREG_INCOMPATIBLE,
-                        "its entry function did not introduce it; define it with OPREG_PLUGIN");
+    }
+    if (!plugin->introduced) {
+        opr_plugin_advise(plugin, "define it with OPREG_PLUGIN");
+        return opr_fail(OPREG_INCOMPATIBLE, "its entry function did not introduce it");
+    }
     return OPREG_OK;
 }
 
@@ -88,13 +91,13 @@ opreg_status opr_plugin_heed_settings(opreg_plugin *plugin) {
 static opreg_status introduce(opreg_plugin *plugin, const opreg_plugin_header *header) {
     if (plugin->introduced || !header || !REACHES(opreg_plugin_header, header, name))
         return opr_fail(OPREG_INCOMPATIBLE, "it did not introduce itself once, with a whole header");
-    if (header->abi != OPREG_ABI)
-        return opr_fail(OPREG_INCOMPATIBLE, "it was built for ABI %u, and this opreg has ABI %d; rebuild it",
-                        header->abi, OPREG_ABI);
+    OPREG_TRY(opr_plugin_check_abi(plugin, header->abi));
     OPREG_TRY(opr_plugin_set_name(plugin, header->name));
-    if (plugin->manifest_name && strcmp(plugin->manifest_name, header->name) != 0)
+    if (plugin->manifest_name && strcmp(plugin->manifest_name, header->name) != 0) {
+        opr_plugin_advise(plugin, "give OPREG_PLUGIN the name that opreg_add_plugin or the manifest has");
         return opr_fail(OPREG_INCOMPATIBLE, "its manifest calls it '%s', and its library '%s'",
                         plugin->manifest_name, header->name);
+    }
     plugin->introduced = true;
     return opr_plugin_check_name(plugin);
 }
@@ -128,17 +131,18 @@ static bool is_schema(const opreg_schema *schema) {
     return true;
 }
 
-static opreg_status check_schema(const opreg_schema *schema) {
+static opreg_status check_schema(opreg_plugin *plugin, const opreg_schema *schema) {
     if (!is_schema(schema))
         return opr_fail(OPREG_INVALID_ARGUMENT, "it declares an operation that opreg-declc did not write");
     int64_t count = (int64_t)schema->input_count + schema->attribute_count + schema->output_count;
     bool known = count <= OPREG_MAX_PARAMS && schema->variable_count <= OPREG_MAX_VARIABLES;
     for (int64_t i = 0; known && i < count; i++)
         known = schema->params[i]->kind < OPREG_KIND_END && schema->params[i]->dtype < OPREG_DTYPE_END;
-    if (!known)
-        return opr_fail(OPREG_INCOMPATIBLE, "its operation %s has arguments that need a newer opreg",
-                        schema->signature->op);
-    return OPREG_OK;
+    if (known)
+        return OPREG_OK;
+    opr_plugin_advise_or_disable(plugin, "upgrade opreg");
+    return opr_fail(OPREG_INCOMPATIBLE, "its operation %s has arguments that need a newer opreg",
+                    schema->signature->op);
 }
 
 /// Readers use every field, so a shorter schema is copied and padded with zeros. NULL when memory runs out.
@@ -154,7 +158,7 @@ static const opreg_schema *at_full_size(opreg_plugin *plugin, const opreg_schema
 }
 
 static opreg_status add_operation(opreg_plugin *plugin, const opreg_schema *schema) {
-    OPREG_TRY(check_schema(schema));
+    OPREG_TRY(check_schema(plugin, schema));
     schema = at_full_size(plugin, schema);
     opr_declaration *declaration = opr_arena_array(&plugin->arena, 1, sizeof *declaration);
     if (!schema || !declaration)
@@ -288,6 +292,11 @@ const char *opr_host_option(opreg_plugin *plugin, const char *key) {
 }
 
 opreg_status opr_host_refuse(opreg_plugin *plugin, opreg_status status, const char *reason) {
-    return note(plugin,
-                opr_fail(status == OPREG_OK ? OPREG_FAILED : status, "%s", reason ? reason : "it refused"));
+    const char *own = reason ? strrchr(reason, ';') : NULL;
+    if (plugin->state == OPR_LOADING && own && own[1] == ' ' && own[2])
+        opr_plugin_advise(plugin, "%s", own + 2);
+    else if (plugin->state == OPR_LOADING)
+        opr_plugin_advise_or_disable(plugin, "put that right");
+    return note(plugin, opr_fail(status == OPREG_OK ? OPREG_FAILED : status, "%s",
+                                 reason && *reason ? reason : "it refused to load"));
 }

@@ -3,8 +3,6 @@
 #include "registry/trace.h"
 
 #include <dlfcn.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <fenv.h>
 #include <limits.h>
 #include <sys/stat.h>
@@ -33,8 +31,7 @@ opreg_status opr_load_refuse(opreg_registry *registry, const char *path, int err
     opreg_plugin *plugin = create_for_file(registry, path);
     if (!plugin)
         return opr_no_memory();
-    opr_plugin_settle(plugin,
-                      opr_fail(OPREG_BAD_FILE, "cannot search %s: %s", plugin->path, strerror(error)));
+    opr_plugin_settle(plugin, opr_access_refuse(plugin, plugin->path, error));
     return OPREG_OK;
 }
 
@@ -49,20 +46,13 @@ static bool is_known(const opreg_registry *registry, const struct stat *file, bo
     return other != NULL;
 }
 
-static opreg_status check_file(opreg_plugin *plugin) {
-    struct stat about;
-    int file = open(plugin->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    opreg_status status = OPREG_OK;
-    if (file < 0 || fstat(file, &about) != 0)
-        status = opr_fail(OPREG_BAD_FILE, "cannot read it: %s", strerror(errno));
-    else if (!S_ISREG(about.st_mode))
-        status = opr_fail(OPREG_BAD_FILE, "it is not a file");
-    else if (about.st_mode & S_IWOTH)
-        status = opr_fail(OPREG_BAD_FILE, "any user may write to it; run: chmod o-w %s", plugin->path);
-    else
-        status = opr_elf_check(file, about.st_size);
-    if (file >= 0)
-        close(file);
+static opreg_status map_file(opreg_plugin *plugin, opr_elf *elf) {
+    int file;
+    int64_t size;
+    OPREG_TRY(opr_access_open(plugin, plugin->path, &file, &size));
+    opreg_status status = opr_elf_open(file, size, elf);
+    close(file);
+    plugin->remedy = elf->remedy;
     return status;
 }
 
@@ -72,13 +62,7 @@ static opreg_status open_library(opreg_plugin *plugin) {
     fegetenv(&before);
     plugin->library = dlopen(plugin->path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     fesetenv(&before);
-    if (plugin->library)
-        return OPREG_OK;
-    const char *reason = dlerror();
-    size_t length = strlen(plugin->path);
-    if (strncmp(reason, plugin->path, length) == 0 && strncmp(reason + length, ": ", 2) == 0)
-        reason += length + 2;
-    return opr_fail(OPREG_INCOMPATIBLE, "%s", reason);
+    return plugin->library ? OPREG_OK : opr_linking_refuse(plugin, dlerror());
 }
 
 /// A library that some registry of this process opened, and the file that it came from.
@@ -90,7 +74,7 @@ typedef struct opened_library {
 } opened_library;
 
 /// dlopen knows a library by its path, and would hand back the old code for a new file there.
-static opreg_status check_fresh(const opreg_plugin *plugin) {
+static opreg_status check_fresh(opreg_plugin *plugin) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static opr_arena arena;
     static const opened_library *opened;
@@ -108,29 +92,39 @@ static opreg_status check_fresh(const opreg_plugin *plugin) {
         return opr_no_memory();
     if (first->device == plugin->file_device && first->inode == plugin->file_inode)
         return OPREG_OK;
-    return opr_fail(OPREG_CONFLICT, "an older file was loaded from this path, and cannot be unloaded; "
-                                    "load the new one from another path");
+    opr_plugin_advise(plugin, "load the new one from another path");
+    return opr_fail(OPREG_CONFLICT, "an older file was loaded from this path, and cannot be unloaded");
 }
 
-static opreg_status load(opreg_plugin *plugin, const opreg_options *start) {
+static opreg_status find_entry(opreg_plugin *plugin, const opreg_options *start, opr_elf *elf,
+                               opreg_plugin_entry_function **entry) {
     OPREG_TRY(opr_plugin_heed_settings(plugin));
-    OPREG_TRY(check_file(plugin));
+    OPREG_TRY(map_file(plugin, elf));
     // A plugin that is not wanted is not opened, and what it requires does not matter.
     opreg_status requirements = opr_manifest_check(plugin);
     if (plugin->manifest_name)
         OPREG_TRY(opr_plugin_check_name(plugin));
     OPREG_TRY(requirements);
+    OPREG_TRY(opr_dependencies_check(plugin, elf));
+    plugin->remedy = NULL; // A damaged file that the linker has no need of may have left one.
     const char *objection = start && start->vet ? start->vet(start->user, plugin->path) : NULL;
-    if (objection)
+    if (objection) {
+        opr_plugin_advise_or_disable(plugin, "mend or remove its file");
         return opr_fail(OPREG_FAILED, "%s", objection);
+    }
     OPREG_TRY(open_library(plugin));
     OPREG_TRY(check_fresh(plugin));
-    opreg_plugin_entry_function *entry;
-    void *symbol = dlsym(plugin->library, "opreg_plugin_entry");
-    if (!symbol)
-        return opr_fail(OPREG_INCOMPATIBLE, "it exports no opreg_plugin_entry; define one with OPREG_PLUGIN");
-    memcpy(&entry, &symbol, sizeof entry);
-    return opr_plugin_enter(plugin, entry);
+    void *symbol = dlsym(plugin->library, OPR_ENTRY);
+    memcpy(entry, &symbol, sizeof *entry);
+    return symbol ? OPREG_OK : opr_linking_refuse_entry(plugin, elf);
+}
+
+static opreg_status load(opreg_plugin *plugin, const opreg_options *start) {
+    opr_elf elf = {0};
+    opreg_plugin_entry_function *entry = NULL;
+    opreg_status status = find_entry(plugin, start, &elf, &entry);
+    opr_elf_close(&elf);
+    return status == OPREG_OK ? opr_plugin_enter(plugin, entry) : status;
 }
 
 opreg_status opr_load_file(opreg_registry *registry, const char *path, opr_load how) {

@@ -2,7 +2,10 @@
 #ifndef OPREG_REGISTRY_LOADER_H
 #define OPREG_REGISTRY_LOADER_H
 
+#include "registry/plugins/elf_file.h"
 #include "registry/registry.h"
+
+#define OPR_ENTRY "opreg_plugin_entry"
 
 // search.c
 
@@ -21,10 +24,34 @@ opreg_status opr_load_file(opreg_registry *registry, const char *path, opr_load 
 /// Records that `path` could not be searched, for the errno value `error`.
 opreg_status opr_load_refuse(opreg_registry *registry, const char *path, int error);
 
-// elf.c
+// access.c
 
-/// Checks that the open file is a whole shared library for this machine.
-opreg_status opr_elf_check(int file, int64_t size);
+/// Opens the plugin's library or manifest, whose path is absolute. On success the caller closes `file`.
+opreg_status opr_access_open(opreg_plugin *plugin, const char *path, int *file, int64_t *size);
+/// Says why `path` cannot be read, for the errno value `error`.
+opreg_status opr_access_refuse(opreg_plugin *plugin, const char *path, int error);
+
+// dependencies.c
+
+/// Fails if a library that the plugin needs is there, and is not whole.
+opreg_status opr_dependencies_check(opreg_plugin *plugin, const opr_elf *elf);
+
+// linking.c
+
+/// `error` is dlerror's.
+opreg_status opr_linking_refuse(opreg_plugin *plugin, const char *error);
+/// For a library that exports no entry.
+opreg_status opr_linking_refuse_entry(opreg_plugin *plugin, const opr_elf *elf);
+
+// remedy.c
+
+/// Notes what to do about the failure that is being reported, unless an earlier one stands.
+OPREG_PRINTF(2, 3) void opr_plugin_advise(opreg_plugin *plugin, const char *format, ...);
+/// Likewise, and adds how to do without the plugin.
+void opr_plugin_advise_or_disable(opreg_plugin *plugin, const char *remedy);
+opreg_status opr_plugin_check_abi(opreg_plugin *plugin, int64_t abi);
+/// Ends this thread's message with the remedy. Where none was noted, the fault is in the plugin's source.
+void opr_error_append_remedy(opreg_plugin *plugin);
 
 // manifest.c
 

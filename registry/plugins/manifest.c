@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { NEWEST_VERSION = 1 };
 
@@ -23,7 +24,7 @@ enum { NEWEST_VERSION = 1 };
 #define ARM(word, bit) false
 #endif
 
-static opreg_status check_feature(const char *name) {
+static opreg_status check_feature(opreg_plugin *plugin, const char *name) {
     // The bits for Arm are those of Linux's asm/hwcap.h.
     const struct {
         const char *name;
@@ -52,12 +53,16 @@ static opreg_status check_feature(const char *name) {
     };
     opr_nearest nearest = {.wanted = name};
     for (int64_t i = 0; i < OPREG_COUNT(features); i++) {
-        if (opr_same_letters(name, features[i].name))
-            return features[i].present
-                       ? OPREG_OK
-                       : opr_fail(OPREG_INCOMPATIBLE, "it needs %s, which this processor lacks", name);
         opr_nearest_offer(&nearest, features[i].name);
+        if (!opr_same_letters(name, features[i].name))
+            continue;
+        if (features[i].present)
+            return OPREG_OK;
+        opr_plugin_advise_or_disable(plugin, "use a build of it for this processor");
+        return opr_fail(OPREG_INCOMPATIBLE, "it needs %s, which this processor lacks", name);
     }
+    if (nearest.count == 0)
+        opr_plugin_advise(plugin, "correct the manifest, or upgrade opreg");
     return opr_fail(OPREG_INCOMPATIBLE, "it needs the unknown CPU feature '%s'%s", name,
                     opr_nearest_hint(&nearest));
 }
@@ -71,15 +76,12 @@ static opreg_status check_root(opreg_plugin *plugin, const cJSON *root) {
     OPREG_TRY(opr_document_blame(name, opr_plugin_set_name(plugin, name->valuestring)));
     plugin->manifest_name = plugin->name;
     OPREG_TRY(opr_document_integer(opr_document_get(root, "abi"), "abi", 1, INT32_MAX, &abi));
-    if (abi != OPREG_ABI)
-        return opr_fail(OPREG_INCOMPATIBLE,
-                        "the plugin was built for ABI %" PRId64 ", and this opreg has ABI %d", abi,
-                        OPREG_ABI);
+    OPREG_TRY(opr_plugin_check_abi(plugin, abi));
     if (!features)
         return OPREG_OK;
     OPREG_TRY(opr_document_texts(features, "cpu_features"));
     for (const cJSON *feature = features->child; feature; feature = feature->next)
-        OPREG_TRY(opr_document_blame(feature, check_feature(feature->valuestring)));
+        OPREG_TRY(opr_document_blame(feature, check_feature(plugin, feature->valuestring)));
     return OPREG_OK;
 }
 
@@ -94,15 +96,28 @@ static bool find_beside(const char *library, char path[PATH_BYTES]) {
     return lstat(path, &(struct stat){0}) == 0;
 }
 
+static opreg_status check_file(opreg_plugin *plugin, const char *path) {
+    int file;
+    int64_t size;
+    OPREG_TRY(opr_access_open(plugin, path, &file, &size));
+    close(file);
+    cJSON *root;
+    opreg_status status = opr_document_read(path, NEWEST_VERSION, &root);
+    if (status == OPREG_INCOMPATIBLE)
+        opr_plugin_advise(plugin, "upgrade opreg");
+    if (status == OPREG_OK)
+        status = check_root(plugin, root);
+    cJSON_Delete(root);
+    if (status != OPREG_OK && !plugin->remedy)
+        opr_plugin_advise(plugin, "correct the manifest, or install the plugin again");
+    return status;
+}
+
 opreg_status opr_manifest_check(opreg_plugin *plugin) {
     char path[PATH_BYTES], target[PATH_MAX];
     if (!find_beside(plugin->path, path) && !(realpath(plugin->path, target) && find_beside(target, path)))
         return OPREG_OK;
-    cJSON *root;
-    opreg_status status = opr_document_read(path, NEWEST_VERSION, &root);
-    if (status == OPREG_OK)
-        status = check_root(plugin, root);
-    cJSON_Delete(root);
+    opreg_status status = check_file(plugin, path);
     return status == OPREG_OK ? OPREG_OK : opr_blame(status, "manifest %s: ", path);
 }
 #else

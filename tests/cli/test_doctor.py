@@ -20,7 +20,7 @@ def test_a_plugin_that_cannot_load_is_named_and_stops_no_other(opreg, plugin_pat
     env = {"OPREG_PLUGIN_PATH": plugin_path("broken"), "OPREG_BROKEN_FAULT": fault}
     done = opreg("doctor", env=env, status=1)
     assert finding in done.stdout
-    assert f"mend or remove {plugin_path('broken')}" in done.stdout
+    assert f"failed to load from {plugin_path('broken')}" in done.stdout
     assert "whose kernel is from cpu, gives the right sum" in done.stdout
     assert "doctor found 1 problem\n" in done.stderr
 
@@ -41,3 +41,16 @@ def test_having_no_kernels_is_a_problem(opreg):
     text = opreg("doctor", env={"OPREG_DISABLE": "cpu,reference,portable,opencl,cuda,hip"}, status=1).stdout
     assert "softmax is declared, but has no kernel" in text
     assert "a trial of add on cpu, whose kernel is from no plugin: it fails" in text
+
+
+def test_the_json_has_what_the_text_has(opreg):
+    report = opreg.json("doctor")
+    assert (report["abi"], report["findings"]) == (1, [])
+    assert opreg("--version").stdout == f"opreg {report['version']}\n"
+    assert {"name": "search", "value": "/usr/lib/opreg/plugins"} in report["settings"]
+    assert (report["plugins"], report["devices"]) == (opreg.json("plugins"), opreg.json("devices"))
+    findings = opreg.json("doctor", env={"OPREG_DISABLE": "operations"}, status=1)["findings"]
+    assert (findings[0]["kind"], findings[0]["text"]) == ("problem", "no plugin declares any operation")
+    assert "is not disabled" in findings[0]["remedy"]
+    note = "cpu has a kernel for matmul, which no plugin declares"
+    assert {"kind": "note", "text": note, "remedy": None} in findings

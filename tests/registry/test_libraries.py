@@ -1,6 +1,5 @@
-"""Libraries that are broken or built in unusual ways: each loads, or leaves only its reason."""
+"""Libraries that are built in unusual ways. test_faults.py has those that are broken."""
 
-import os
 import platform
 import struct
 
@@ -31,55 +30,9 @@ def test_a_library_cut_at_any_length_never_kills_the_process(plugin, found, tmp_
     assert records[f"p/{needed}.so"]["status"] == "loaded"
 
 
-@pytest.mark.parametrize(
-    ("make", "reason"),
-    [
-        (lambda file: file.write_bytes(b""), "it is empty"),
-        (lambda file: file.write_text("version 1\noid sha256:00\n"), "it is not a shared library"),
-        (lambda file: file.write_bytes(b"MZ" + bytes(200)), "it is not a shared library"),
-        (lambda file: file.mkdir(), "it is not a file"),
-        (os.mkfifo, "it is not a file"),
-        (lambda file: file.symlink_to("gone"), "cannot read it: No such file"),
-    ],
-)
-def test_what_is_no_library_is_refused(refusal, tmp_path, make, reason):
-    make(tmp_path / "p" / "acme.so")
-    assert reason in refusal()
-
-
-def test_an_object_file_is_refused_with_the_missing_flag(plugin, refusal):
-    plugin(flags=["-c"])
-    assert "link it with -shared" in refusal()
-
-
-def test_a_library_for_another_processor_is_refused(plugin, refusal):
-    file = plugin()
-    data = bytearray(file.read_bytes())
-    struct.pack_into("<H", data, 18, 243)  # e_machine, EM_RISCV
-    file.write_bytes(data)
-    assert "it was built for RISC-V, and this program for" in refusal()
-
-
-@pytest.mark.parametrize(
-    ("how", "reason"),
-    [
-        ({"source": "int nothing;"}, "it exports no opreg_plugin_entry"),
-        ({"flags": ["-DOPREG_STATIC_PLUGIN"]}, "it exports no opreg_plugin_entry"),
-        ({"prelude": "double absent(void);", "mark": "absent()"}, "undefined symbol: absent"),
-        ({"prelude": "#undef OPREG_ABI\n#define OPREG_ABI 9"}, "it was built for ABI 9"),
-        ({"load": 'return host->refuse(plugin, OPREG_UNAVAILABLE, "no \\"driver\\"\\xff");'}, 'no "driver"'),
-    ],
-)
-def test_a_library_that_cannot_serve_says_why(plugin, refusal, how, reason):
-    plugin(**how)
-    assert reason in refusal()
-
-
-def test_a_missing_dependency_is_named(plugin, refusal):
-    vendor = plugin("libvendor.so", source="double vendor(void) { return 3; }")
-    plugin(prelude="double vendor(void);", mark="vendor()", flags=["-L.", "-lvendor"])
-    vendor.unlink()
-    assert "libvendor.so: cannot open" in refusal()
+def test_a_reason_that_is_not_utf8_leaves_the_json_valid(plugin, refusal):
+    plugin(load='return host->refuse(plugin, OPREG_UNAVAILABLE, "no \\"driver\\"\\xff");')
+    assert 'no "driver"' in refusal()
 
 
 def test_plugins_do_not_see_each_others_symbols(plugin, exp_of_zero):

@@ -41,7 +41,7 @@ def test_a_plugin_whose_requirements_are_met_loads(described, exp_of_zero, tmp_p
 @pytest.mark.parametrize(
     ("manifest", "reason"),
     [
-        (GOOD | {"abi": 2}, "the plugin was built for ABI 2, and this opreg has ABI 1"),
+        (GOOD | {"abi": 2}, "it was built for ABI 2, and this opreg has ABI 1"),
         (
             GOOD | {"cpu_features": [PRESENT, ABSENT]},
             f"line 7: it needs {ABSENT}, which this processor lacks",
@@ -71,7 +71,7 @@ def test_an_unmet_or_malformed_manifest_keeps_the_library_shut(
 
 def test_a_manifest_must_agree_with_its_library(described, refusal, found):
     described(GOOD | {"name": "other"})
-    assert refusal() == "its manifest calls it 'other', and its library 'acme'"
+    assert refusal().startswith("its manifest calls it 'other', and its library 'acme'; ")
     assert found()["p/vendor.so"]["name"] == "acme"
 
 
@@ -82,7 +82,7 @@ def test_a_link_to_a_library_has_that_librarys_manifest(described, refusal, tmp_
 
 def test_a_manifest_that_cannot_be_read_is_not_taken_for_none(plugin, refusal):
     plugin().with_suffix(".json").symlink_to("gone")
-    assert "acme.json: No such file" in refusal()
+    assert "acme.json: it is a link to gone" in refusal()
 
 
 @pytest.mark.parametrize("manifest", [GOOD, GOOD | {"cpu_features": [ABSENT]}])

@@ -126,7 +126,8 @@ static const char *object_to_cpu(void *reason, const char *path) {
 
 START_TEST(the_application_may_refuse_a_library) {
     restart((opreg_options){.vet = object_to_cpu, .user = "it is not signed"});
-    ck_assert_str_eq(plugin_record("cpu").reason, "it is not signed");
+    ck_assert_str_eq(plugin_record("cpu").reason,
+                     "it is not signed; mend or remove its file, or do without the plugin");
     ck_assert_str_eq(plugin_record("reference").status, "loaded");
 }
 END_TEST

@@ -144,7 +144,8 @@ START_TEST(a_miss_names_the_key_what_exists_and_the_plugins_that_are_absent) {
     assert_fails(call_exp(OPREG_INT32, 1), OPREG_NO_KERNEL, "no kernel for exp on cpu with int32");
     assert_has(opreg_last_error(), "on cpu, exp takes float16, bfloat16, float32, float64, complex64");
     assert_has(opreg_last_error(), "there is a kernel for that dtype on npu");
-    assert_has(opreg_last_error(), "the plugin lost failed to load: cannot read it: No such file");
+    assert_has(opreg_last_error(),
+               "the plugin lost failed to load: cannot read /nowhere/lost.so: No such file");
     assert_has(opreg_last_error(), "the plugin cpu is disabled");
     assert_fails(opreg_context_pin(ctx, "lost"), OPREG_UNAVAILABLE, "failed to load");
     assert_fails(opreg_context_pin(ctx, "cpu"), OPREG_UNAVAILABLE, "is disabled");

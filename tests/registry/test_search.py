@@ -65,12 +65,12 @@ def test_a_file_reached_twice_loads_once(opreg, plugin, found, tmp_path):
     os.link(file, tmp_path / "p" / "hard.so")
     opreg.env["OPREG_PLUGIN_PATH"] = f"p:{file}:p/:p/../p"
     assert statuses(found()) == [("p/acme.so", "loaded")]
-    assert opreg("plugins").stderr == "entered\n"
+    assert opreg("run", "exp", "0").stderr == "entered\n"
 
 
 def test_a_named_place_that_is_missing_is_reported_and_stops_nothing(opreg, refusal, tmp_path):
     opreg.env["OPREG_PLUGIN_PATH"] = "absent:absent"
-    assert refusal() == f"cannot search {tmp_path}/absent: No such file or directory"
+    assert refusal().startswith(f"cannot read {tmp_path}/absent: No such file or directory; correct the path")
 
 
 def test_a_usual_place_that_exists_and_cannot_be_searched_is_reported(refusal, tmp_path):

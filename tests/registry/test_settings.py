@@ -79,10 +79,10 @@ REPORTS_ITS_OPTION = """
 def test_a_plugins_option_comes_from_the_environment_or_else_the_file(settings, plugin, found, value, text):
     plugin(load=REPORTS_ITS_OPTION)
     settings(plugins={"cpu": {"block-size": 1}})
-    assert found()["p/acme.so"]["reason"] == "unset"
+    assert found()["p/acme.so"]["reason"].startswith("unset; ")
     settings(plugins={"acme": {"block-size": value}})
-    assert found()["p/acme.so"]["reason"] == text
-    assert found(OPREG_ACME_BLOCK_SIZE="8")["p/acme.so"]["reason"] == "8"
+    assert found()["p/acme.so"]["reason"].startswith(f"{text}; ")
+    assert found(OPREG_ACME_BLOCK_SIZE="8")["p/acme.so"]["reason"].startswith("8; ")
 
 
 def test_a_later_rule_that_applies_chooses_the_provider(opreg, settings):
@@ -260,5 +260,7 @@ def test_a_decimal_comma_locale_changes_neither_settings_nor_traces(settings, pl
     plugin(load=REPORTS_ITS_OPTION)
     settings('{"version":1,"threads":2.0,"plugins":{"acme":{"block-size":1234.25,"other":1}}}')
     env = {"LOCPATH": tmp_path, "OPREG_PLUGIN_PATH": "p", "OPREG_TRACE": "t.json"}
-    assert host(LOCALISED_HOST)(env=env | {"LSAN_OPTIONS": "suppressions=lsan"}).stdout == "0,5 1234.25"
+    assert host(LOCALISED_HOST)(env=env | {"LSAN_OPTIONS": "suppressions=lsan"}).stdout.startswith(
+        "0,5 1234.25; "
+    )
     assert json.loads((tmp_path / "t.json").read_text())["traceEvents"][0]["dur"] > 0

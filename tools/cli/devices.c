@@ -30,20 +30,19 @@ static void write_properties(opr_json *json, const opreg_device_properties *prop
     opr_json_close(json, ']');
 }
 
-static void write_devices(const opreg_list *devices) {
-    opr_json json = {.stream = stdout};
-    opr_json_open(&json, NULL, '[');
+void write_devices(opr_json *json, const char *key, const opreg_list *devices) {
+    opr_json_open(json, key, '[');
     for (int64_t i = 0; i < opreg_list_count(devices); i++) {
         const opreg_device_info *device = opreg_list_item(devices, i);
-        opr_json_open(&json, NULL, '{');
-        opr_json_text(&json, "name", device->name);
-        opr_json_text(&json, "status", device->status);
-        opr_json_text(&json, "reason", device->reason);
+        opr_json_open(json, NULL, '{');
+        opr_json_text(json, "name", device->name);
+        opr_json_text(json, "status", device->status);
+        opr_json_text(json, "reason", device->reason);
         if (device->properties)
-            write_properties(&json, device->properties);
-        opr_json_close(&json, '}');
+            write_properties(json, device->properties);
+        opr_json_close(json, '}');
     }
-    opr_json_close(&json, ']');
+    opr_json_close(json, ']');
 }
 
 static int run(const cli_arguments *arguments) {
@@ -54,7 +53,7 @@ static int run(const cli_arguments *arguments) {
         return cli_fail_library();
     int status = EXIT_DONE;
     if (cli_flag_value(arguments, "--json"))
-        write_devices(devices);
+        write_devices(&(opr_json){.stream = stdout}, NULL, devices);
     else
         status = print_devices(devices, 0);
     opreg_list_destroy(devices);

@@ -10,18 +10,29 @@
 typedef struct findings {
     int problems;
     opreg_registry *registry;
+    opr_json *json; ///< NULL for text.
 } findings;
 
-/// A finding is a problem, which makes the command fail, or a note.
-OPREG_PRINTF(3, 4) static void report(findings *found, bool is_problem, const char *format, ...) {
+/// A finding with a remedy is a problem, which makes the command fail. Any other is a note.
+OPREG_PRINTF(3, 4) static void report(findings *found, const char *remedy, const char *format, ...) {
+    char text[8192];
     va_list values;
     va_start(values, format);
-    printf("  %s%s%s ", cli_paint(stdout, is_problem ? CLI_RED : CLI_YELLOW),
-           is_problem ? "problem:" : "note:", cli_paint(stdout, CLI_PLAIN));
-    vprintf(format, values);
-    putchar('\n');
+    vsnprintf(text, sizeof text, format, values);
     va_end(values);
-    found->problems += is_problem;
+    found->problems += remedy != NULL;
+    if (found->json) {
+        opr_json_open(found->json, NULL, '{');
+        opr_json_text(found->json, "kind", remedy ? "problem" : "note");
+        opr_json_text(found->json, "text", text);
+        opr_json_text(found->json, "remedy", remedy);
+        opr_json_close(found->json, '}');
+        return;
+    }
+    printf("  %s%s%s %s\n", cli_paint(stdout, remedy ? CLI_RED : CLI_YELLOW),
+           remedy ? "problem:" : "note:", cli_paint(stdout, CLI_PLAIN), text);
+    if (remedy)
+        printf("    remedy: %s\n", remedy);
 }
 
 static void print_heading(const char *text) {
@@ -40,14 +51,15 @@ static void examine_plugins(findings *found, const opreg_list *plugins) {
     for (int64_t i = 0; i < opreg_list_count(plugins); i++) {
         const opreg_plugin_info *plugin = opreg_list_item(plugins, i);
         if (strcmp(plugin->status, "failed") == 0)
-            report(found, true, "the plugin %s failed to load: mend or remove %s", plugin->name,
-                   plugin->path);
+            report(found, plugin->remedy, "the plugin %s failed to load from %s", plugin->name, plugin->path);
     }
 }
 
 static void examine_kernels(findings *found, const opreg_list *operations, const opreg_list *kernels) {
     if (opreg_list_count(operations) == 0)
-        report(found, true, "no plugin declares any operation; is the folder opreg/plugins beside libopreg?");
+        report(found,
+               "see that the plugin operations is in opreg/plugins beside libopreg, and is not disabled",
+               "no plugin declares any operation");
     // Both lists are in the order of the operations' names.
     int64_t next_op = 0, next_kernel = 0;
     for (;;) {
@@ -59,9 +71,9 @@ static void examine_kernels(findings *found, const opreg_list *operations, const
         if (schema && kernel)
             order = strcmp(schema->signature->op, kernel->op);
         if (order < 0)
-            report(found, false, "%s is declared, but has no kernel", schema->signature->op);
+            report(found, NULL, "%s is declared, but has no kernel", schema->signature->op);
         else if (order > 0)
-            report(found, false, "%s has a kernel for %s, which no plugin declares", kernel->provider,
+            report(found, NULL, "%s has a kernel for %s, which no plugin declares", kernel->provider,
                    kernel->op);
         next_op += order <= 0;
         for (const opreg_kernel_info *same = kernel; order >= 0 && same && strcmp(same->op, kernel->op) == 0;)
@@ -91,14 +103,21 @@ static void examine_call(findings *found, const opreg_list *kernels) {
             provider = kernel->provider;
     }
     if (outcome)
-        report(found, true, "a trial of add on cpu, whose kernel is from %s: %s", provider, outcome);
-    else
+        report(found, "see why with: opreg explain add --dtype float32, and: opreg check add",
+               "a trial of add on cpu, whose kernel is from %s: %s", provider, outcome);
+    else if (!found->json)
         printf("  a trial of add on cpu, whose kernel is from %s, gives the right sum\n", provider);
 }
 
 enum { SETTINGS, PLUGINS, DEVICES, OPERATIONS, KERNELS, LISTS };
 
-static int examine(findings *found, opreg_list *const *lists) {
+static void examine(findings *found, opreg_list *const *lists) {
+    examine_plugins(found, lists[PLUGINS]);
+    examine_kernels(found, lists[OPERATIONS], lists[KERNELS]);
+    examine_call(found, lists[KERNELS]);
+}
+
+static int print_report(findings *found, opreg_list *const *lists) {
     print_heading("Settings");
     print_settings(lists[SETTINGS]);
     print_heading("Plugins");
@@ -106,27 +125,52 @@ static int examine(findings *found, opreg_list *const *lists) {
     print_heading("Devices");
     status = status == EXIT_DONE ? print_devices(lists[DEVICES], 2) : status;
     print_heading("Findings");
-    examine_plugins(found, lists[PLUGINS]);
-    examine_kernels(found, lists[OPERATIONS], lists[KERNELS]);
-    examine_call(found, lists[KERNELS]);
-    if (found->problems > 0)
-        return cli_fail("doctor found %d problem%s", found->problems, found->problems == 1 ? "" : "s");
-    puts("\nNo problems. 'opreg check' tests every kernel.");
+    examine(found, lists);
+    if (found->problems == 0)
+        puts("\nNo problems. 'opreg check' tests every kernel.");
     return status;
+}
+
+static int write_report(findings *found, opreg_list *const *lists) {
+    opr_json *json = found->json;
+    opr_json_open(json, NULL, '{');
+    opr_json_text(json, "version", opreg_version());
+    opr_json_int(json, "abi", OPREG_ABI);
+    opr_json_open(json, "settings", '[');
+    for (int64_t i = 0; i < opreg_list_count(lists[SETTINGS]); i++) {
+        const opreg_setting_info *setting = opreg_list_item(lists[SETTINGS], i);
+        opr_json_open(json, NULL, '{');
+        opr_json_text(json, "name", setting->name);
+        opr_json_text(json, "value", setting->value);
+        opr_json_close(json, '}');
+    }
+    opr_json_close(json, ']');
+    write_plugins(json, "plugins", lists[PLUGINS]);
+    write_devices(json, "devices", lists[DEVICES]);
+    opr_json_open(json, "findings", '[');
+    examine(found, lists);
+    opr_json_close(json, ']');
+    opr_json_close(json, '}');
+    return EXIT_DONE;
 }
 
 static int run(const cli_arguments *arguments) {
     static opreg_status (*const listers[LISTS])(const opreg_registry *, opreg_list **) = {
         opreg_list_settings, opreg_list_plugins, opreg_list_devices, opreg_list_operations,
         opreg_list_kernels};
-    (void)arguments;
-    printf("opreg %s, plugin ABI %d\n", opreg_version(), OPREG_ABI);
-    findings found = {0};
+    opr_json json = {.stream = stdout};
+    findings found = {.json = cli_flag_value(arguments, "--json") ? &json : NULL};
+    if (!found.json)
+        printf("opreg %s, plugin ABI %d\n", opreg_version(), OPREG_ABI);
     opreg_list *lists[LISTS] = {0};
     opreg_status listed = probe_start_registry(NULL, &found.registry);
     for (int i = 0; listed == OPREG_OK && i < LISTS; i++)
         listed = listers[i](found.registry, &lists[i]);
-    int status = listed == OPREG_OK ? examine(&found, lists) : cli_fail_library();
+    int status = listed != OPREG_OK ? cli_fail_library()
+                 : found.json       ? write_report(&found, lists)
+                                    : print_report(&found, lists);
+    if (found.problems > 0)
+        status = cli_fail("doctor found %d problem%s", found.problems, found.problems == 1 ? "" : "s");
     for (int i = 0; i < LISTS; i++)
         opreg_list_destroy(lists[i]);
     return status;
@@ -138,5 +182,6 @@ const cli_command doctor_command = {
     .summary = "Says whether the installation works, and if not, what is wrong.",
     .details = "Each plugin is tried in a child process first, so one that crashes or hangs is named.\n"
                "It fails if a plugin or the settings are broken, but not for a device that is unavailable.\n",
+    .flags = (const cli_flag[]){{"--json", NULL, "write JSON", false}, {0}},
     .run = run,
 };

@@ -61,5 +61,7 @@ void selection_free(selection *kernels);
 
 int print_plugins(const opreg_list *plugins, int indent);
 int print_devices(const opreg_list *devices, int indent);
+void write_plugins(opr_json *json, const char *key, const opreg_list *plugins);
+void write_devices(opr_json *json, const char *key, const opreg_list *devices);
 
 #endif

@@ -1,5 +1,6 @@
 // opreg plugins: what was found, and what became of it.
 #include "inspect.h"
+#include "probe.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -29,30 +30,31 @@ int print_plugins(const opreg_list *plugins, int indent) {
     return status;
 }
 
-static void write_plugins(const opreg_list *plugins) {
-    opr_json json = {.stream = stdout};
-    opr_json_open(&json, NULL, '[');
+void write_plugins(opr_json *json, const char *key, const opreg_list *plugins) {
+    opr_json_open(json, key, '[');
     for (int64_t i = 0; i < opreg_list_count(plugins); i++) {
         const opreg_plugin_info *plugin = opreg_list_item(plugins, i);
-        opr_json_open(&json, NULL, '{');
-        opr_json_text(&json, "name", plugin->name);
-        opr_json_text(&json, "path", plugin->path);
-        opr_json_text(&json, "status", plugin->status);
-        opr_json_text(&json, "reason", plugin->reason);
-        opr_json_close(&json, '}');
+        opr_json_open(json, NULL, '{');
+        opr_json_text(json, "name", plugin->name);
+        opr_json_text(json, "path", plugin->path);
+        opr_json_text(json, "status", plugin->status);
+        opr_json_text(json, "reason", plugin->reason);
+        if (plugin->remedy)
+            opr_json_text(json, "remedy", plugin->remedy);
+        opr_json_close(json, '}');
     }
-    opr_json_close(&json, ']');
+    opr_json_close(json, ']');
 }
 
 static int run(const cli_arguments *arguments) {
     opreg_registry *registry;
     opreg_list *plugins;
-    if (opreg_registry_global(NULL, &registry) != OPREG_OK ||
+    if (probe_start_registry(NULL, &registry) != OPREG_OK ||
         opreg_list_plugins(registry, &plugins) != OPREG_OK)
         return cli_fail_library();
     int status = EXIT_DONE;
     if (cli_flag_value(arguments, "--json"))
-        write_plugins(plugins);
+        write_plugins(&(opr_json){.stream = stdout}, NULL, plugins);
     else
         status = print_plugins(plugins, 0);
     opreg_list_destroy(plugins);
@@ -63,7 +65,7 @@ const cli_command plugins_command = {
     .name = "plugins",
     .words = "",
     .summary = "Lists the plugins that were found, and why any is not loaded.",
-    .details = "If a plugin crashes this command, 'opreg doctor' names it.\n",
+    .details = "Each is tried in a child process first, so one that crashes or hangs is listed as failed.\n",
     .flags = (const cli_flag[]){{"--json", NULL, "write JSON", false}, {0}},
     .run = run,
 };

@@ -39,7 +39,8 @@ static const char *await_child(pid_t child, const char *when) {
     else if (WTERMSIG(status) == SIGALRM)
         snprintf(outcome, sizeof outcome, "it hangs%s: stopped after %d seconds", when, PATIENCE_SECONDS);
     else
-        snprintf(outcome, sizeof outcome, "it crashes%s: %s", when, strsignal(WTERMSIG(status)));
+        snprintf(outcome, sizeof outcome, "it crashes%s: %s%s", when, strsignal(WTERMSIG(status)),
+                 WTERMSIG(status) == SIGBUS ? ", as when a library that it needs is truncated" : "");
     return outcome;
 }
 

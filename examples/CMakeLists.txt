@@ -1,18 +1,21 @@
-# These build inside the tree, or alone against an installed opreg:
-#   cmake -S examples -B B -DCMAKE_PREFIX_PATH=PREFIX && cmake --build B
-cmake_minimum_required(VERSION 3.22)
-if(NOT TARGET opreg::opreg)
-  project(opreg_examples LANGUAGES C)
-  find_package(opreg REQUIRED)
-endif()
+# Builds the examples inside opreg's own tree, for its warnings and clang-tidy. Each folder is a project of its
+# own, which needs nothing from this file.
 
-add_executable(interpreter interpreter/interpreter.c)
-target_link_libraries(interpreter PRIVATE opreg::opreg)
+# The package's targets and functions are defined already, so find_package(opreg) is given an empty file.
+set(opreg_DIR ${CMAKE_CURRENT_BINARY_DIR}/package)
+file(CONFIGURE OUTPUT ${opreg_DIR}/opregConfig.cmake CONTENT "")
 
-add_executable(override override/override.c)
-target_link_libraries(override PRIVATE opreg::opreg)
+file(GLOB projects CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(file IN LISTS projects)
+  cmake_path(GET file PARENT_PATH folder)
+  cmake_path(GET folder FILENAME name)
+  add_subdirectory(${name} projects/${name})
+  get_directory_property(targets DIRECTORY ${name} BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    add_dependencies(${target} operations_objects) # It generates <opreg/ops.h>.
+    set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  endforeach()
+endforeach()
 
-opreg_add_plugin(acme SOURCES plugin/acme.c DECLARATIONS plugin/acme.op)
-if(TARGET operations_objects) # Inside the tree, <opreg/ops.h> is generated first.
-  add_dependencies(acme operations_objects)
-endif()
+opreg_add_plugin(compensated SOURCES one_file/compensated.c)
+add_dependencies(compensated operations_objects)

@@ -26,7 +26,7 @@ static opreg_status exp_by_libm(opreg_context *ctx, const opreg_tensor *x, opreg
 
 static opreg_status load(const opreg_host *host, opreg_plugin *plugin) {
     static const opreg_kernel kernels[] = {
-        OPREG_KERNEL(acme_leaky_relu, "cpu", OPREG_FLOAT32, leaky_relu),
+        OPREG_KERNEL(acme_leaky_relu, "cpu", OPREG_FLOAT32, leaky_relu, .flags = OPREG_REFERENCE),
         OPREG_KERNEL(exp, "cpu", OPREG_FLOAT32, exp_by_libm),
     };
     OPREG_TRY(opreg_declare_acme(host, plugin));

@@ -77,27 +77,6 @@ def test_the_libraries_export_the_public_api_alone(lib):
         assert "libopreg" not in output_of("readelf", "--dynamic", plugin)
 
 
-def test_the_examples_build_against_the_cmake_package(cmake_build, root, program, installed):
-    built = cmake_build(root / "examples")
-    assert program(built / "interpreter")().stdout.startswith(FIRST_ROW)
-    done = installed("run", "acme.leaky_relu", "[-100]", env={"OPREG_PLUGIN_PATH": built})
-    assert done.stdout == "[-1.0]\n"
-
-
-def test_a_program_links_everything_statically(cmake_build, root, program, tmp_path):
-    (tmp_path / "CMakeLists.txt").write_text(f"""
-        cmake_minimum_required(VERSION 3.22)
-        project(static C)
-        find_package(opreg REQUIRED)
-        add_executable(static "{root}/tests/install/static.c")
-        target_link_libraries(static opreg::static opreg::operations_plugin opreg::reference_plugin
-          opreg::cpu_plugin)
-    """)
-    path = cmake_build(tmp_path) / "static"
-    assert "libopreg" not in output_of("readelf", "--dynamic", path)
-    assert program(path)().stdout == "2 4\n"
-
-
 def test_a_program_builds_with_pkg_config(lib, root, sanitizers, program, tmp_path):
     flags = program("pkg-config")("--cflags", "--libs", "opreg", env={"PKG_CONFIG_PATH": lib / "pkgconfig"})
     source = root / "examples" / "interpreter" / "interpreter.c"

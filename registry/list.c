@@ -86,7 +86,10 @@ opreg_kernel_info opr_kernel_info(const opr_snapshot *snapshot, const opr_choice
                                .available = snapshot->schema &&
                                             !opr_device_obstacle(kernel->op->registry, choice->type),
                                .conditional = kernel->row.accepts != NULL,
-                               .preferred = choice->preferred};
+                               .preferred = choice->preferred,
+                               .plugin = kernel->plugin->name,
+                               .needs = kernel->row.needs,
+                               .everywhere = !kernel->device};
 }
 
 typedef struct ranked_kernel {
@@ -104,18 +107,16 @@ static int compare_kernels(const void *left, const void *right) {
 }
 
 /// A kernel for every device is not listed where it could never run.
-static bool can_serve(const opreg_registry *registry, const opr_choice *choice, opreg_dtype dtype) {
+static bool fits_device(const opreg_registry *registry, const opr_choice *choice, opreg_dtype dtype) {
     const opr_backend *backend = choice->kernel->device ? NULL : opr_device_backend(registry, choice->type);
     bool has_dtype =
         choice->kernel->device || choice->device == OPREG_HOST || (backend && backend->count == 0);
     for (int32_t index = 0; backend && index < backend->count; index++)
         has_dtype = has_dtype || opreg_dtype_in(dtype, backend->instances[index]->properties.dtypes);
-    return has_dtype && opr_needs_are_met(choice, dtype);
+    return has_dtype;
 }
 
-opreg_status opreg_list_kernels(const opreg_registry *registry, opreg_list **list) {
-    OPR_REQUIRE(registry);
-    OPR_REQUIRE(list);
+static opreg_status list_kernels(const opreg_registry *registry, bool needs_are_met, opreg_list **list) {
     opreg_list made = {.item_size = sizeof(ranked_kernel)};
     size_t position = 0;
     opr_lock(registry);
@@ -123,7 +124,8 @@ opreg_status opreg_list_kernels(const opreg_registry *registry, opreg_list **lis
         const opr_snapshot *snapshot = opr_snapshot_of((const opreg_op *)entry);
         for (int64_t i = 0; i < snapshot->count; i++)
             for (opreg_dtypes rest = snapshot->choices[i].dtypes; rest; rest &= rest - 1)
-                if (can_serve(registry, &snapshot->choices[i], __builtin_ctzll(rest)))
+                if (fits_device(registry, &snapshot->choices[i], __builtin_ctzll(rest)) &&
+                    opr_needs_are_met(&snapshot->choices[i], __builtin_ctzll(rest)) == needs_are_met)
                     opr_list_add(&made, &(ranked_kernel){opr_kernel_info(snapshot, &snapshot->choices[i],
                                                                          __builtin_ctzll(rest)),
                                                          i});
@@ -131,6 +133,18 @@ opreg_status opreg_list_kernels(const opreg_registry *registry, opreg_list **lis
     opr_unlock(registry);
     sort(&made, 0, compare_kernels);
     return opr_list_finish(&made, list);
+}
+
+opreg_status opreg_list_kernels(const opreg_registry *registry, opreg_list **list) {
+    OPR_REQUIRE(registry);
+    OPR_REQUIRE(list);
+    return list_kernels(registry, true, list);
+}
+
+opreg_status opreg_list_blocked_kernels(const opreg_registry *registry, opreg_list **list) {
+    OPR_REQUIRE(registry);
+    OPR_REQUIRE(list);
+    return list_kernels(registry, false, list);
 }
 
 opreg_status opreg_list_plugins(const opreg_registry *registry, opreg_list **list) {
@@ -197,6 +211,29 @@ opreg_status opreg_list_devices(const opreg_registry *registry, opreg_list **lis
             add_device(&made, registry, (const opr_device *)entry);
     opr_unlock(registry);
     sort(&made, 1, compare_devices);
+    return opr_list_finish(&made, list);
+}
+
+static int compare_backends(const void *a, const void *b) {
+    return strcmp(((const opreg_backend_info *)a)->name, ((const opreg_backend_info *)b)->name);
+}
+
+opreg_status opreg_list_backends(const opreg_registry *registry, opreg_list **list) {
+    OPR_REQUIRE(registry);
+    OPR_REQUIRE(list);
+    opreg_list made = {.item_size = sizeof(opreg_backend_info)};
+    size_t position = 0;
+    opr_lock(registry);
+    for (const opr_entry *entry; (entry = opr_table_next(&registry->devices, &position));) {
+        const opr_provision *provision = opr_device_provision((const opr_device *)entry);
+        if (provision)
+            opr_list_add(&made, &(opreg_backend_info){.struct_size = sizeof(opreg_backend_info),
+                                                      .name = entry->name,
+                                                      .plugin = provision->backend.plugin->name,
+                                                      .table = &provision->backend.table});
+    }
+    opr_unlock(registry);
+    sort(&made, 0, compare_backends);
     return opr_list_finish(&made, list);
 }
 

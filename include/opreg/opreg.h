@@ -316,6 +316,9 @@ typedef struct opreg_kernel_info {
     bool preferred;     ///< A preference puts it first.
     bool chosen;        ///< In an explanation: this is the one that runs.
     const char *reason; ///< In an explanation: why it runs, or why not. Otherwise NULL.
+    const char *plugin; ///< Which registered it: the provider, unless it is OPREG_REFERENCE.
+    const char *needs;  ///< The kernel's, or NULL.
+    bool everywhere;    ///< It is registered for OPREG_EVERY_DEVICE.
 } opreg_kernel_info;
 
 typedef struct opreg_plugin_info {
@@ -338,6 +341,15 @@ typedef struct opreg_device_info {
     const opreg_device_properties *properties; ///< NULL for the CPU, and for a type with no devices.
 } opreg_device_info;
 
+typedef struct opreg_backend_info {
+    uint32_t struct_size;
+    uint32_t reserved;
+    const char *name; ///< Of its type of device.
+    const char *plugin;
+    /// Its callbacks, for a program that tests them. The table lasts as long as the registry.
+    const opreg_backend *table;
+} opreg_backend_info;
+
 /// One thing that a registry started from.
 typedef struct opreg_setting_info {
     uint32_t struct_size;
@@ -352,10 +364,14 @@ typedef struct opreg_setting_info {
 OPREG_CHECKED_API opreg_status opreg_list_operations(const opreg_registry *registry, opreg_list **list);
 /// Lists opreg_kernel_info by operation, device, dtype and format, and within one key best first.
 OPREG_CHECKED_API opreg_status opreg_list_kernels(const opreg_registry *registry, opreg_list **list);
+/// Likewise, those that it leaves out because their device lacks operations that they need.
+OPREG_CHECKED_API opreg_status opreg_list_blocked_kernels(const opreg_registry *registry, opreg_list **list);
 /// Lists opreg_plugin_info, in the order found.
 OPREG_CHECKED_API opreg_status opreg_list_plugins(const opreg_registry *registry, opreg_list **list);
 /// Lists opreg_device_info, the CPU first. This and opreg_list_kernels open the backends' drivers.
 OPREG_CHECKED_API opreg_status opreg_list_devices(const opreg_registry *registry, opreg_list **list);
+/// Lists opreg_backend_info, by name, and calls no backend.
+OPREG_CHECKED_API opreg_status opreg_list_backends(const opreg_registry *registry, opreg_list **list);
 /// Lists opreg_setting_info.
 OPREG_CHECKED_API opreg_status opreg_list_settings(const opreg_registry *registry, opreg_list **list);
 

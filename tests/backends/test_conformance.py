@@ -81,7 +81,7 @@ def oclgrind_reports(opreg, *arguments, **options):
     # The large cases would take it minutes each.
     sample = ("--device", "opencl", "--dtype", "f32", "--quick", "--case", "[!l]*", "--jobs", JOBS)
     lines = opreg("check", *arguments, *sample, **options).stderr.splitlines()
-    return [line for line in lines if not line.endswith("generated.")]
+    return [line for line in lines if not line.endswith(("generated.", "kernels checked on opencl"))]
 
 
 def test_oclgrind_finds_no_race_and_no_bad_access(on_oclgrind, use_sizes, request):

@@ -1,5 +1,5 @@
 // opreg check: compares kernels with the reference on cases that are derived from their declarations.
-#include "check_command.h"
+#include "check_outcome.h"
 
 #include <string.h>
 
@@ -48,15 +48,21 @@ static void explain_no_cases(const check_plan *plan, cli_checked *checked) {
                      "its declaration accepts no case that was drawn; add a 'case:' clause");
 }
 
+/// A run of the command, and the device that it has come to.
 typedef struct task {
-    const check_plan *plan;
-    const cli_selection *selection;
+    check_plan plan;
+    cli_selection *selection;
+    const opreg_kernel_info **kernels; ///< Those of the device.
+    int64_t workers;
+    bool as_json;
+    cli_outcome outcome;
 } task;
 
 static void check_one(const void *user, int64_t index, cli_checked *checked) {
-    const check_plan *plan = ((const task *)user)->plan;
-    const cli_selection *selection = ((const task *)user)->selection;
-    checked->kernel = selection->kernels[index];
+    const task *t = user;
+    const check_plan *plan = &t->plan;
+    const cli_selection *selection = t->selection;
+    checked->kernel = t->kernels[index];
     checked->result = RESULT_UNCHECKED;
     if (!cli_can_compare(selection, checked->kernel, &checked->reason))
         return;
@@ -73,43 +79,91 @@ static void check_one(const void *user, int64_t index, cli_checked *checked) {
         explain_no_cases(plan, checked);
 }
 
-static int check_all(const cli_arguments *arguments, const check_plan *plan, const cli_selection *selection,
-                     int64_t workers) {
-    cli_jobs jobs = {selection->count, check_one, .user = &(task){plan, selection}};
-    if (cli_jobs_start(&jobs, workers) != EXIT_DONE)
+static void count_kernel(cli_outcome *outcome, cli_visit *visit, const cli_checked *checked) {
+    visit->checked[visit->checked_count++] = *checked;
+    if (checked->result != RESULT_PASSED)
+        visit->result = RESULT_FAILED;
+    outcome->results[checked->result]++;
+    outcome->cases += checked->verdict.passed + checked->verdict.failed;
+    outcome->declined += checked->verdict.declined;
+}
+
+static int check_kernels(task *t, cli_visit *visit) {
+    const int64_t count = visit->device->count;
+    t->plan.device = visit->device->name;
+    t->kernels = t->selection->kernels + visit->device->first;
+    visit->checked = check_allocate(&t->selection->arena, count, sizeof *visit->checked);
+    cli_jobs jobs = {count, check_one, .user = t};
+    if (cli_jobs_start(&jobs, t->workers) != EXIT_DONE)
         return EXIT_FAILED;
-    cli_report report = {arguments, selection, .as_json = cli_flag_value(arguments, "--json")};
-    cli_report_begin(&report, plan->seed);
-    for (int64_t first = 0, end = 0; first < selection->count; first = end) {
-        while (end < selection->count &&
-               strcmp(selection->kernels[end]->op, selection->kernels[first]->op) == 0)
+    for (int64_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && strcmp(t->kernels[end]->op, t->kernels[first]->op) == 0)
             end++;
         for (int64_t i = first; i < end; i++) {
-            if (!plan->verbose)
-                cli_show_progress(selection->kernels[i], i, selection->count);
+            if (!t->plan.verbose)
+                cli_show_progress(t->kernels[i], i, count);
             cli_jobs_await(&jobs, i);
+            count_kernel(&t->outcome, visit, &jobs.checked[i]);
+            if (!t->plan.verbose)
+                cli_log_progress(visit->device->name, i + 1, count);
         }
         cli_show_progress(NULL, 0, 0);
-        cli_report_operation(&report, &jobs.checked[first], end - first);
+        if (!t->as_json)
+            cli_print_operation(&t->outcome, visit, &visit->checked[first], end - first);
     }
     cli_jobs_end(&jobs);
-    return cli_report_end(&report);
+    return EXIT_DONE;
+}
+
+static int check_device(task *t, cli_visit *visit) {
+    const cli_device *device = visit->device;
+    if (*device->obstacle.text) {
+        visit->reason = device->obstacle;
+        visit->result = device->is_needed ? RESULT_FAILED : RESULT_UNCHECKED;
+    }
+    if (!t->as_json)
+        cli_print_device(&t->outcome, visit);
+    if (!*visit->reason.text)
+        return check_kernels(t, visit);
+    t->outcome.skipped += device->is_needed ? device->count : 0;
+    return EXIT_DONE;
+}
+
+static int check_devices(task *t) {
+    cli_outcome *outcome = &t->outcome;
+    cli_selection *selection = t->selection;
+    bool ok = !selection->lost_plugin;
+    outcome->visits = check_allocate(&selection->arena, selection->device_count, sizeof *outcome->visits);
+    for (int64_t d = 0; d < selection->device_count; d++) {
+        cli_visit *visit = &outcome->visits[outcome->visit_count++];
+        visit->device = &selection->devices[d];
+        if (check_device(t, visit) != EXIT_DONE)
+            return EXIT_FAILED;
+        ok = ok && visit->result != RESULT_FAILED;
+    }
+    if (!t->as_json)
+        cli_print_summary(outcome);
+    if (ok && outcome->results[RESULT_PASSED] == 0)
+        return cli_refuse(selection, "nothing was checked: none of the devices can be used");
+    outcome->ok = ok;
+    return ok ? EXIT_DONE : EXIT_FAILED;
 }
 
 static int run_check(const cli_arguments *arguments) {
-    check_plan plan = {0};
-    int64_t workers = 1;
-    if (read_plan(arguments, &plan) != EXIT_DONE ||
-        cli_flag_number(arguments, "--jobs", 1, MOST_JOBS, &workers) != EXIT_DONE)
-        return EXIT_USAGE;
-    if (workers > 1 && plan.in_process)
-        return cli_misuse(arguments->command, "give --jobs or --no-fork, not both");
     cli_selection selection;
-    int status = cli_select(arguments, false, plan.timeout, &selection);
-    plan.yardstick = selection.against;
-    plan.device = selection.device;
+    task t = {.selection = &selection, .workers = 1, .as_json = cli_flag_value(arguments, "--json")};
+    if (read_plan(arguments, &t.plan) != EXIT_DONE ||
+        cli_flag_number(arguments, "--jobs", 1, MOST_JOBS, &t.workers) != EXIT_DONE)
+        return EXIT_USAGE;
+    if (t.workers > 1 && t.plan.in_process)
+        return cli_misuse(arguments->command, "give --jobs or --no-fork, not both");
+    int status = cli_select_devices(arguments, false, t.plan.timeout, &selection);
+    t.plan.yardstick = selection.against;
+    t.outcome = (cli_outcome){arguments, &selection, .seed = t.plan.seed};
     if (status == EXIT_DONE)
-        status = check_all(arguments, &plan, &selection, workers);
+        status = check_devices(&t);
+    if (status != EXIT_USAGE && t.as_json)
+        cli_write_json(stdout, &t.outcome);
     cli_selection_free(&selection);
     return status;
 }
@@ -123,8 +177,9 @@ const cli_command check_command = {
                "The status is 0 only if every kernel that was asked for was checked, and passed.\n",
     .flags =
         (const cli_flag[]){
-            {"--device", "D", "the device whose kernels to check; cpu by default", false},
-            {"--plugin", "PATH", "load this plugin, or folder of plugins, and check only its kernels", false},
+            {"--device", "D", "the device to check; by default those of --plugin, or else cpu", false},
+            {"--plugin", "PATH", "load this plugin, or folder of plugins, and check only what it brings",
+             false},
             {"--provider", "P", "only this provider's kernels", false},
             {"--dtype", "T", "only the kernels for this dtype", false},
             {"--format", "F", "only the kernels for this format", false},

@@ -1,5 +1,5 @@
 // Shares the kernels of `opreg check` among worker processes, and hands their results back in order.
-#include "check_command.h"
+#include "check_outcome.h"
 
 #include "tools/check/isolate.h"
 

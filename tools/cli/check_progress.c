@@ -1,0 +1,51 @@
+// Shows on stderr how far `opreg check` or `opreg bench` has come.
+#include "check_command.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { BAR_COLUMNS = 20, USUAL_COLUMNS = 80 };
+/// A log gets a line for each tenth of the work, if that is long enough to need one.
+enum { LINES_IN_A_LOG = 10, FEWEST_KERNELS_IN_A_LINE = 20 };
+
+static bool has_bar(void) {
+    const char *terminal = getenv("TERM");
+    return isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+void cli_draw_progress(const char *what, int64_t done, int64_t count) {
+    if (!has_bar())
+        return;
+    fflush(stdout);
+    fputs("\r\033[K", stderr);
+    if (!what)
+        return;
+    check_text line = {""};
+    for (int64_t column = 0; column < BAR_COLUMNS; column++)
+        check_append(&line, "%c", (column + 1) * count <= done * BAR_COLUMNS ? '#' : '.');
+    check_append(&line, " [%" PRId64 "/%" PRId64 "] %s", done + 1, count, what);
+    // A line that wraps cannot be rewritten.
+    struct winsize size;
+    int columns =
+        ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : USUAL_COLUMNS;
+    fprintf(stderr, "%.*s", columns - 1, line.text);
+}
+
+void cli_show_progress(const opreg_kernel_info *kernel, int64_t done, int64_t count) {
+    check_text what = {""};
+    if (kernel)
+        check_append(&what, "%s %s on %s", kernel->op, opreg_dtype_name(kernel->dtype), kernel->device);
+    cli_draw_progress(kernel ? what.text : NULL, done, count);
+}
+
+void cli_log_progress(const char *device, int64_t done, int64_t count) {
+    int64_t step = count / LINES_IN_A_LOG;
+    if (has_bar() || done == count ||
+        done % (step > FEWEST_KERNELS_IN_A_LINE ? step : FEWEST_KERNELS_IN_A_LINE) != 0)
+        return;
+    fflush(stdout);
+    fprintf(stderr, "[%" PRId64 "/%" PRId64 "] kernels checked on %s\n", done, count, device);
+}

@@ -1,0 +1,61 @@
+// Writes the shell command that repeats a failure of `opreg check`.
+#include "check_outcome.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static void write_shell_word(FILE *stream, const char *word) {
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@";
+    if (*word && !word[strspn(word, plain)]) {
+        fputs(word, stream);
+        return;
+    }
+    fputc('\'', stream);
+    for (; *word; word++) {
+        if (*word == '\'')
+            fputs("'\\'", stream);
+        fputc(*word, stream);
+    }
+    fputc('\'', stream);
+}
+
+/// The variables that can change which kernel runs, or how.
+static void write_environment(FILE *stream) {
+    for (char **variable = environ; *variable; variable++) {
+        size_t length = strspn(*variable, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+        bool matters = strncmp(*variable, "OPREG_", 6) == 0 || strncmp(*variable, "OMP_", 4) == 0;
+        if (!matters || (*variable)[length] != '=' || strncmp(*variable, "OPREG_TRACE=", length + 1) == 0)
+            continue;
+        fprintf(stream, "%.*s=", (int)length, *variable);
+        write_shell_word(stream, *variable + length + 1);
+        fputc(' ', stream);
+    }
+}
+
+static void write_flag(FILE *stream, const char *flag, const char *value) {
+    if (!value)
+        return;
+    fprintf(stream, " %s ", flag);
+    write_shell_word(stream, value);
+}
+
+void cli_write_repeat(FILE *stream, const cli_outcome *outcome, const cli_visit *visit,
+                      const opreg_kernel_info *kernel, const check_failure *failure) {
+    static const char *const kept[] = {"--plugin", "--against", "--seed", "--timeout"};
+    const cli_arguments *arguments = outcome->arguments;
+    write_environment(stream);
+    write_shell_word(stream, arguments->program);
+    fputs(" check ", stream);
+    write_shell_word(stream, kernel->op);
+    write_flag(stream, "--provider", kernel->provider);
+    write_flag(stream, "--dtype", opreg_dtype_name(kernel->dtype));
+    write_flag(stream, "--case", failure->name);
+    if (strcmp(kernel->format, "dense") != 0)
+        write_flag(stream, "--format", kernel->format);
+    if (outcome->selection->device_count > 1 || strcmp(visit->device->name, "cpu") != 0)
+        write_flag(stream, "--device", visit->device->name);
+    for (int64_t i = 0; i < OPREG_COUNT(kept); i++)
+        write_flag(stream, kept[i], cli_flag_value(arguments, kept[i]));
+    if (cli_flag_value(arguments, "--thorough"))
+        fputs(" --thorough", stream);
+}

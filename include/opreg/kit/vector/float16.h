@@ -1,5 +1,10 @@
 // float16 conversions in integer arithmetic, for instruction sets that have none. They follow kit/half.h.
-// The including header defines opreg_vu16_widen and opreg_vu32_upper_halves first.
+// The including header defines opreg_vu16_widen and opreg_vu32_upper_halves first; alone, it takes
+// those of plain.h.
+#ifndef OPREG_VECTOR_NAME
+#include <opreg/kit/vector/plain.h>
+#endif
+
 #ifndef OPREG_KIT_VECTOR_FLOAT16_H
 #define OPREG_KIT_VECTOR_FLOAT16_H
 

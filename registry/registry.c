@@ -39,6 +39,7 @@ static opreg_status fill(opreg_registry *registry, const opreg_options *options,
         !opr_device_intern(registry, OPR_HOST_DEVICE))
         return opr_no_memory();
     OPREG_TRY(opr_settings_gather(&registry->settings, options, is_global));
+    registry->opens_no_driver = options->flags & OPREG_NO_DEVICES;
     registry->preferences = registry->settings.rules;
     if (registry->settings.trace)
         OPREG_TRY(opr_trace_open(registry->settings.trace, &registry->trace));

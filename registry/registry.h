@@ -145,6 +145,7 @@ struct opreg_registry {
     _Atomic(const opr_service *) services;
     opr_settings settings;
     struct opr_trace *trace;
+    bool opens_no_driver;
 
     pthread_mutex_t lock;
     opr_arena arena;

@@ -32,6 +32,10 @@ typedef struct opreg_registry opreg_registry;
 enum {
     /// Load only `plugin_paths`, and not the plugins that are installed.
     OPREG_NO_INSTALLED_PLUGINS = 1,
+    /// Search /usr/local and /usr only where libopreg itself is there.
+    OPREG_NO_SYSTEM_PLUGINS = 2,
+    /// Open no driver. Every backend is unavailable, and its kernels are listed for all of their dtypes.
+    OPREG_NO_DEVICES = 4,
 };
 
 /// How a registry starts. Zero or NULL leaves a field to the environment and the settings.

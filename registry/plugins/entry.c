@@ -256,6 +256,12 @@ opreg_status opr_host_add_service(opreg_plugin *plugin, const char *name, int32_
     return note(plugin, add_service(plugin, name, version, table));
 }
 
+static opreg_status enumerate_none(void *user, int32_t index, opreg_device_properties *properties,
+                                   opreg_reason *reason) {
+    (void)user, (void)index, (void)properties;
+    return opreg_because(reason, OPREG_UNAVAILABLE, "the registry was started with OPREG_NO_DEVICES");
+}
+
 static opreg_status add_backend(opreg_plugin *plugin, const opreg_backend *table) {
     OPREG_TRY(check_open(plugin, table, 1));
     if (!REACHES(opreg_backend, table, enumerate) || !table->enumerate)
@@ -267,6 +273,9 @@ static opreg_status add_backend(opreg_plugin *plugin, const opreg_backend *table
         return opr_no_memory();
     memcpy(&provision->backend.table, table,
            table->struct_size < sizeof *table ? table->struct_size : sizeof *table);
+    // A backend with no `open` stands for one that was not compiled, and has no driver to open.
+    if (plugin->registry->opens_no_driver && provision->backend.table.open)
+        provision->backend.table.enumerate = enumerate_none;
     provision->backend.plugin = plugin;
     pthread_mutex_init(&provision->backend.lock, NULL);
     provision->next_in_plugin = plugin->provisions;

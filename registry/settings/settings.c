@@ -118,13 +118,15 @@ static bool library_folder(char folder[PATH_MAX]) {
     return dlinfo(map, RTLD_DI_ORIGIN, folder) == 0;
 }
 
-static opreg_status add_default_paths(opr_settings *settings) {
+static opreg_status add_default_paths(opr_settings *settings, uint32_t flags) {
     opr_texts *paths = &settings->default_paths;
     char path[PATH_MAX], real[PATH_MAX];
     if (user_path(settings, "XDG_DATA_HOME", ".local/share", "opreg/plugins", path))
         OPREG_TRY(opr_texts_add(settings, paths, opr_arena_text(&settings->arena, path)));
-    OPREG_TRY(opr_texts_add(settings, paths, "/usr/local/lib/opreg/plugins"));
-    OPREG_TRY(opr_texts_add(settings, paths, "/usr/lib/opreg/plugins"));
+    if (!(flags & OPREG_NO_SYSTEM_PLUGINS)) {
+        OPREG_TRY(opr_texts_add(settings, paths, "/usr/local/lib/opreg/plugins"));
+        OPREG_TRY(opr_texts_add(settings, paths, "/usr/lib/opreg/plugins"));
+    }
     if (!library_folder(path))
         return OPREG_OK;
     return opr_texts_add(
@@ -153,7 +155,7 @@ opreg_status opr_settings_gather(opr_settings *settings, const opreg_options *op
     OPREG_TRY(choose_threads(settings, options->threads));
     OPREG_TRY(choose_fallback(settings));
     OPREG_TRY(choose_trace(settings, options->trace));
-    return searches ? add_default_paths(settings) : OPREG_OK;
+    return searches ? add_default_paths(settings, options->flags) : OPREG_OK;
 }
 
 const char *opr_settings_option(const opr_settings *settings, const char *plugin, const char *key) {

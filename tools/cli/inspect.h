@@ -50,12 +50,39 @@ typedef struct filter {
     opreg_dtype dtype;
 } filter;
 
+/// `device` may carry a number, as in "cpu:0".
+bool is_of_type(const char *device, const char *type);
+
 /// These return EXIT_DONE, or report the failure.
 int select_kernels(const opreg_registry *registry, filter wanted, selection *kernels);
 /// One row for each provider's kernels of an operation, device and format.
 int print_kernels(const selection *kernels, int indent);
 void write_kernels(opr_json *json, const char *key, const selection *kernels);
 void selection_free(selection *kernels);
+
+// list_matrix.c
+
+/// `device` is the one column that is wanted, or NULL for all.
+int print_matrix(const opreg_registry *registry, const selection *kernels, const char *device, bool markdown);
+
+// show.c and show_page.c
+
+/// Declares a kernel of the operation, in C. The schema has a prototype.
+void print_prototype(const opreg_schema *schema);
+/// `pattern` may be NULL for all.
+int print_operations_page(const opreg_registry *registry, const char *pattern);
+
+// markdown.c
+
+/// Gives the global registry. With --markdown, gives a private one that is the same on every machine, with
+/// the plugins that --plugin names. Destroy it whatever the exit status that this returns.
+int start_registry(const cli_arguments *arguments, opreg_registry **registry);
+/// Reports that nothing of the kind `what` matches.
+int refuse_empty_page(const char *what);
+/// Prints plain text so that only its backquotes are markup.
+void markdown_prose(const char *text);
+/// Prints `text` as code, within a row of a table.
+void markdown_code_cell(const char *text);
 
 // plugins.c and devices.c
 

@@ -5,8 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/// `device` may carry a number, as in "cpu:0".
-static bool is_of_type(const char *device, const char *type) {
+bool is_of_type(const char *device, const char *type) {
     size_t length = strcspn(device, ":");
     return strlen(type) == length && strncasecmp(device, type, length) == 0;
 }

@@ -49,23 +49,43 @@ static void write_schema(const opreg_schema *schema, const selection *kernels) {
     opr_json_close(&json, '}');
 }
 
+void print_prototype(const opreg_schema *schema) {
+    enum { WIDTH = 100 };
+    fputs("opreg_status ", stdout);
+    for (const char *letter = schema->signature->op; *letter; letter++)
+        putchar(*letter == '.' ? '_' : *letter);
+    int indent = (int)(strlen("opreg_status _kernel(") + strlen(schema->signature->op));
+    int column = indent + (int)strlen("opreg_context *ctx");
+    fputs("_kernel(opreg_context *ctx", stdout);
+    for (const char *rest = schema->prototype; *rest; rest += strspn(rest, ", ")) {
+        int length = (int)strcspn(rest, ",");
+        bool fits = column + length + (int)strlen(", );") <= WIDTH;
+        printf(",%s%*s%.*s", fits ? "" : "\n", fits ? 1 : indent, "", length, rest);
+        column = length + (fits ? column + 2 : indent);
+        rest += length;
+    }
+    puts(");");
+}
+
 static int print_schema(const opreg_schema *schema, const selection *kernels) {
     int signature = (int)strcspn(schema->text, "\n");
     if (*schema->doc)
         printf("%s\n\n", schema->doc);
     printf("%s%.*s%s%s\n\n", cli_paint(stdout, CLI_BOLD), signature, schema->text,
            cli_paint(stdout, CLI_PLAIN), schema->text + signature);
+    if (schema->prototype) {
+        print_prototype(schema);
+        putchar('\n');
+    }
     if (kernels->count > 0)
         return print_kernels(kernels, 0);
     puts("No loaded plugin has a kernel for it.");
     return EXIT_DONE;
 }
 
-static int run(const cli_arguments *arguments) {
-    opreg_registry *registry;
+static int show(const cli_arguments *arguments, const opreg_registry *registry) {
     const opreg_op *op;
-    if (opreg_registry_global(NULL, &registry) != OPREG_OK ||
-        opreg_op_find(registry, arguments->words[0], &op) != OPREG_OK)
+    if (opreg_op_find(registry, arguments->words[0], &op) != OPREG_OK)
         return cli_fail_library();
     selection kernels;
     int status = select_kernels(registry, (filter){.pattern = arguments->words[0]}, &kernels);
@@ -77,12 +97,28 @@ static int run(const cli_arguments *arguments) {
     return status;
 }
 
+static int run(const cli_arguments *arguments) {
+    bool markdown = cli_flag_value(arguments, "--markdown");
+    if (!markdown && arguments->word_count == 0)
+        return cli_misuse(arguments->command, "show needs more: opreg show OP");
+    opreg_registry *registry;
+    int status = start_registry(arguments, &registry);
+    if (status == EXIT_DONE)
+        status = markdown ? print_operations_page(registry, arguments->words[0]) : show(arguments, registry);
+    opreg_registry_destroy(registry);
+    return status;
+}
+
 const cli_command show_command = {
     .name = "show",
     .words = "OP",
-    .fewest_words = 1,
     .most_words = 1,
-    .summary = "Shows an operation's declaration and its kernels.",
-    .flags = (const cli_flag[]){{"--json", NULL, "write JSON", false}, {0}},
+    .summary = "Shows an operation's declaration, its kernels' prototype, and its kernels.",
+    .details = "With --markdown it takes a glob of operations, such as 'acme.*', or nothing for all.\n",
+    .flags =
+        (const cli_flag[]){{"--markdown", NULL, "write a reference page, the same on every machine", false},
+                           {"--plugin", "PATH", "a plugin for the page, besides the built-in ones", true},
+                           {"--json", NULL, "write JSON", false},
+                           {0}},
     .run = run,
 };

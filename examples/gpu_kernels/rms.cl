@@ -7,9 +7,12 @@ __kernel void rms(__global const float *x, long x_offset, __global float *out, l
     out += out_offset / sizeof *out;
     for (long row = get_group_id(0); row < rows; row += get_num_groups(0)) {
         const long first = row * length, end = first + length;
-        float squares = 0;
-        for (long i = first + item; i < end; i += block)
-            squares += x[i] * x[i];
+        float squares = 0, excess = 0; // Kahan's summation, so that the error does not grow with the row.
+        for (long i = first + item; i < end; i += block) {
+            const float term = x[i] * x[i] - excess, next = squares + term;
+            excess = isfinite(next) ? (next - squares) - term : 0;
+            squares = next;
+        }
         parts[item] = squares;
         barrier(CLK_LOCAL_MEM_FENCE);
         for (long apart = block / 2; apart > 0; apart /= 2) {

@@ -4,9 +4,12 @@ extern "C" __global__ void rms(const float *x, float *out, long long rows, long 
     const unsigned item = threadIdx.x;
     for (long long row = blockIdx.x; row < rows; row += gridDim.x) {
         const long long first = row * length, end = first + length;
-        float squares = 0;
-        for (long long i = first + item; i < end; i += blockDim.x)
-            squares += x[i] * x[i];
+        float squares = 0, excess = 0; // Kahan's summation, so that the error does not grow with the row.
+        for (long long i = first + item; i < end; i += blockDim.x) {
+            const float term = x[i] * x[i] - excess, next = squares + term;
+            excess = isfinite(next) ? (next - squares) - term : 0;
+            squares = next;
+        }
         parts[item] = squares;
         __syncthreads();
         for (unsigned apart = blockDim.x / 2; apart > 0; apart /= 2) {

@@ -40,20 +40,20 @@ def using(installed):
 def compute(installed, tmp_path):
     """Runs an operation on arrays, and gives its provider and its result."""
 
-    def run(op, arrays, *words, **options):
+    def run(op, arrays, *words):
         for i, array in enumerate(arrays):
             np.save(tmp_path / f"{i}.npy", array)
         files = [f"{i}.npy" for i in range(len(arrays))]
-        report = installed.json("run", op, *files, *words, "-o", "out.npy", **options)
+        report = installed.json("run", op, *files, *words, "-o", "out.npy")
         return report["provider"], np.load(tmp_path / "out.npy")
 
     return run
 
 
-def passing(opreg, *words, **options):
+def passing(opreg, *words):
     """Checks kernels, all of which must pass, and gives the operations of each provider."""
     found = {}
-    for kernel in opreg.json("check", *words, **options)["kernels"]:
+    for kernel in opreg.json("check", *words)["kernels"]:
         assert kernel["result"] == "passed", kernel
         found.setdefault(kernel["provider"], set()).add(kernel["op"])
     return found
@@ -191,12 +191,14 @@ def test_the_check_finds_a_missing_wait_on_the_scratchpad(copy_of, cmake_build, 
     assert kernel["result"] == "failed"
 
 
-def assert_rms_is_right(compute, provider, *words, **options):
-    x = np.random.default_rng(0).standard_normal((300, 1001)).astype(np.float32)
-    expected = x / np.sqrt(np.mean(x.astype(float) ** 2, -1, keepdims=True) + 0.25)
-    ran, result = compute("norm.rms", [x], "epsilon=0.25", *words, **options)
-    assert ran == provider
-    np.testing.assert_allclose(result, expected, rtol=16 * 2**-23)
+def assert_rms_is_right(compute, provider, *words):
+    # More rows than groups; and a long one of equal terms, whose errors of rounding do not cancel.
+    for values in (np.random.default_rng(0).standard_normal((300, 1001)), np.full(1_000_000, 1.1613653)):
+        x = values.astype(np.float32)
+        expected = x / np.sqrt(np.mean(x.astype(float) ** 2, -1, keepdims=True) + 0.25)
+        ran, result = compute("norm.rms", [x], "epsilon=0.25", *words)
+        assert ran == provider
+        np.testing.assert_allclose(result, expected, rtol=16 * 2**-23)
 
 
 def need(opreg, device):

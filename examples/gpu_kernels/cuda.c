@@ -7,9 +7,7 @@
 #include <cuda.h>
 #include <pthread.h>
 
-static _Alignas(16) const unsigned char image[] = {
-#include "rms_image.inc"
-};
+extern const char rms_image[]; ///< What nvcc made of rms.cu, from opreg_embed.
 
 static struct {
     opreg_status status;
@@ -40,7 +38,7 @@ static void open_driver(void) {
 static CUresult load_once(loaded *code) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // A device's contexts share `code`.
     pthread_mutex_lock(&lock);
-    CUresult result = code->module ? CUDA_SUCCESS : driver.load(&code->module, image);
+    CUresult result = code->module ? CUDA_SUCCESS : driver.load(&code->module, rms_image);
     if (result == CUDA_SUCCESS && !code->function)
         result = driver.find(&code->function, code->module, "rms");
     pthread_mutex_unlock(&lock);
@@ -63,7 +61,7 @@ opreg_status rms_on_cuda(opreg_context *ctx, const opreg_tensor *x, float epsilo
     if (driver.status != OPREG_OK)
         return opreg_fail(ctx, driver.status, "%s", driver.absence.text);
     loaded *code;
-    OPREG_TRY(ctx->host->attach(ctx, image, sizeof *code, unload, (void **)&code));
+    OPREG_TRY(ctx->host->attach(ctx, rms_image, sizeof *code, unload, (void **)&code));
 
     void *from = opreg_gpu_pointer(x), *to = opreg_gpu_pointer(out);
     int64_t length = row_length(x), rows = opreg_tensor_count(x) / length;

@@ -8,9 +8,7 @@
 #include <CL/cl.h>
 #include <pthread.h>
 
-static const unsigned char source[] = {
-#include "rms_source.inc"
-};
+extern const char rms_source[]; ///< The text of rms.cl, from opreg_embed.
 
 static struct {
     opreg_status status;
@@ -43,8 +41,8 @@ static void open_driver(void) {
 static opreg_status build(opreg_context *ctx, const opreg_opencl_device *device, cl_kernel *kernel) {
     cl_int error;
     char log[4096] = "";
-    cl_program program = driver.create_program(device->context, 1, (const char *[]){(const char *)source},
-                                               (size_t[]){sizeof source}, &error);
+    cl_program program =
+        driver.create_program(device->context, 1, (const char *[]){rms_source}, NULL, &error);
     if (program) {
         error = driver.build(program, 1, &device->id, NULL, NULL, NULL);
         if (error == CL_SUCCESS)
@@ -92,7 +90,7 @@ opreg_status rms_on_opencl(opreg_context *ctx, const opreg_tensor *x, float epsi
     opreg_opencl_context opencl;
     OPREG_TRY(opreg_opencl_of(ctx, &opencl));
     cl_kernel *kernel; // Each device keeps one.
-    OPREG_TRY(ctx->host->attach(ctx, source, sizeof(cl_kernel), release, (void **)&kernel));
+    OPREG_TRY(ctx->host->attach(ctx, rms_source, sizeof(cl_kernel), release, (void **)&kernel));
 
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // Contexts share it, and it holds its arguments.
     pthread_mutex_lock(&lock);

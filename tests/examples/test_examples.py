@@ -114,16 +114,26 @@ def test_one_file_builds_with_the_command_in_its_comment(copy_of, prefix, progra
     assert passing(opreg, "--provider", "compensated") == {"compensated": {"sum"}}
 
 
-def test_the_cxx_plugin_passes_the_check(built, using, compute):
+@pytest.fixture
+def cxx(built, using, sanitizers, program):
     opreg = using(built("cxx"))
+    if any(
+        "address" in flag for flag in sanitizers
+    ):  # It stops at a throw, unless it starts with C++'s library.
+        runtime = program("cc")("-print-file-name=libasan.so").stdout.strip()
+        opreg.env["LD_PRELOAD"] = f"{runtime} libstdc++.so.6"
+    return opreg
+
+
+def test_the_cxx_plugin_passes_the_check(cxx, compute):
     x = np.random.default_rng(0).standard_normal((25, 41))
     assert compute("stats.median", [x]) == ("stats", np.median(x))
     assert compute("stats.median", [np.array([4, 1, 3, 2], np.int32)]) == ("stats", 2)
-    assert passing(opreg, "--provider", "stats") == {"stats": {"stats.median"}}
+    assert passing(cxx, "--provider", "stats") == {"stats": {"stats.median"}}
 
 
-def test_an_exception_becomes_the_error_of_the_call(built, using):
-    assert "x holds a NaN" in using(built("cxx"))("run", "stats.median", "[1,nan]", status=1).stderr
+def test_an_exception_becomes_the_error_of_the_call(cxx):
+    assert "x holds a NaN" in cxx("run", "stats.median", "[1,nan]", status=1).stderr
 
 
 def test_a_compiler_gives_a_device_every_operation(built, using):

@@ -269,6 +269,19 @@ def test_a_missing_dependency(plugin, refused, mended):
     mended(env={"LD_LIBRARY_PATH": vendor.parent})
 
 
+def test_a_dependency_for_another_word_size(plugin, refused):
+    if platform.machine() != "x86_64":
+        pytest.skip("-m32 is for x86-64")
+    vendor = plugin("lib/libvendor.so", source=VENDOR)
+    plugin(**USES_VENDOR, flags=["-Llib", "-lvendor"])
+    plugin("lib/libvendor.so", source="int vendor;", flags=["-m32", "-nostdlib"])
+    refused(
+        "libvendor.so: wrong ELF class",
+        "install that library for this machine",
+        env={"LD_LIBRARY_PATH": vendor.parent},
+    )
+
+
 def test_a_dependency_that_is_too_old(plugin, refused, tmp_path):
     for version in ("V1", "V2"):
         (tmp_path / f"{version}.map").write_text(f"{version} {{ global: vendor; }};")
@@ -380,6 +393,17 @@ def test_a_manifest_that_is_a_pipe_stalls_nothing(plugin, refused):
 def test_an_entry_that_does_not_return(plugin, refused, mended, load, cause):
     plugin("p/vendor.so", load=load)
     mended(refused(cause, "OPREG_DISABLE=vendor", crashes=True), "zeta")
+
+
+def test_doctor_names_a_backend_that_crashes_looking_for_its_devices(opreg, plugin, mended):
+    prelude = "static opreg_status crash(void *u, int32_t i, opreg_device_properties *p, opreg_reason *r)"
+    load = 'static opreg_backend npu = {sizeof npu, 0, "npu", NULL, crash}; host->add_backend(plugin, &npu);'
+    plugin(prelude=prelude + "{ abort(); }", load=load)
+    report = opreg.json("doctor", status=1)
+    (finding,) = [each for each in report["findings"] if each["kind"] == "problem"]
+    assert finding["text"].startswith("the plugin acme cannot list its devices: it crashes")
+    assert report["devices"][0]["status"] == "available"
+    mended(finding["remedy"], "zeta")
 
 
 # What it registers

@@ -7,10 +7,18 @@
 #include <string.h>
 #include <unistd.h>
 
+/// A plugin whose backend did not survive looking for its devices.
+typedef struct fault {
+    const char *plugin, *outcome;
+    struct fault *next;
+} fault;
+
 typedef struct findings {
     int problems;
     opreg_registry *registry;
     opr_json *json; ///< NULL for text.
+    opr_arena arena;
+    fault *faults;
 } findings;
 
 /// A finding with a remedy is a problem, which makes the command fail. Any other is a note.
@@ -52,6 +60,56 @@ static void examine_plugins(findings *found, const opreg_list *plugins) {
         const opreg_plugin_info *plugin = opreg_list_item(plugins, i);
         if (strcmp(plugin->status, "failed") == 0)
             report(found, plugin->remedy, "the plugin %s failed to load from %s", plugin->name, plugin->path);
+    }
+}
+
+typedef struct driver_trial {
+    opreg_registry *registry;
+    const opreg_list *plugins;
+    const char *alone; ///< The one plugin that stays, or NULL for all.
+} driver_trial;
+
+static bool lists_devices(void *argument) {
+    const driver_trial *trial = argument;
+    for (int64_t i = 0; trial->alone && i < opreg_list_count(trial->plugins); i++) {
+        const opreg_plugin_info *other = opreg_list_item(trial->plugins, i);
+        if (!other->reason && strcmp(other->name, trial->alone) != 0 &&
+            opreg_plugin_enable(trial->registry, other->name, false) != OPREG_OK)
+            return false;
+    }
+    opreg_list *devices;
+    return opreg_list_devices(trial->registry, &devices) == OPREG_OK;
+}
+
+/// Drivers open long after loading. A plugin whose driver would end this process is switched off.
+static opreg_status try_drivers(findings *found, const opreg_list *plugins) {
+    driver_trial trial = {found->registry, plugins, NULL};
+    if (!probe_run(lists_devices, &trial))
+        return OPREG_OK;
+    for (int64_t i = opreg_list_count(plugins); i-- > 0;) {
+        const opreg_plugin_info *plugin = opreg_list_item(plugins, i);
+        trial.alone = plugin->name;
+        const char *outcome = plugin->reason ? NULL : probe_run(lists_devices, &trial);
+        if (!outcome)
+            continue;
+        fault made = {plugin->name, opr_arena_text(&found->arena, outcome), found->faults};
+        found->faults = opr_arena_copy(&found->arena, &made, 1, sizeof made);
+        if (!made.outcome || !found->faults)
+            return OPREG_OUT_OF_MEMORY;
+        OPREG_TRY(opreg_plugin_enable(found->registry, plugin->name, false));
+    }
+    return OPREG_OK;
+}
+
+static void examine_drivers(findings *found) {
+    for (const fault *each = found->faults; each; each = each->next) {
+        char remedy[160];
+        snprintf(remedy, sizeof remedy,
+                 "mend it or its driver, or leave the plugin out with OPREG_DISABLE=%s", each->plugin);
+        // A sound driver of many GPUs may take that long to start.
+        bool is_slow = strstr(each->outcome, "hangs");
+        report(found, is_slow ? NULL : remedy, "the plugin %s cannot list its devices: %s", each->plugin,
+               each->outcome);
     }
 }
 
@@ -113,6 +171,7 @@ enum { SETTINGS, PLUGINS, DEVICES, OPERATIONS, KERNELS, LISTS };
 
 static void examine(findings *found, opreg_list *const *lists) {
     examine_plugins(found, lists[PLUGINS]);
+    examine_drivers(found);
     examine_kernels(found, lists[OPERATIONS], lists[KERNELS]);
     examine_call(found, lists[KERNELS]);
 }
@@ -164,8 +223,10 @@ static int run(const cli_arguments *arguments) {
         printf("opreg %s, plugin ABI %d\n", opreg_version(), OPREG_ABI);
     opreg_list *lists[LISTS] = {0};
     opreg_status listed = probe_start_registry(NULL, &found.registry);
-    for (int i = 0; listed == OPREG_OK && i < LISTS; i++)
-        listed = listers[i](found.registry, &lists[i]);
+    for (int i = 0; listed == OPREG_OK && i < LISTS; i++) {
+        listed = i == DEVICES ? try_drivers(&found, lists[PLUGINS]) : OPREG_OK;
+        listed = listed == OPREG_OK ? listers[i](found.registry, &lists[i]) : listed;
+    }
     int status = listed != OPREG_OK ? cli_fail_library()
                  : found.json       ? write_report(&found, lists)
                                     : print_report(&found, lists);
@@ -173,6 +234,7 @@ static int run(const cli_arguments *arguments) {
         status = cli_fail("doctor found %d problem%s", found.problems, found.problems == 1 ? "" : "s");
     for (int i = 0; i < LISTS; i++)
         opreg_list_destroy(lists[i]);
+    opr_arena_free(&found.arena);
     return status;
 }
 

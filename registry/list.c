@@ -73,23 +73,25 @@ opreg_status opreg_list_operations(const opreg_registry *registry, opreg_list **
 
 opreg_kernel_info opr_kernel_info(const opr_snapshot *snapshot, const opr_choice *choice, opreg_dtype dtype) {
     const opr_kernel *kernel = choice->kernel;
-    return (opreg_kernel_info){.struct_size = sizeof(opreg_kernel_info),
-                               .flags = kernel->row.flags,
-                               .op = kernel->op->entry.name,
-                               .device = choice->type->entry.name,
-                               .format = kernel->row.format,
-                               .provider = kernel->provider,
-                               .dtype = dtype,
-                               .priority = kernel->row.priority,
-                               .file = kernel->row.file,
-                               .line = kernel->row.line,
-                               .available = snapshot->schema &&
-                                            !opr_device_obstacle(kernel->op->registry, choice->type),
-                               .conditional = kernel->row.accepts != NULL,
-                               .preferred = choice->preferred,
-                               .plugin = kernel->plugin->name,
-                               .needs = kernel->row.needs,
-                               .everywhere = !kernel->device};
+    return (opreg_kernel_info){
+        .struct_size = sizeof(opreg_kernel_info),
+        .flags = kernel->row.flags,
+        .op = kernel->op->entry.name,
+        .device = choice->type->entry.name,
+        .format = kernel->row.format,
+        .provider = kernel->provider,
+        .dtype = dtype,
+        .priority = kernel->row.priority,
+        .file = kernel->row.file,
+        .line = kernel->row.line,
+        .available = snapshot->schema && !opr_device_obstacle(kernel->op->registry, choice->type),
+        .conditional = kernel->row.accepts != NULL,
+        .preferred = choice->preferred != OPR_NO_SOURCE,
+        .plugin = kernel->plugin->name,
+        .needs = kernel->row.needs,
+        .everywhere = !kernel->device,
+        .tuned = choice->preferred == OPR_FROM_TUNE,
+        .settings = choice->preferred > OPR_FROM_API ? kernel->op->registry->settings.file : NULL};
 }
 
 typedef struct ranked_kernel {

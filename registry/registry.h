@@ -91,13 +91,13 @@ struct opreg_plugin {
     opreg_plugin *next;
 };
 
-/// A kernel's place in a snapshot. One that is preferred for only some of its dtypes has two places, and one
-/// for every device has places on each.
+/// A kernel's place in a snapshot. One that is preferred for only some of its dtypes has several places, and
+/// one for every device has places on each.
 typedef struct opr_choice {
     const opr_kernel *kernel;
     opreg_dtypes dtypes;
     opreg_device device;
-    int32_t preferred;
+    opr_source preferred;
     const opr_device *type;
 } opr_choice;
 

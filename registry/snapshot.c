@@ -33,19 +33,23 @@ static opreg_dtypes served_dtypes(const opr_kernel *like, const opr_device *devi
     return dtypes;
 }
 
-/// The dtypes for which the latest preference that applies names this kernel's provider. A preference does
-/// not apply to a key that its provider lacks.
-static opreg_dtypes preferred_dtypes(const opr_kernel *kernel, const opr_device *device) {
-    opreg_dtypes open = kernel->row.dtypes, preferred = 0;
+/// Sorts the kernel's dtypes by the source of the latest preference that applies, where that names this
+/// kernel's provider. A preference does not apply to a key that its provider lacks.
+static void sort_dtypes(const opr_kernel *kernel, const opr_device *device,
+                        opreg_dtypes by_source[OPR_SOURCE_END]) {
+    opreg_dtypes open = kernel->row.dtypes;
+    by_source[OPR_NO_SOURCE] = open;
     for (const opr_rule *rule = kernel->op->registry->preferences; rule && open; rule = rule->next) {
         if (!rule->prefer || (rule->device && !opr_same_letters(rule->device, device->entry.name)) ||
+            (rule->format && strcmp(rule->format, kernel->row.format) != 0) ||
             fnmatch(rule->op, kernel->op->entry.name, 0) != 0)
             continue;
-        if (strcmp(rule->prefer, kernel->provider) == 0)
-            preferred |= open & rule->dtypes;
+        if (strcmp(rule->prefer, kernel->provider) == 0) {
+            by_source[rule->source] |= open & rule->dtypes;
+            by_source[OPR_NO_SOURCE] &= ~(open & rule->dtypes);
+        }
         open &= ~(rule->dtypes & served_dtypes(kernel, device, rule->prefer));
     }
-    return preferred;
 }
 
 static int order_of(int64_t a, int64_t b) {
@@ -66,12 +70,12 @@ static int compare_choices(const void *left, const void *right) {
 }
 
 static int64_t add_choices(const opr_kernel *kernel, const opr_device *device, opr_choice *choices) {
-    opreg_dtypes preferred = preferred_dtypes(kernel, device), rest = kernel->row.dtypes & ~preferred;
+    opreg_dtypes by_source[OPR_SOURCE_END] = {0};
+    sort_dtypes(kernel, device, by_source);
     int64_t count = 0;
-    if (preferred)
-        choices[count++] = (opr_choice){kernel, preferred, device->id, true, device};
-    if (rest)
-        choices[count++] = (opr_choice){kernel, rest, device->id, false, device};
+    for (opr_source source = OPR_NO_SOURCE; source < OPR_SOURCE_END; source++)
+        if (by_source[source])
+            choices[count++] = (opr_choice){kernel, by_source[source], device->id, source, device};
     return count;
 }
 
@@ -161,7 +165,7 @@ static const opr_snapshot *make_snapshot(opreg_op *op) {
     size_t kernels = 0;
     for (const opr_kernel *kernel = op->kernels; kernel; kernel = kernel->next_in_op)
         kernels += kernel->device ? 1 : op->registry->devices.count;
-    opr_choice *choices = malloc((2 * kernels + 1) * sizeof *choices);
+    opr_choice *choices = malloc((OPR_SOURCE_END * kernels + 1) * sizeof *choices);
     if (!choices)
         return NULL;
     wanted.count = gather_choices(op, choices);

@@ -145,6 +145,15 @@ OPREG_API void opreg_context_set_parallel_for(opreg_context *ctx, opreg_parallel
 /// Makes calls use this provider's kernels only, or any again for NULL. Calls made by kernels are not pinned.
 OPREG_CHECKED_API opreg_status opreg_context_pin(opreg_context *ctx, const char *provider);
 
+/// Gives the value of a launch parameter, where `fallback` is the kernel's own. It is called on whichever
+/// thread the kernel asks from.
+typedef int64_t (*opreg_tuner)(void *user, const char *name, int64_t fallback);
+
+/// Lets `tuner` answer in place of the settings' tuned rules; NULL takes it back. It is not asked for a
+/// parameter that a rule of the user's gives, nor in calls made by kernels. A prepared call must get the same
+/// answers for as long as it lives.
+OPREG_API void opreg_context_set_tuner(opreg_context *ctx, opreg_tuner tuner, void *user);
+
 /// While set, calls fail with OPREG_CANCELLED. Any thread or signal handler may call this.
 OPREG_API void opreg_context_set_cancelled(opreg_context *ctx, bool cancelled);
 
@@ -183,6 +192,11 @@ OPREG_CHECKED_API opreg_status opreg_op_invoke(opreg_context *ctx, const opreg_o
 OPREG_CHECKED_API opreg_status opreg_op_infer(opreg_context *ctx, const opreg_op *op, const opreg_value *args,
                                               int32_t arg_count, const opreg_value *outputs,
                                               int32_t output_count);
+
+/// Checks a call as opreg_op_infer does, and gives its arithmetic operations, by the declaration's `flops:`
+/// clause. That is NaN where there is no clause, or where the count depends on the data.
+OPREG_CHECKED_API opreg_status opreg_op_flops(opreg_context *ctx, const opreg_op *op, const opreg_value *args,
+                                              int32_t arg_count, double *flops);
 
 typedef struct opreg_prepared opreg_prepared;
 
@@ -315,15 +329,26 @@ typedef struct opreg_kernel_info {
     int32_t priority;
     const char *file;
     int32_t line;
-    bool available;     ///< Its operation is declared, and its device can be used.
-    bool conditional;   ///< It has an `accepts` hook.
-    bool preferred;     ///< A preference puts it first.
-    bool chosen;        ///< In an explanation: this is the one that runs.
-    const char *reason; ///< In an explanation: why it runs, or why not. Otherwise NULL.
-    const char *plugin; ///< Which registered it: the provider, unless it is OPREG_REFERENCE.
-    const char *needs;  ///< The kernel's, or NULL.
-    bool everywhere;    ///< It is registered for OPREG_EVERY_DEVICE.
+    bool available;       ///< Its operation is declared, and its device can be used.
+    bool conditional;     ///< It has an `accepts` hook.
+    bool preferred;       ///< A preference puts it first.
+    bool chosen;          ///< In an explanation: this is the one that runs.
+    const char *reason;   ///< In an explanation: why it runs, or why not. Otherwise NULL.
+    const char *plugin;   ///< Which registered it: the provider, unless it is OPREG_REFERENCE.
+    const char *needs;    ///< The kernel's, or NULL.
+    bool everywhere;      ///< It is registered for OPREG_EVERY_DEVICE.
+    bool tuned;           ///< The rule that prefers it is one that `opreg tune` saved.
+    const char *settings; ///< The file whose rule prefers it. NULL where none does, or opreg_prefer did.
 } opreg_kernel_info;
+
+/// A launch parameter that the settings give a kernel.
+typedef struct opreg_parameter_info {
+    uint32_t struct_size;
+    bool tuned; ///< Its rule is one that `opreg tune` saved.
+    const char *name;
+    int64_t value;
+    const char *settings; ///< The file.
+} opreg_parameter_info;
 
 typedef struct opreg_plugin_info {
     uint32_t struct_size;
@@ -378,6 +403,10 @@ OPREG_CHECKED_API opreg_status opreg_list_devices(const opreg_registry *registry
 OPREG_CHECKED_API opreg_status opreg_list_backends(const opreg_registry *registry, opreg_list **list);
 /// Lists opreg_setting_info.
 OPREG_CHECKED_API opreg_status opreg_list_settings(const opreg_registry *registry, opreg_list **list);
+
+/// Lists opreg_parameter_info by name, for a kernel that opreg_explain gave for this context.
+OPREG_CHECKED_API opreg_status opreg_list_parameters(const opreg_context *ctx,
+                                                     const opreg_kernel_info *kernel, opreg_list **list);
 
 /// Lists, as opreg_kernel_info, the kernels that hold a key on the context's device, in the order that a call
 /// tries them. `format` may be NULL for the first that is declared. Where none does, fails as a call would.

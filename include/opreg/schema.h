@@ -122,6 +122,9 @@ typedef struct opreg_schema {
     /// A kernel's parameters after the context, in C: "const opreg_tensor *x, opreg_tensor *out". A name that
     /// C or C++ keeps for itself has an underscore added. NULL in a schema that is too short to have it.
     const char *prototype;
+    /// The arithmetic operations of a call whose key has `dtype`, once `infer` has run. NULL without a
+    /// `flops:` clause.
+    double (*flops)(const opreg_arg *args, opreg_dtype dtype);
 } opreg_schema;
 
 #endif

@@ -26,6 +26,8 @@ typedef struct opr_context {
     opr_scratch scratch;
     struct opr_recents *recents; ///< Allocated for the first call that is remembered.
     const char *pin;
+    opreg_tuner tuner;
+    void *tuner_user;
     opr_kept *keeping;               ///< Set while a `prepare` hook runs.
     struct opr_placement *placement; ///< Set while a kernel runs whose tensors were not all at home.
     opr_queue queue;
@@ -67,6 +69,9 @@ static inline uint32_t opr_detours(const opr_context *ctx) {
 static inline bool opr_context_is_clear(const opr_context *ctx) {
     return ((uintptr_t)ctx->running | opr_detours(ctx)) == 0;
 }
+
+/// As opreg_parameter. In parameters.c.
+int64_t opr_parameter_value(const opreg_context *ctx, const char *name, int64_t fallback);
 
 /// Forgets any timer that runs. In timer.c.
 void opr_timer_drop(opr_context *ctx);

@@ -5,6 +5,8 @@
 static const char *why_chosen(const opr_choice *chosen, bool has_rival, bool passed_over) {
     if (chosen->kernel->plugin->is_override)
         return "the application's override";
+    if (chosen->preferred == OPR_FROM_TUNE)
+        return "a saved preference puts it first";
     if (chosen->preferred)
         return "a preference puts it first";
     if (passed_over)

@@ -1,5 +1,4 @@
 // The table of functions that plugins call, and those of them that serve a running kernel.
-#include "base/spelling.h"
 #include "registry/calls/place.h"
 #include "registry/plugins/loader.h"
 
@@ -112,21 +111,6 @@ static void *user_data(const opreg_context *ctx) {
     return kernel ? kernel->row.user : NULL;
 }
 
-static int64_t parameter(const opreg_context *ctx, const char *name, int64_t fallback) {
-    const opr_kernel *kernel = running_kernel(ctx);
-    if (!kernel)
-        return fallback;
-    for (const opr_rule *const *rule = kernel->op->rules; *rule; rule++) {
-        if (!opreg_dtype_in(opr_context_of(ctx)->running->dtype, (*rule)->dtypes) ||
-            ((*rule)->device && !opr_same_letters((*rule)->device, opr_device_name(ctx))))
-            continue;
-        for (const opr_parameter *each = (*rule)->parameters; each; each = each->next)
-            if (strcmp(each->name, name) == 0)
-                return each->value;
-    }
-    return fallback;
-}
-
 static const void *service(const opreg_context *ctx, const char *name, int32_t version) {
     return opr_service_find(opr_context_of(ctx)->registry, name, version);
 }
@@ -182,7 +166,7 @@ const opreg_host opr_host = {
     .keep = keep,
     .cancelled = cancelled,
     .user_data = user_data,
-    .parameter = parameter,
+    .parameter = opr_parameter_value,
     .service = service,
     .release = opreg_tensor_release,
     .release_sparse = opreg_sparse_release,

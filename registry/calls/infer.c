@@ -1,5 +1,7 @@
-// Gives the dtypes and shapes of a call's outputs without running it.
+// Gives the dtypes and shapes of a call's outputs, or its arithmetic, without running it.
 #include "registry/calls/call.h"
+
+#include <math.h>
 
 /// Whether the declaration lists the call's dtype and format. Others are right only where a kernel serves
 /// them.
@@ -30,4 +32,18 @@ opreg_status opreg_op_infer(opreg_context *ctx, const opreg_op *op, const opreg_
     opr_call call;
     OPREG_TRY(opr_call_begin(&call, ctx, op, false));
     return opr_call_end(&call, infer(&call, (opr_values){args, outputs, arg_count, output_count}));
+}
+
+opreg_status opreg_op_flops(opreg_context *ctx, const opreg_op *op, const opreg_value *args,
+                            int32_t arg_count, double *flops) {
+    OPR_REQUIRE(flops);
+    *flops = NAN;
+    opr_call call;
+    OPREG_TRY(opr_call_begin(&call, ctx, op, false));
+    opreg_status status = opr_call_bind(&call, (opr_values){args, NULL, arg_count, 0}, true);
+    if (status == OPREG_OK)
+        status = opr_call_check(&call);
+    if (status == OPREG_OK && call.schema->flops)
+        *flops = call.schema->flops(call.args, call.target.dtype);
+    return opr_call_end(&call, status);
 }

@@ -147,7 +147,10 @@ opreg_status opreg_prefer(opreg_registry *registry, const char *op, const char *
     OPR_REQUIRE(provider);
     if (dtype != OPREG_NO_DTYPE && !opreg_dtype_in(dtype, OPREG_DTYPES_ALL))
         return opr_fail(OPREG_WRONG_TYPE, "%d is not the number of a dtype", dtype);
-    opr_rule rule = {.op = op, .device = device, .dtypes = dtype ? OPREG_DTYPE_BIT(dtype) : OPREG_DTYPES_ALL};
+    opr_rule rule = {.op = op,
+                     .device = device,
+                     .dtypes = dtype ? OPREG_DTYPE_BIT(dtype) : OPREG_DTYPES_ALL,
+                     .source = OPR_FROM_API};
     opreg_device id;
     const opreg_op *named;
     if (!strpbrk(op, "*?["))

@@ -52,7 +52,7 @@ static opreg_status read_file(opr_settings *settings, const char *named) {
     if (!path && user_path(settings, "XDG_CONFIG_HOME", ".config", "opreg/settings.json", usual) &&
         lstat(usual, &(struct stat){0}) == 0)
         path = usual;
-    if (!path)
+    if (!path || strcmp(path, "/dev/null") == 0)
         return OPREG_OK;
     settings->file = opr_arena_text(&settings->arena, path);
     return settings->file ? opr_settings_read(settings) : opr_no_memory();

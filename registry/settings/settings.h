@@ -13,12 +13,23 @@ typedef struct opr_parameter {
     const struct opr_parameter *next;
 } opr_parameter;
 
+/// Who made a rule. Where several apply, an earlier source here wins.
+typedef enum opr_source {
+    OPR_NO_SOURCE,
+    OPR_FROM_API,
+    OPR_FROM_USER,
+    OPR_FROM_TUNE,
+    OPR_SOURCE_END
+} opr_source;
+
 /// A preference, launch parameters or both, for the kernels that match.
 typedef struct opr_rule {
-    const char *op;     ///< A glob.
-    const char *device; ///< NULL for any.
+    const char *op;              ///< A glob.
+    const char *device, *format; ///< NULL for any.
     opreg_dtypes dtypes;
+    opr_source source;
     const char *prefer;
+    const char *provider, *model; ///< What the parameters are for; NULL for any.
     const opr_parameter *parameters;
     const struct opr_rule *next;
 } opr_rule;
@@ -55,7 +66,7 @@ typedef struct opr_settings {
     const opr_option *options;
     const opr_option *asked; ///< The options that plugins asked for at start-up, without values.
     bool started;
-    const opr_rule *rules; ///< Last first.
+    const opr_rule *rules; ///< The user's and then the tuned, each last first.
 } opr_settings;
 
 opreg_status opr_settings_gather(opr_settings *settings, const opreg_options *options, bool uses_environment);

@@ -131,17 +131,24 @@ static const char *flaw_of(const opr_rule *rule) {
         return "has no \"op\"; write \"*\" for every operation";
     if (rule->device && strchr(rule->device, ':'))
         return "is for a type of device, so leave the device's number out";
+    if ((rule->provider || rule->model) && !rule->parameters)
+        return "has no \"parameters\", which \"provider\" and \"model\" are for; \"prefer\" puts a provider "
+               "first";
     return rule->prefer || rule->parameters ? NULL : "does nothing; give it \"prefer\" or \"parameters\"";
 }
 
 static opreg_status read_rule(opr_settings *settings, const cJSON *value, const char *where, opr_rule *rule) {
-    static const char *const keys[] = {"op", "device", "dtype", "prefer", "parameters", NULL};
+    static const char *const keys[] = {"op",         "device",   "dtype", "format", "prefer",
+                                       "parameters", "provider", "model", NULL};
     const char *dtype_name = NULL;
     opreg_dtype dtype = OPREG_NO_DTYPE;
     OPREG_TRY(opr_document_object(value, where, keys, true));
     OPREG_TRY(read_rule_text(settings, value, where, "op", &rule->op));
     OPREG_TRY(read_rule_text(settings, value, where, "device", &rule->device));
     OPREG_TRY(read_rule_text(settings, value, where, "prefer", &rule->prefer));
+    OPREG_TRY(read_rule_text(settings, value, where, "format", &rule->format));
+    OPREG_TRY(read_rule_text(settings, value, where, "provider", &rule->provider));
+    OPREG_TRY(read_rule_text(settings, value, where, "model", &rule->model));
     OPREG_TRY(read_rule_text(settings, value, where, "dtype", &dtype_name));
     if (dtype_name && opreg_dtype_parse(dtype_name, &dtype) != OPREG_OK)
         return opr_document_blame(opr_document_get(value, "dtype"), opr_blame(OPREG_BAD_FILE, "%s: ", where));
@@ -153,7 +160,9 @@ static opreg_status read_rule(opr_settings *settings, const cJSON *value, const 
     return flaw ? opr_document_blame(value, opr_fail(OPREG_BAD_FILE, "%s %s", where, flaw)) : OPREG_OK;
 }
 
-static opreg_status read_rules(opr_settings *settings, const cJSON *rules) {
+static opreg_status read_rules(opr_settings *settings, const cJSON *rules, opr_source source) {
+    if (!rules)
+        return OPREG_OK;
     if (!cJSON_IsArray(rules))
         return opr_document_refuse(rules, rules->string, "an array of rules");
     int index = 0;
@@ -162,7 +171,8 @@ static opreg_status read_rules(opr_settings *settings, const cJSON *rules) {
         if (!rule)
             return opr_no_memory();
         char where[PLACE_BYTES];
-        snprintf(where, sizeof where, "kernels[%d]", index);
+        snprintf(where, sizeof where, "%s[%d]", rules->string, index);
+        rule->source = source;
         OPREG_TRY(read_rule(settings, value, where, rule));
         rule->next = settings->rules;
         settings->rules = rule;
@@ -171,15 +181,16 @@ static opreg_status read_rules(opr_settings *settings, const cJSON *rules) {
 }
 
 static opreg_status read_root(opr_settings *settings, const cJSON *root) {
-    static const char *const keys[] = {"plugin_paths", "disable",          "threads", "plugins", "kernels",
-                                       "fallback",     "device_cache_mib", "version", NULL};
+    static const char *const keys[] = {"plugin_paths",     "disable", "threads", "plugins", "fallback",
+                                       "device_cache_mib", "kernels", "tuned",   "version", NULL};
     static opreg_status (*const readers[])(opr_settings *, const cJSON *) = {
-        read_paths, read_disabled, read_threads, read_options, read_rules, read_fallback, read_device_cache};
+        read_paths, read_disabled, read_threads, read_options, read_fallback, read_device_cache};
     OPREG_TRY(opr_document_object(root, "the file", keys, true));
     for (int64_t i = 0; i < OPREG_COUNT(readers); i++)
         if (opr_document_get(root, keys[i]))
             OPREG_TRY(readers[i](settings, opr_document_get(root, keys[i])));
-    return OPREG_OK;
+    OPREG_TRY(read_rules(settings, opr_document_get(root, "tuned"), OPR_FROM_TUNE));
+    return read_rules(settings, opr_document_get(root, "kernels"), OPR_FROM_USER);
 }
 
 opreg_status opr_settings_read(opr_settings *settings) {

@@ -93,6 +93,8 @@ opreg_status opr_note_unmatched(opreg_registry *registry) {
             OPREG_TRY(check_device(registry, rule->device));
         if (rule->prefer)
             OPREG_TRY(check_plugin(registry, "prefer", rule->prefer));
+        if (rule->provider)
+            OPREG_TRY(check_plugin(registry, "provider", rule->provider));
     }
     return OPREG_OK;
 }

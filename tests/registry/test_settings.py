@@ -193,7 +193,7 @@ MALFORMED = [
     (CLEAN + CLEAN, "line 6, ", "more follows the closing brace"),
     (CLEAN[:-3], "line 4, ", "the file ends too early"),
     (second_line('"thread": 2'), "line 2: ", "unknown key 'thread' in the file; did you mean 'threads'?"),
-    (second_line('"colour": 2'), "line 2: ", "the keys are plugin_paths, disable, threads, plugins, kernels"),
+    (second_line('"colour": 2'), "line 2: ", "the keys are plugin_paths, disable, threads, plugins, "),
     (second_line('"threads": 2,\n"threads": 3'), "line 3: ", "the key 'threads' stands twice"),
     (second_line('"threads": 2.5'), "line 2: ", "threads must be a whole number from 1 to 4096, not 2.5"),
     (second_line('"plugin_paths": "/opt"'), "line 2: ", 'plugin_paths must be an array of texts, not "/opt"'),

@@ -1,12 +1,14 @@
 // opreg explain: which kernel a call gets, and why.
 #include "inspect.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /// The resolver's answer for each dtype that has one.
 typedef struct answers {
     const opreg_op *op;
     opreg_list *by_dtype[OPREG_DTYPE_END];
+    opreg_list *parameters[OPREG_DTYPE_END]; ///< Of the chosen kernel.
     opreg_dtypes served;
 } answers;
 
@@ -23,12 +25,37 @@ static bool same_answer(const opreg_list *a, const opreg_list *b) {
         const opreg_kernel_info *ours = opreg_list_item(a, i), *theirs = opreg_list_item(b, i);
         same = strcmp(ours->provider, theirs->provider) == 0 && strcmp(ours->reason, theirs->reason) == 0 &&
                ours->priority == theirs->priority && ours->conditional == theirs->conditional &&
-               strcmp(ours->file, theirs->file) == 0 && ours->line == theirs->line;
+               strcmp(ours->file, theirs->file) == 0 && ours->line == theirs->line &&
+               ours->tuned == theirs->tuned;
     }
     return same;
 }
 
-static int print_answer(const opreg_list *kernels, opreg_dtypes dtypes) {
+static bool same_parameters(const opreg_list *a, const opreg_list *b) {
+    bool same = opreg_list_count(a) == opreg_list_count(b);
+    for (int64_t i = 0; same && i < opreg_list_count(a); i++) {
+        const opreg_parameter_info *ours = opreg_list_item(a, i), *theirs = opreg_list_item(b, i);
+        same = strcmp(ours->name, theirs->name) == 0 && ours->value == theirs->value &&
+               ours->tuned == theirs->tuned;
+    }
+    return same;
+}
+
+static const char *origin(bool tuned) {
+    return tuned ? "saved by opreg tune in" : "from your rule in";
+}
+
+static void print_settings(const opreg_kernel_info *chosen, const opreg_list *parameters) {
+    if (chosen->settings)
+        printf("  preference for %s: %s %s\n", chosen->provider, origin(chosen->tuned), chosen->settings);
+    for (int64_t i = 0; i < opreg_list_count(parameters); i++) {
+        const opreg_parameter_info *parameter = opreg_list_item(parameters, i);
+        printf("  launch parameter %s=%" PRId64 ": %s %s\n", parameter->name, parameter->value,
+               origin(parameter->tuned), parameter->settings);
+    }
+}
+
+static int print_answer(const opreg_list *kernels, const opreg_list *parameters, opreg_dtypes dtypes) {
     const opreg_kernel_info *chosen = chosen_of(kernels);
     printf("%s on %s with %s (%s) runs the kernel of %s%s%s%s\n", chosen->op, chosen->device,
            text_of_dtypes(dtypes).text, chosen->format, cli_paint(stdout, CLI_GREEN), chosen->provider,
@@ -44,7 +71,9 @@ static int print_answer(const opreg_list *kernels, opreg_dtypes dtypes) {
         table_add(&cells, CLI_PLAIN, "%s", kernel->reason);
         table_add(&cells, CLI_PLAIN, "%s:%d", kernel->file, kernel->line);
     }
-    return table_print(&cells, 2);
+    int status = table_print(&cells, 2);
+    print_settings(chosen, parameters);
+    return status;
 }
 
 /// Dtypes with the same answer share one table.
@@ -52,19 +81,43 @@ static int print_answers(const answers *found) {
     int status = EXIT_DONE;
     for (opreg_dtypes rest = found->served; rest && status == EXIT_DONE;) {
         const opreg_list *first = found->by_dtype[__builtin_ctzll(rest)];
+        const opreg_list *parameters = found->parameters[__builtin_ctzll(rest)];
         opreg_dtypes alike = 0;
         for (opreg_dtype dtype = 1; dtype < OPREG_DTYPE_END; dtype++)
-            if (opreg_dtype_in(dtype, rest) && same_answer(first, found->by_dtype[dtype]))
+            if (opreg_dtype_in(dtype, rest) && same_answer(first, found->by_dtype[dtype]) &&
+                same_parameters(parameters, found->parameters[dtype]))
                 alike |= OPREG_DTYPE_BIT(dtype);
         if (rest != found->served)
             putchar('\n');
-        status = print_answer(first, alike);
+        status = print_answer(first, parameters, alike);
         rest &= ~alike;
     }
     return status;
 }
 
-static void write_answer(opr_json *json, const opreg_list *kernels) {
+static void write_settings(opr_json *json, const opreg_kernel_info *chosen, const opreg_list *parameters) {
+    if (chosen->settings) {
+        opr_json_open(json, "preference", '{');
+        opr_json_text(json, "settings", chosen->settings);
+        opr_json_bool(json, "tuned", chosen->tuned);
+        opr_json_close(json, '}');
+    } else {
+        opr_json_raw(json, "preference", "null");
+    }
+    opr_json_open(json, "parameters", '[');
+    for (int64_t i = 0; i < opreg_list_count(parameters); i++) {
+        const opreg_parameter_info *parameter = opreg_list_item(parameters, i);
+        opr_json_open(json, NULL, '{');
+        opr_json_text(json, "name", parameter->name);
+        opr_json_int(json, "value", parameter->value);
+        opr_json_text(json, "settings", parameter->settings);
+        opr_json_bool(json, "tuned", parameter->tuned);
+        opr_json_close(json, '}');
+    }
+    opr_json_close(json, ']');
+}
+
+static void write_answer(opr_json *json, const opreg_list *kernels, const opreg_list *parameters) {
     const opreg_kernel_info *chosen = chosen_of(kernels);
     opr_json_open(json, NULL, '{');
     opr_json_text(json, "op", chosen->op);
@@ -72,6 +125,7 @@ static void write_answer(opr_json *json, const opreg_list *kernels) {
     opr_json_text(json, "dtype", opreg_dtype_name(chosen->dtype));
     opr_json_text(json, "format", chosen->format);
     opr_json_text(json, "provider", chosen->provider);
+    write_settings(json, chosen, parameters);
     opr_json_open(json, "candidates", '[');
     for (int64_t i = 0; i < opreg_list_count(kernels); i++) {
         const opreg_kernel_info *kernel = opreg_list_item(kernels, i);
@@ -95,7 +149,7 @@ static void write_answers(const answers *found) {
     opr_json_open(&json, NULL, '[');
     for (opreg_dtype dtype = 1; dtype < OPREG_DTYPE_END; dtype++)
         if (found->by_dtype[dtype])
-            write_answer(&json, found->by_dtype[dtype]);
+            write_answer(&json, found->by_dtype[dtype], found->parameters[dtype]);
     opr_json_close(&json, ']');
 }
 
@@ -121,6 +175,14 @@ static int ask(opreg_context *ctx, opreg_dtype only, const char *format, answers
     return EXIT_DONE;
 }
 
+static int ask_parameters(const opreg_context *ctx, answers *found) {
+    for (opreg_dtype dtype = 1; dtype < OPREG_DTYPE_END; dtype++)
+        if (found->by_dtype[dtype] && opreg_list_parameters(ctx, chosen_of(found->by_dtype[dtype]),
+                                                            &found->parameters[dtype]) != OPREG_OK)
+            return cli_fail_library();
+    return EXIT_DONE;
+}
+
 static int run(const cli_arguments *arguments) {
     opreg_dtype dtype;
     opreg_context *ctx;
@@ -132,14 +194,18 @@ static int run(const cli_arguments *arguments) {
     int status = opreg_op_find(opreg_context_registry(ctx), arguments->words[0], &found.op) == OPREG_OK
                      ? ask(ctx, dtype, cli_flag_value(arguments, "--format"), &found)
                      : cli_fail_library();
+    if (status == EXIT_DONE)
+        status = ask_parameters(ctx, &found);
     if (status == EXIT_DONE && cli_flag_value(arguments, "--json"))
         write_answers(&found);
     else if (status == EXIT_DONE)
         status = print_answers(&found);
     if (found.served) // A miss names them itself.
         cli_note_failed_plugins(ctx);
-    for (opreg_dtype each = 1; each < OPREG_DTYPE_END; each++)
+    for (opreg_dtype each = 1; each < OPREG_DTYPE_END; each++) {
         opreg_list_destroy(found.by_dtype[each]);
+        opreg_list_destroy(found.parameters[each]);
+    }
     opreg_context_destroy(ctx);
     return status;
 }

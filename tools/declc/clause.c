@@ -144,6 +144,18 @@ static void parse_tolerance(compiler *c, operation *op) {
     }
 }
 
+static void parse_flops(compiler *c, operation *op) {
+    const token *word = c->next - 1;
+    bool for_complex = accept(c, "complex");
+    const char **code = for_complex ? &op->complex_flops : &op->flops;
+    if (*code)
+        fail_at(c, word, "%s has this 'flops' clause already", op->name);
+    if (for_complex && !op->flops)
+        fail_at(c, word, "'flops complex' needs a plain 'flops' clause above it");
+    expect(c, ":", for_complex ? "after 'flops complex'" : "or 'complex:' after 'flops'");
+    *code = parse_late_quantity(c, op);
+}
+
 static bool can_be_key(const param *p) {
     if (p->role == ROLE_INPUT)
         return p->schema.variable >= 0 || !(p->schema.flags & OPREG_PARAM_OPTIONAL);
@@ -178,6 +190,7 @@ void parse_clause(compiler *c, operation *op) {
         {"require", parse_require},     {"inplace", parse_inplace},
         {"tolerance", parse_tolerance}, {"sample", parse_sample},
         {"case", parse_case_clause},    {"key", parse_key},
+        {"flops", parse_flops},
     };
     const token *word = c->next;
     if (word->kind != TOKEN_NAME)

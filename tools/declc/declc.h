@@ -78,6 +78,7 @@ typedef struct operation {
     double tolerance;
     text_list checks, shapes; ///< C statements.
     text_list cases;
+    const char *flops, *complex_flops; ///< C expressions, or NULL.
     struct operation *next;
 } operation;
 
@@ -143,9 +144,11 @@ void finish_operation(compiler *c, operation *op);
 void parse_shape_clause(compiler *c, operation *op);
 void parse_case_clause(compiler *c, operation *op);
 
-// expression.c: both give C code over `args`.
+// expression.c: these give C code over `args`.
 const char *parse_quantity(compiler *c, const operation *op);
 const char *parse_condition(compiler *c, const operation *op);
+/// As parse_quantity, for code that runs once the outputs have their shapes.
+const char *parse_late_quantity(compiler *c, const operation *op);
 
 // c_types.c: how each kind of argument is written.
 const char *kind_name(opreg_kind kind);

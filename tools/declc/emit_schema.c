@@ -79,6 +79,17 @@ static void emit_infer(const operation *op, int number, FILE *out) {
     fputs("    return OPREG_OK;\n}\n", out);
 }
 
+static void emit_flops(const operation *op, int number, FILE *out) {
+    fprintf(
+        out,
+        "static double flops_%d(const opreg_arg *args, opreg_dtype dtype) {\n    (void)args, (void)dtype;\n",
+        number);
+    if (op->complex_flops)
+        fprintf(out, "    if (opreg_dtype_in(dtype, OPREG_DTYPES_COMPLEX))\n        return %s;\n",
+                op->complex_flops);
+    fprintf(out, "    return %s;\n}\n", op->flops);
+}
+
 /// Writes an array of pointers to `count` objects of the operation.
 static void emit_pointers(const char *type, int number, int32_t count, FILE *out) {
     if (count == 0)
@@ -99,6 +110,8 @@ static void emit_schema(compiler *c, const operation *op, int number, FILE *out)
                 "};\n",
                 number, i, op->variables[i].at->text, op->variables[i].dtypes);
     emit_infer(op, number, out);
+    if (op->flops)
+        emit_flops(op, number, out);
     int32_t arguments = op->count - op->counts[ROLE_OUTPUT];
     fprintf(out,
             "static const opreg_schema schema_%d = {\n    .struct_size = sizeof(opreg_schema), .flags = %u, "
@@ -111,6 +124,8 @@ static void emit_schema(compiler *c, const operation *op, int number, FILE *out)
             op->counts[ROLE_OUTPUT], op->variable_count, op->dtype_param, op->format_param, number,
             c_double(c, op->tolerance), arguments ? op->cases.count / arguments : 0);
     fprintf(out, "    .prototype = %s,\n", c_string(c, kernel_parameters(c, op)));
+    if (op->flops)
+        fprintf(out, "    .flops = flops_%d,\n", number);
     emit_pointers("param", number, op->count, out);
     emit_pointers("variable", number, op->variable_count, out);
     emit_texts(c, "cases", &op->cases, out);

@@ -9,6 +9,7 @@ typedef struct reader {
     compiler *c;
     const operation *op;
     const token *first;
+    bool sees_outputs;
 } reader;
 
 typedef struct term {
@@ -49,7 +50,7 @@ static const char *guarded(const reader *r, int32_t index, const char *code, con
 
 static int32_t parse_argument(const reader *r) {
     int32_t index = parse_param_name(r->c, r->op);
-    if (r->op->params[index].role == ROLE_OUTPUT)
+    if (r->op->params[index].role == ROLE_OUTPUT && !r->sees_outputs)
         fail_at(r->c, r->c->next - 1, "an expression uses inputs and attributes, not outputs");
     return index;
 }
@@ -85,6 +86,8 @@ static const char *parse_measure(const reader *r, const token *function) {
         expect(c, ",", "and an axis");
         code = format_text(c, "opreg_shape_dim(%s, %s->shape, %s)", rank, tensor,
                            code_of(r, parse_level(r, LEVEL_OR), false));
+    } else if (r->op->params[index].role == ROLE_OUTPUT) {
+        code = format_text(c, "opreg_shape_count(%s, %s->shape)", rank, tensor);
     } else if (kind == OPREG_KIND_SPARSE) {
         code = format_text(c, "((double)%s->shape[0] * (double)%s->shape[1])", tensor, tensor);
     } else {
@@ -93,13 +96,23 @@ static const char *parse_measure(const reader *r, const token *function) {
     return guarded(r, index, code, "NAN");
 }
 
+static const char *parse_stored(const reader *r) {
+    int32_t index = parse_argument(r);
+    const param *p = &r->op->params[index];
+    if (p->schema.kind != OPREG_KIND_SPARSE || p->role != ROLE_INPUT)
+        fail_at(r->c, r->c->next - 1, "stored takes a sparse input");
+    return guarded(r, index, format_text(r->c, "opreg_shape_stored(%s)", unpacked(r->c, r->op, index)),
+                   "NAN");
+}
+
 static const char *parse_count(const reader *r) {
     int32_t index = parse_argument(r);
     const param *p = &r->op->params[index];
     if (p->schema.kind != OPREG_KIND_TENSOR_LIST && p->schema.kind != OPREG_KIND_SPARSE_LIST &&
         p->schema.kind < OPREG_KIND_INT_ARRAY)
         fail_at(r->c, r->c->next - 1, "count takes a list");
-    bool is_pointer = p->role == ROLE_ATTRIBUTE && (p->schema.flags & OPREG_PARAM_OPTIONAL);
+    bool is_pointer =
+        p->role == ROLE_OUTPUT || (p->role == ROLE_ATTRIBUTE && (p->schema.flags & OPREG_PARAM_OPTIONAL));
     return guarded(
         r, index,
         format_text(r->c, "(double)%s%scount", unpacked(r->c, r->op, index), is_pointer ? "->" : "."), "NAN");
@@ -121,8 +134,8 @@ static const char *parse_given(const reader *r) {
 }
 
 static term parse_function(const reader *r) {
-    static const char *const names[] = {"rank",  "size", "dim", "count", "given", "sqrt",
-                                        "floor", "ceil", "min", "max",   NULL};
+    static const char *const names[] = {"rank", "size",  "dim",  "count", "stored", "given",
+                                        "sqrt", "floor", "ceil", "min",   "max",    NULL};
     compiler *c = r->c;
     const token *name = c->next;
     term result = {name, NULL, token_is(name, "given")};
@@ -131,6 +144,8 @@ static term parse_function(const reader *r) {
         result.code = parse_measure(r, name);
     } else if (token_is(name, "count")) {
         result.code = parse_count(r);
+    } else if (token_is(name, "stored")) {
+        result.code = parse_stored(r);
     } else if (token_is(name, "given")) {
         result.code = parse_given(r);
     } else if (token_is(name, "sqrt") || token_is(name, "floor") || token_is(name, "ceil")) {
@@ -197,11 +212,16 @@ static term parse_level(const reader *r, int level) {
 }
 
 const char *parse_quantity(compiler *c, const operation *op) {
-    reader r = {c, op, c->next};
+    reader r = {c, op, c->next, false};
+    return code_of(&r, parse_level(&r, LEVEL_OR), false);
+}
+
+const char *parse_late_quantity(compiler *c, const operation *op) {
+    reader r = {c, op, c->next, true};
     return code_of(&r, parse_level(&r, LEVEL_OR), false);
 }
 
 const char *parse_condition(compiler *c, const operation *op) {
-    reader r = {c, op, c->next};
+    reader r = {c, op, c->next, false};
     return code_of(&r, parse_level(&r, LEVEL_OR), true);
 }

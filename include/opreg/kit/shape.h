@@ -122,7 +122,24 @@ static inline opreg_status opreg_shape_sparse_list(opreg_context *ctx, int64_t c
 static inline double opreg_shape_dim(int32_t rank, const int64_t *shape, double axis) {
     if (!(axis >= -rank && axis < rank && axis == (int32_t)axis))
         return NAN;
-    return (double)shape[(int32_t)axis + ((int32_t)axis < 0 ? rank : 0)];
+    int64_t size = shape[(int32_t)axis + ((int32_t)axis < 0 ? rank : 0)];
+    return size < 0 ? NAN : (double)size;
+}
+
+/// `size(x)` of an output, whose sizes may depend on the data.
+static inline double opreg_shape_count(int32_t rank, const int64_t *shape) {
+    double count = 1;
+    for (int32_t axis = 0; axis < rank; axis++)
+        count *= shape[axis] < 0 ? NAN : (double)shape[axis];
+    return count;
+}
+
+/// `stored(a)`
+static inline double opreg_shape_stored(const opreg_sparse *a) {
+    double count = (double)opreg_tensor_count(&a->parts[0]);
+    if (strcmp(a->format, "hybrid") == 0)
+        count += (double)opreg_tensor_count(&a->parts[OPREG_HYBRID_COO]);
+    return count;
 }
 
 /// One size of a `[...]` shape, where `text` is the expression that gave `value`.

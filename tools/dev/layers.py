@@ -18,7 +18,8 @@ MAY_INCLUDE: dict[str, tuple[str, ...]] = {
     "tools/declc": ("base",),
     "tools/formats": ("base",),
     "tools/check": ("base", "tools/formats"),
-    "tools/cli": ("base", "tools/formats", "tools/check"),
+    "tools/new": ("base",),
+    "tools/cli": ("base", "tools/formats", "tools/check", "tools/new"),
     "bench": ("base", "tools/formats"),
     "examples": (),
 }

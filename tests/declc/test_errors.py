@@ -155,6 +155,7 @@ CLAUSES = [
 
 SHAPES = [
     ("acme.f(x: tensor<int8>) -> (@out: tensor<int8>)", "add a clause such as 'shape: like(x)'"),
+    (op(shape="as @acme.f(x)"), "cannot borrow its own rule"),
     (op(shape="@lik(x)"), "did you mean 'like'?"),
     (op(shape="@Broadcast(x)"), "did you mean 'broadcast'?"),
     (op(shape="like(@input)"), "no argument 'input' before this place; the choices are x, out"),

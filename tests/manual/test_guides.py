@@ -62,7 +62,12 @@ def test_a_guide_works_as_written(page, prefix, sanitizers, program, tmp_path):
     # A user's prefix has no space, which the shell would split pkg-config's flags at.
     link = tmp_path / "prefix"
     link.symlink_to(prefix)
-    env = {"PREFIX": link, "CMAKE_PREFIX_PATH": link, "PATH": f"{link}/bin:{os.environ['PATH']}", "HOME": tmp_path}
+    env = {
+        "PREFIX": link,
+        "CMAKE_PREFIX_PATH": link,
+        "PATH": f"{link}/bin:{os.environ['PATH']}",
+        "HOME": tmp_path,
+    }
     env["PKG_CONFIG_PATH"] = link / next(prefix.rglob("opreg.pc")).parent.relative_to(prefix)
     program("bash")("-euo", "pipefail", "-c", f"mkdir work; cd work\n{script}", env=env)
     for number, (text, check) in enumerate(steps):

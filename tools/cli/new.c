@@ -179,10 +179,8 @@ static const struct kind *find_kind(const cli_arguments *arguments) {
         if (strcmp(kind->name, arguments->words[0]) != 0)
             continue;
         for (const cli_flag *flag = arguments->command->flags; flag->name; flag++) {
-            const char *value = cli_flag_value(arguments, flag->name);
-            if (value && (!*value || !strstr(kind->flags, flag->name))) {
-                cli_misuse(arguments->command, *value ? "%s is not for 'new %s'" : "%s is empty", flag->name,
-                           kind->name);
+            if (cli_flag_value(arguments, flag->name) && !strstr(kind->flags, flag->name)) {
+                cli_misuse(arguments->command, "%s is not for 'new %s'", flag->name, kind->name);
                 return NULL;
             }
         }

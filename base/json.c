@@ -105,3 +105,10 @@ void opr_json_real(opr_json *json, const char *key, double number) {
     }
     opr_json_raw(json, key, text);
 }
+
+void opr_json_figure(opr_json *json, const char *key, double number) {
+    if (isnan(number))
+        opr_json_raw(json, key, "null");
+    else
+        opr_json_real(json, key, number);
+}

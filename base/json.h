@@ -24,6 +24,8 @@ void opr_json_bool(opr_json *json, const char *key, bool value);
 /// JSON has no NaN or infinities, so they are the strings "nan", "inf" and "-inf". The locale changes
 /// nothing.
 void opr_json_real(opr_json *json, const char *key, double number);
+/// A measurement, which is null where it is NaN.
+void opr_json_figure(opr_json *json, const char *key, double number);
 /// `text` is valid JSON already.
 void opr_json_raw(opr_json *json, const char *key, const char *text);
 

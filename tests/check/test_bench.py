@@ -30,6 +30,35 @@ def test_the_rate_counts_the_bytes_of_inputs_and_outputs(bench):
     assert row["gb_per_s"] * row["ns"] == pytest.approx(3 * 64 * 8)
 
 
+@pytest.mark.parametrize(
+    ("op", "dtype", "flops"),
+    [
+        ("matmul", "f32", 2 * 8**3),
+        ("matmul", "complex64", 8 * 8**3),
+        ("add", "f64", 64),
+        ("copy", "f32", None),
+    ],
+)
+def test_the_arithmetic_is_that_of_the_declaration(opreg, op, dtype, flops):
+    arguments = ("bench", op, "--dtype", dtype, "--size", "small", "--time", 1, "--provider", "cpu")
+    (row,) = opreg.json(*arguments)
+    assert (row["gflop_per_s"] and round(row["gflop_per_s"] * row["ns"])) == flops
+    assert (" GFLOP/s " in opreg(*arguments).stdout) == (flops is not None)
+
+
+def test_the_best_of_the_cpu_stands_beside_a_devices_kernel(opreg, plugin_path):
+    arguments = ("bench", "add", "--plugin", plugin_path("awkward"), "--dtype", "f32", "--size", "small")
+    arguments += ("--time", 1, "--device", "awkward")
+    rows = opreg.json(*arguments)
+    assert [(row["device"], row["provider"], row["result"]) for row in rows] == [
+        ("awkward", "awkward", "timed"),
+        ("cpu", "cpu", "timed"),
+    ]
+    assert "\n  cpu (host) " in opreg(*arguments).stdout
+    assert opreg.json(*arguments, env={"OPREG_DISABLE": "cpu"})[-1]["device"] == "cpu"
+    assert len(opreg.json(*arguments, "--provider", "awkward")) == 1
+
+
 def test_every_installed_kernel_gets_a_case(opreg):
     def keys(rows):
         return sorted((row["op"], row["dtype"], row["format"], row["provider"]) for row in rows)

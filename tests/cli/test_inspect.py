@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-COMMANDS = ["list", "show", "explain", "run", "check", "bench", "plugins", "devices", "doctor"]
+COMMANDS = ["list", "show", "explain", "run", "check", "bench", "tune", "plugins", "devices", "doctor"]
 OPERATIONS = {
     *("copy", "astype", "add", "subtract", "multiply", "exp", "sum", "max"),
     *("softmax", "matmul", "nonzero", "concat", "split", "spmv"),

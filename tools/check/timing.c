@@ -8,11 +8,10 @@
 
 enum { FEWEST_ROUNDS = 2, USUAL_ROUNDS = 12 };
 
-const check_group check_timing_groups[] = {
+const check_group check_timing_groups[CHECK_TIMED_SIZES] = {
     {"small", {1, 1, 1}, SIZES_EVEN, 1 << 6, VALUES_ORDINARY, 0, 0, 0},
     {"medium", {1, 1, 1}, SIZES_EVEN, 1 << 14, VALUES_ORDINARY, 0, 0, 0},
     {"large", {1, 1, 1}, SIZES_EVEN, 1 << 20, VALUES_ORDINARY, 0, 0, 0},
-    {NULL, {0, 0, 0}, SIZES_EVEN, 0, VALUES_ORDINARY, 0, 0, 0},
 };
 
 static double nanoseconds_now(void) {
@@ -62,41 +61,70 @@ static int64_t count_bytes(const check_args *args) {
     return bytes;
 }
 
-int64_t check_time(const check_case *c, const check_expected *expected, double seconds, check_timing *timings,
-                   int32_t count) {
+check_work check_count_work(opreg_context *ctx, const check_case *c, const check_expected *expected) {
+    check_work work = {.bytes = (double)(count_bytes(&c->inputs) + count_bytes(&expected->outputs))};
+    if (opreg_op_flops(ctx, c->key.op, c->inputs.values, c->inputs.count, &work.flops) != OPREG_OK ||
+        !isfinite(work.flops) || work.flops < 0)
+        work.flops = NAN;
+    return work;
+}
+
+static void fail(check_timing *timing) {
+    timing->outcome = OUTCOME_FAILED;
+    timing->finding.fault = FAULT_ERROR;
+    check_append(&timing->finding.detail, "%s", opreg_last_error());
+}
+
+/// `resident` is the stage as a device sees it.
+static void take_turns(const check_race *race, double share, const check_stage *stage,
+                       const check_stage *resident) {
+    double *spent = check_allocate(stage->c->arena, race->count, sizeof *spent);
+    for (int32_t round = 0; round < USUAL_ROUNDS; round++) {
+        for (int32_t turn = 0; turn < race->count; turn++) {
+            // Every other round runs backwards, so that no kernel always inherits the caches of the same one.
+            int32_t index = round % 2 ? race->count - 1 - turn : turn;
+            check_timing *timing = &race->timings[index];
+            if (timing->outcome != OUTCOME_PASSED || (round >= FEWEST_ROUNDS && spent[index] > share))
+                continue;
+            if (race->announce)
+                race->announce(race->user, index);
+            double start = nanoseconds_now();
+            if (take_turn(timing, timing->ctx->device == OPREG_HOST ? stage : resident,
+                          share / USUAL_ROUNDS) != OPREG_OK)
+                fail(timing);
+            spent[index] += nanoseconds_now() - start;
+        }
+    }
+}
+
+void check_run_race(const check_case *c, const check_expected *expected, const check_race *race) {
     int32_t passed = 0;
-    for (check_timing *timing = timings; timing < timings + count; timing++) {
-        timing->finding = (check_finding){0};
+    check_mirrors mirrors = {.arena = c->arena};
+    for (check_timing *timing = race->timings; timing < race->timings + race->count; timing++) {
         timing->nanoseconds = INFINITY;
-        timing->outcome = check_try(timing->ctx, c, expected, &timing->finding);
         passed += timing->outcome == OUTCOME_PASSED;
+        if (timing->outcome == OUTCOME_PASSED && (!mirrors.ctx || mirrors.ctx->device == OPREG_HOST))
+            mirrors.ctx = timing->ctx;
     }
     if (passed == 0)
-        return 0;
+        return;
     check_stage stage;
     check_stage_create(c, c->call & CALL_ALLOCATING ? &c->outputs : &expected->outputs, &stage);
     check_stage_load(&stage, 0, false);
-    check_mirrors mirrors = {timings->ctx, c->arena, NULL};
     check_stage resident = stage;
     if (check_mirrors_push(&mirrors, &stage) == OPREG_OK) {
         resident.inputs = check_mirrors_view(&mirrors, &stage.inputs);
         resident.outputs = check_mirrors_view(&mirrors, &stage.outputs);
     }
-    double share = seconds * 1e9 / passed, *spent = check_allocate(c->arena, count, sizeof *spent);
-    for (int32_t round = 0; round < USUAL_ROUNDS; round++) {
-        for (int32_t i = 0; i < count; i++) {
-            if (timings[i].outcome != OUTCOME_PASSED || (round >= FEWEST_ROUNDS && spent[i] > share))
-                continue;
-            double start = nanoseconds_now();
-            if (take_turn(&timings[i], &resident, share / USUAL_ROUNDS) != OPREG_OK) {
-                timings[i].outcome = OUTCOME_FAILED;
-                timings[i].finding.fault = FAULT_ERROR;
-                check_append(&timings[i].finding.detail, "%s", opreg_last_error());
-            }
-            spent[i] += nanoseconds_now() - start;
-        }
-    }
+    take_turns(race, race->seconds * 1e9 / passed, &stage, &resident);
     check_mirrors_free(&mirrors);
     check_stage_destroy(&stage);
-    return count_bytes(&c->inputs) + count_bytes(&expected->outputs);
+}
+
+void check_time(const check_case *c, const check_expected *expected, const check_race *race) {
+    for (check_timing *timing = race->timings; timing < race->timings + race->count; timing++) {
+        timing->finding = (check_finding){0};
+        timing->outcome = check_try(timing->ctx, c, expected, &timing->finding);
+    }
+    check_run_race(c, expected, race);
 }

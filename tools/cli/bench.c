@@ -1,8 +1,7 @@
 // opreg bench: times the providers of each key side by side, on sizes that are derived from the declarations.
-#include "check_command.h"
+#include "bench.h"
 
-#include "tools/check/timing.h"
-
+#include <math.h>
 #include <string.h>
 
 enum { USUAL_MILLISECONDS = 30, MOST_MILLISECONDS = 600000, MOST_THREADS = 1024, LOAD_TIMEOUT_SECONDS = 30 };
@@ -18,7 +17,11 @@ typedef struct bench {
 
 static const char *const outcome_names[] = {"timed", "failed", "declined", "unchecked"};
 
-static void write_timing_json(bench *b, const check_case *c, const check_timing *timing, int64_t bytes,
+static bool is_on_host(const check_timing *timing) {
+    return timing->ctx->device == OPREG_HOST;
+}
+
+static void write_timing_json(bench *b, const check_case *c, const check_timing *timing, check_work work,
                               const char *arguments) {
     opr_json *json = &b->json;
     opr_json_open(json, NULL, '{');
@@ -27,43 +30,61 @@ static void write_timing_json(bench *b, const check_case *c, const check_timing 
     opr_json_text(json, "format", c->key.format);
     opr_json_text(json, "size", c->group->name);
     opr_json_text(json, "call", arguments);
+    opr_json_text(json, "device", is_on_host(timing) ? "cpu" : b->selection.device);
     opr_json_text(json, "provider", timing->provider);
     opr_json_int(json, "threads", timing->ctx->threads);
     opr_json_text(json, "result", outcome_names[timing->outcome]);
     opr_json_text(json, "reason", *timing->finding.detail.text ? timing->finding.detail.text : NULL);
-    if (timing->outcome == OUTCOME_PASSED) {
-        opr_json_real(json, "ns", timing->nanoseconds);
-        opr_json_real(json, "gb_per_s", (double)bytes / timing->nanoseconds);
-    } else {
-        opr_json_raw(json, "ns", "null");
-        opr_json_raw(json, "gb_per_s", "null");
-    }
+    double nanoseconds = timing->outcome == OUTCOME_PASSED ? timing->nanoseconds : NAN;
+    opr_json_figure(json, "ns", nanoseconds);
+    opr_json_figure(json, "gb_per_s", work.bytes / nanoseconds);
+    opr_json_figure(json, "gflop_per_s", work.flops / nanoseconds);
     opr_json_close(json, '}');
 }
 
+static void print_timing(const check_timing *timing, bool is_guest, check_work work, double best) {
+    char label[96];
+    snprintf(label, sizeof label, "%s%s", timing->provider, is_guest ? " (host)" : "");
+    printf("  %-16s ", label);
+    if (timing->outcome != OUTCOME_PASSED) {
+        printf("%s%s%s\n", outcome_names[timing->outcome], *timing->finding.detail.text ? ": " : "",
+               timing->finding.detail.text);
+        return;
+    }
+    printf("%12.0f ns %9.2f GB/s ", timing->nanoseconds, work.bytes / timing->nanoseconds);
+    if (!isnan(work.flops))
+        printf("%9.2f GFLOP/s ", work.flops / timing->nanoseconds);
+    printf("%8.2fx\n", timing->nanoseconds / best);
+}
+
+/// Beside a device's kernels, those of the CPU are guests, and only the fastest of them is shown.
 static void print_timings(bench *b, const check_case *c, const check_timing *timings, int32_t count,
-                          int64_t bytes) {
+                          check_work work) {
     check_text arguments = {""};
     check_append_args(&arguments, &c->inputs);
-    double best = 0;
+    bool has_guests = !is_on_host(timings);
+    const check_timing *best_guest = NULL;
+    double best = INFINITY;
     for (const check_timing *timing = timings; timing < timings + count; timing++) {
-        b->timed += timing->outcome == OUTCOME_PASSED;
-        b->failed += timing->outcome == OUTCOME_FAILED;
-        if (timing->outcome == OUTCOME_PASSED && (best == 0 || timing->nanoseconds < best))
-            best = timing->nanoseconds;
+        bool passed = timing->outcome == OUTCOME_PASSED;
+        best = passed ? fmin(best, timing->nanoseconds) : best;
+        if (passed && is_on_host(timing) && (!best_guest || timing->nanoseconds < best_guest->nanoseconds))
+            best_guest = timing;
     }
     if (!b->as_json)
-        printf("%s%s%s %s\n", cli_paint(stdout, CLI_BOLD), c->schema->signature->op,
-               cli_paint(stdout, CLI_PLAIN), arguments.text);
+        printf("%s%s%s %s%s%s\n", cli_paint(stdout, CLI_BOLD), c->schema->signature->op,
+               cli_paint(stdout, CLI_PLAIN), arguments.text, has_guests ? " on " : "",
+               has_guests ? b->selection.device : "");
     for (const check_timing *timing = timings; timing < timings + count; timing++) {
+        bool is_guest = has_guests && is_on_host(timing);
+        if (is_guest && timing != best_guest)
+            continue;
+        b->timed += !is_guest && timing->outcome == OUTCOME_PASSED;
+        b->failed += timing->outcome == OUTCOME_FAILED;
         if (b->as_json)
-            write_timing_json(b, c, timing, bytes, arguments.text);
-        else if (timing->outcome == OUTCOME_PASSED)
-            printf("  %-12s %12.0f ns %9.2f GB/s %8.2fx\n", timing->provider, timing->nanoseconds,
-                   (double)bytes / timing->nanoseconds, timing->nanoseconds / best);
+            write_timing_json(b, c, timing, work, arguments.text);
         else
-            printf("  %-12s %s%s%s\n", timing->provider, outcome_names[timing->outcome],
-                   *timing->finding.detail.text ? ": " : "", timing->finding.detail.text);
+            print_timing(timing, is_guest, work, best);
     }
 }
 
@@ -75,38 +96,63 @@ static void time_size(bench *b, check_key key, const check_group *group, check_t
         c.threads = (int32_t)b->threads;
         check_expected expected;
         check_expect(b->selection.yardstick, &c, &expected);
-        int64_t bytes = check_time(&c, &expected, (double)b->milliseconds / 1000, timings, count);
+        check_time(&c, &expected, &(check_race){timings, count, .seconds = (double)b->milliseconds / 1000});
         for (int32_t i = 0; i < count; i++)
             if (timings[i].outcome == OUTCOME_REFUSED)
                 timings[i].finding.detail = expected.refusal;
         cli_show_progress(NULL, 0, 0);
-        print_timings(b, &c, timings, count, bytes);
+        print_timings(b, &c, timings, count, check_count_work(b->selection.yardstick, &c, &expected));
     }
     opr_arena_free(&arena);
 }
 
-static bool same_key(const opreg_kernel_info *a, const opreg_kernel_info *b) {
-    return a->dtype == b->dtype && strcmp(a->op, b->op) == 0 && strcmp(a->format, b->format) == 0 &&
-           strcmp(a->device, b->device) == 0;
+static bool same_call(const opreg_kernel_info *a, const opreg_kernel_info *b) {
+    return a->dtype == b->dtype && strcmp(a->op, b->op) == 0 && strcmp(a->format, b->format) == 0;
 }
 
-/// Gives a timing to each kernel that holds the key of `kernel`; with --provider, only to that one.
-static opreg_status line_up(const bench *b, const char *provider, const opreg_kernel_info *kernel,
-                            check_timing *timings, int32_t *count) {
-    const cli_selection *selection = &b->selection;
-    for (int64_t i = 0; i < selection->all_count; i++) {
-        const opreg_kernel_info *rival = &selection->all[i];
-        if (!same_key(rival, kernel) || (provider && strcmp(rival->provider, provider) != 0))
+bool cli_same_key(const opreg_kernel_info *a, const opreg_kernel_info *b) {
+    return same_call(a, b) && strcmp(a->device, b->device) == 0;
+}
+
+bool cli_starts_key(const cli_selection *selection, int64_t index) {
+    return index == 0 || !cli_same_key(selection->kernels[index - 1], selection->kernels[index]);
+}
+
+static opreg_status enter(const char *device, const char *provider, check_timing *timings, int32_t *count) {
+    check_timing *timing = &timings[*count];
+    timing->provider = provider;
+    OPREG_TRY(opreg_context_create(NULL, &timing->ctx));
+    ++*count;
+    opreg_context_set_fallback(timing->ctx, false);
+    OPREG_TRY(opreg_context_set_device(timing->ctx, device));
+    return opreg_context_pin(timing->ctx, provider);
+}
+
+/// The yardstick, which is slow, stands for the CPU only where nothing else does.
+static opreg_status invite_cpu(const cli_selection *selection, const opreg_kernel_info *kernel,
+                               check_timing *timings, int32_t *count) {
+    bool is_served = false;
+    for (const opreg_kernel_info *guest = selection->all; guest < selection->all + selection->all_count;
+         guest++) {
+        if (!same_call(guest, kernel) || strcmp(guest->device, "cpu") != 0 ||
+            (is_served && strcmp(guest->provider, "reference") == 0))
             continue;
-        check_timing *timing = &timings[*count];
-        timing->provider = rival->provider;
-        OPREG_TRY(opreg_context_create(NULL, &timing->ctx));
-        ++*count;
-        opreg_context_set_fallback(timing->ctx, false);
-        OPREG_TRY(opreg_context_set_device(timing->ctx, selection->device));
-        OPREG_TRY(opreg_context_pin(timing->ctx, rival->provider));
+        OPREG_TRY(enter("cpu", guest->provider, timings, count));
+        is_served = is_served || !guest->conditional;
     }
     return OPREG_OK;
+}
+
+/// Gives a timing to each kernel that holds the key of `kernel`, and then to the CPU's; with --provider, only
+/// to that one.
+static opreg_status line_up(const cli_selection *selection, const char *provider,
+                            const opreg_kernel_info *kernel, check_timing *timings, int32_t *count) {
+    for (const opreg_kernel_info *rival = selection->all; rival < selection->all + selection->all_count;
+         rival++)
+        if (cli_same_key(rival, kernel) && (!provider || strcmp(rival->provider, provider) == 0))
+            OPREG_TRY(enter(selection->device, rival->provider, timings, count));
+    return provider || strcmp(kernel->device, "cpu") == 0 ? OPREG_OK
+                                                          : invite_cpu(selection, kernel, timings, count);
 }
 
 static int time_key(bench *b, const char *provider, int64_t index) {
@@ -119,16 +165,17 @@ static int time_key(bench *b, const char *provider, int64_t index) {
     }
     int64_t most = 0;
     for (int64_t i = 0; i < b->selection.all_count; i++)
-        most += same_key(&b->selection.all[i], kernel);
+        most += same_call(&b->selection.all[i], kernel);
     opr_arena arena = {0};
     check_timing *timings = check_allocate(&arena, most, sizeof *timings);
     int32_t count = 0;
     check_key key = {.dtype = kernel->dtype, .format = kernel->format};
     bool ready = opreg_op_find(opreg_context_registry(b->selection.ctx), kernel->op, &key.op) == OPREG_OK &&
-                 line_up(b, provider, kernel, timings, &count) == OPREG_OK;
+                 line_up(&b->selection, provider, kernel, timings, &count) == OPREG_OK;
     if (ready && count > 0)
         check_fit_device(&key, timings[0].ctx);
-    for (const check_group *group = check_timing_groups; ready && group->name; group++) {
+    for (const check_group *group = check_timing_groups;
+         ready && group < check_timing_groups + CHECK_TIMED_SIZES; group++) {
         cli_show_progress(kernel, index, b->selection.count);
         if (!b->size || strcmp(b->size, group->name) == 0)
             time_size(b, key, group, timings, count);
@@ -146,7 +193,7 @@ static int time_all(const cli_arguments *arguments, bench *b) {
     if (b->as_json)
         opr_json_open(&b->json, NULL, '[');
     for (int64_t i = 0; status == EXIT_DONE && i < b->selection.count; i++)
-        if (i == 0 || !same_key(b->selection.kernels[i - 1], b->selection.kernels[i]))
+        if (cli_starts_key(&b->selection, i))
             status = time_key(b, cli_flag_value(arguments, "--provider"), i);
     if (b->as_json)
         opr_json_close(&b->json, ']');
@@ -157,19 +204,22 @@ static int time_all(const cli_arguments *arguments, bench *b) {
     return b->selection.lost_plugin ? EXIT_FAILED : status;
 }
 
+int cli_flag_size(const cli_arguments *arguments, const char **size) {
+    *size = cli_flag_value(arguments, "--size");
+    for (int32_t i = 0; i < CHECK_TIMED_SIZES; i++)
+        if (!*size || strcmp(*size, check_timing_groups[i].name) == 0)
+            return EXIT_DONE;
+    return cli_misuse(arguments->command, "--size is small, medium or large, not '%s'", *size);
+}
+
 static int run_bench(const cli_arguments *arguments) {
-    bench b = {.size = cli_flag_value(arguments, "--size"),
-               .milliseconds = USUAL_MILLISECONDS,
+    bench b = {.milliseconds = USUAL_MILLISECONDS,
                .as_json = cli_flag_value(arguments, "--json"),
                .json = {.stream = stdout}};
-    if (cli_flag_number(arguments, "--time", 1, MOST_MILLISECONDS, &b.milliseconds) != EXIT_DONE ||
+    if (cli_flag_size(arguments, &b.size) != EXIT_DONE ||
+        cli_flag_number(arguments, "--time", 1, MOST_MILLISECONDS, &b.milliseconds) != EXIT_DONE ||
         cli_flag_number(arguments, "--threads", 1, MOST_THREADS, &b.threads) != EXIT_DONE)
         return EXIT_USAGE;
-    const check_group *group = check_timing_groups;
-    while (b.size && group->name && strcmp(b.size, group->name) != 0)
-        group++;
-    if (!group->name)
-        return cli_misuse(arguments->command, "--size is small, medium or large, not '%s'", b.size);
     int status = cli_select(arguments, true, LOAD_TIMEOUT_SECONDS, &b.selection);
     if (status == EXIT_DONE)
         status = time_all(arguments, &b);
@@ -184,7 +234,8 @@ const cli_command bench_command = {
     .summary = "Times the kernels of each provider side by side.",
     .details =
         "PATTERN is a glob for operations. Results are compared with the reference first. Each line has the\n"
-        "time of one call, the bytes of its inputs and outputs in that time, and the ratio to the fastest.\n",
+        "time of one call, the bytes and the arithmetic in that time, and the ratio to the fastest.\n"
+        "Beside the kernels of a device stands the fastest of the CPU.\n",
     .flags =
         (const cli_flag[]){
             {"--device", "D", "the device whose kernels to time; cpu by default", false},

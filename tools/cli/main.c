@@ -9,8 +9,8 @@
 #include <string.h>
 
 static const cli_command *const commands[] = {
-    &list_command,    &show_command,    &explain_command, &run_command, &check_command, &bench_command,
-    &plugins_command, &devices_command, &doctor_command,  &new_command, NULL,
+    &list_command, &show_command,    &explain_command, &run_command,    &check_command, &bench_command,
+    &tune_command, &plugins_command, &devices_command, &doctor_command, &new_command,   NULL,
 };
 
 static void print_overview(FILE *stream) {

@@ -1,0 +1,16 @@
+// What `opreg tune` shares with `opreg bench`: both go key by key, and size by size.
+#ifndef OPREG_CLI_BENCH_H
+#define OPREG_CLI_BENCH_H
+
+#include "check_command.h"
+
+#include "tools/check/timing.h"
+
+/// Whether the two compete for the same calls.
+bool cli_same_key(const opreg_kernel_info *a, const opreg_kernel_info *b);
+/// Whether the selection's kernel at `index` is the first of its key.
+bool cli_starts_key(const cli_selection *selection, int64_t index);
+/// Reads --size, or gives NULL. Returns EXIT_DONE, or reports the mistake.
+int cli_flag_size(const cli_arguments *arguments, const char **size);
+
+#endif

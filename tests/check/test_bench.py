@@ -48,7 +48,7 @@ def test_the_arithmetic_is_that_of_the_declaration(opreg, op, dtype, flops):
 
 def test_the_best_of_the_cpu_stands_beside_a_devices_kernel(opreg, plugin_path):
     arguments = ("bench", "add", "--plugin", plugin_path("awkward"), "--dtype", "f32", "--size", "small")
-    arguments += ("--time", 1, "--device", "awkward")
+    arguments += ("--time", 1)
     rows = opreg.json(*arguments)
     assert [(row["device"], row["provider"], row["result"]) for row in rows] == [
         ("awkward", "awkward", "timed"),
@@ -57,6 +57,17 @@ def test_the_best_of_the_cpu_stands_beside_a_devices_kernel(opreg, plugin_path):
     assert "\n  cpu (host) " in opreg(*arguments).stdout
     assert opreg.json(*arguments, env={"OPREG_DISABLE": "cpu"})[-1]["device"] == "cpu"
     assert len(opreg.json(*arguments, "--provider", "awkward")) == 1
+
+
+def test_a_plugin_is_timed_on_each_device_that_it_has_kernels_for(opreg, plugin_path):
+    arguments = ("bench", "spread.twice", "--plugin", plugin_path("spread"), "--size", "small", "--time", 1)
+    env = {"OPREG_PLUGIN_PATH": plugin_path("awkward"), "OPREG_DISABLE": "opencl,cuda,cublas,hip"}
+    rows = opreg.json(*arguments, env=env)
+    assert {row["device"] for row in rows if row["provider"] == "spread"} == {"cpu", "awkward"}
+    assert all(row["gflop_per_s"] * row["ns"] == pytest.approx(64) for row in rows)
+    done = opreg(*arguments, env=env | {"OPREG_SPREAD_DEVICE": "absent"}, status=1)
+    assert "absent" in done.stderr
+    assert " on awkward" in done.stdout
 
 
 def test_every_installed_kernel_gets_a_case(opreg):

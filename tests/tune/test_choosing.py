@@ -122,8 +122,8 @@ def test_a_kernel_that_cannot_be_compared_is_not_measured(opreg, plugin_path):
 
 def test_on_a_device_the_grid_is_searched_and_a_refused_block_is_named(opreg, plugin_path):
     arguments = ("--size", "small", "--time", 1, "--dry-run", "--parameter", "block=0")
-    env = {"OPREG_PLUGIN_PATH": plugin_path("plain")}
-    [key] = opreg.json("tune", "add", "--dtype", "f32", "--device", "plain", *arguments, env=env)
+    [key] = opreg.json("tune", "add", "--dtype", "f32", "--plugin", plugin_path("plain"), *arguments)
+    assert key["device"] == "plain"
     assert any("grid" in each["parameters"] and not each["failure"] for each in key["candidates"])
     [refused] = [each for each in key["candidates"] if each["failure"]]
     assert refused["parameters"] == {"block": 0}

@@ -7,8 +7,9 @@
 enum { USUAL_MILLISECONDS = 30, MOST_MILLISECONDS = 600000, MOST_THREADS = 1024, LOAD_TIMEOUT_SECONDS = 30 };
 
 typedef struct bench {
-    cli_selection selection;
-    const char *size; ///< The one to time, or NULL for all.
+    cli_selection selection; ///< The share of the device that is being timed.
+    const char *provider;    ///< The only one to time, or NULL.
+    const char *size;        ///< The one to time, or NULL for all.
     int64_t milliseconds, threads;
     bool as_json;
     opr_json json;
@@ -155,7 +156,7 @@ static opreg_status line_up(const cli_selection *selection, const char *provider
                                                           : invite_cpu(selection, kernel, timings, count);
 }
 
-static int time_key(bench *b, const char *provider, int64_t index) {
+static int time_key(bench *b, int64_t index) {
     const opreg_kernel_info *kernel = b->selection.kernels[index];
     check_text reason = {""};
     if (!cli_can_compare(&b->selection, kernel, &reason)) {
@@ -171,7 +172,7 @@ static int time_key(bench *b, const char *provider, int64_t index) {
     int32_t count = 0;
     check_key key = {.dtype = kernel->dtype, .format = kernel->format};
     bool ready = opreg_op_find(opreg_context_registry(b->selection.ctx), kernel->op, &key.op) == OPREG_OK &&
-                 line_up(&b->selection, provider, kernel, timings, &count) == OPREG_OK;
+                 line_up(&b->selection, b->provider, kernel, timings, &count) == OPREG_OK;
     if (ready && count > 0)
         check_fit_device(&key, timings[0].ctx);
     for (const check_group *group = check_timing_groups;
@@ -188,20 +189,48 @@ static int time_key(bench *b, const char *provider, int64_t index) {
     return status;
 }
 
-static int time_all(const cli_arguments *arguments, bench *b) {
+static int time_device(void *user, const cli_selection *share) {
+    bench *b = user;
+    b->selection = *share;
     int status = EXIT_DONE;
+    for (int64_t i = 0; status == EXIT_DONE && i < share->count; i++)
+        if (cli_starts_key(share, i))
+            status = time_key(b, i);
+    return status;
+}
+
+int cli_for_devices(const cli_selection *selection, int (*work)(void *user, const cli_selection *share),
+                    void *user, bool *lost_device) {
+    int status = EXIT_DONE;
+    for (int64_t i = 0; status == EXIT_DONE && i < selection->device_count; i++) {
+        const cli_device *device = &selection->devices[i];
+        if (device->count == 0)
+            continue;
+        cli_selection share = *selection;
+        share.device = device->name;
+        share.kernels += device->first;
+        share.count = device->count;
+        if (!*device->obstacle.text)
+            status = work(user, &share);
+        else if (device->is_needed)
+            cli_fail("%s", device->obstacle.text);
+        *lost_device = *lost_device || (*device->obstacle.text && device->is_needed);
+    }
+    return status;
+}
+
+static int time_all(bench *b, const cli_selection *selection) {
+    bool lost_device = false;
     if (b->as_json)
         opr_json_open(&b->json, NULL, '[');
-    for (int64_t i = 0; status == EXIT_DONE && i < b->selection.count; i++)
-        if (cli_starts_key(&b->selection, i))
-            status = time_key(b, cli_flag_value(arguments, "--provider"), i);
+    int status = cli_for_devices(selection, time_device, b, &lost_device);
     if (b->as_json)
         opr_json_close(&b->json, ']');
     if (b->failed > 0)
         return cli_fail("a kernel that gives a wrong result is not timed; opreg check says more");
     if (status == EXIT_DONE && b->timed == 0)
         return cli_fail("nothing was timed");
-    return b->selection.lost_plugin ? EXIT_FAILED : status;
+    return selection->lost_plugin || lost_device ? EXIT_FAILED : status;
 }
 
 int cli_flag_size(const cli_arguments *arguments, const char **size) {
@@ -213,17 +242,19 @@ int cli_flag_size(const cli_arguments *arguments, const char **size) {
 }
 
 static int run_bench(const cli_arguments *arguments) {
-    bench b = {.milliseconds = USUAL_MILLISECONDS,
+    bench b = {.provider = cli_flag_value(arguments, "--provider"),
+               .milliseconds = USUAL_MILLISECONDS,
                .as_json = cli_flag_value(arguments, "--json"),
                .json = {.stream = stdout}};
     if (cli_flag_size(arguments, &b.size) != EXIT_DONE ||
         cli_flag_number(arguments, "--time", 1, MOST_MILLISECONDS, &b.milliseconds) != EXIT_DONE ||
         cli_flag_number(arguments, "--threads", 1, MOST_THREADS, &b.threads) != EXIT_DONE)
         return EXIT_USAGE;
-    int status = cli_select(arguments, true, LOAD_TIMEOUT_SECONDS, &b.selection);
+    cli_selection selection;
+    int status = cli_select_devices(arguments, true, LOAD_TIMEOUT_SECONDS, &selection);
     if (status == EXIT_DONE)
-        status = time_all(arguments, &b);
-    cli_selection_free(&b.selection);
+        status = time_all(&b, &selection);
+    cli_selection_free(&selection);
     return status;
 }
 
@@ -238,7 +269,7 @@ const cli_command bench_command = {
         "Beside the kernels of a device stands the fastest of the CPU.\n",
     .flags =
         (const cli_flag[]){
-            {"--device", "D", "the device whose kernels to time; cpu by default", false},
+            {"--device", "D", "the device whose kernels to time; by default the plugin's, else cpu", false},
             {"--plugin", "PATH", "load this plugin, or folder of plugins, and time what it has kernels for",
              false},
             {"--provider", "P", "only this provider's kernels", false},

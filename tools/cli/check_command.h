@@ -63,9 +63,6 @@ int cli_survey(cli_selection *selection, const char *wanted, int64_t timeout);
 /// or reports why not. Either way, free the selection.
 int cli_select_devices(const cli_arguments *arguments, bool with_yardstick, int64_t timeout,
                        cli_selection *selection);
-/// Likewise, but keeps only the first device that can be used and has kernels.
-int cli_select(const cli_arguments *arguments, bool with_yardstick, int64_t timeout,
-               cli_selection *selection);
 void cli_selection_free(cli_selection *selection);
 /// Whether the kernel has something to be compared with. If not, appends why.
 bool cli_can_compare(const cli_selection *selection, const opreg_kernel_info *kernel, check_text *reason);

@@ -105,27 +105,6 @@ int cli_select_devices(const cli_arguments *arguments, bool with_yardstick, int6
     return EXIT_DONE;
 }
 
-int cli_select(const cli_arguments *arguments, bool with_yardstick, int64_t timeout,
-               cli_selection *selection) {
-    int status = cli_select_devices(arguments, with_yardstick, timeout, selection);
-    for (int64_t d = 0; status == EXIT_DONE && d < selection->device_count; d++) {
-        cli_device *device = &selection->devices[d];
-        if (*device->obstacle.text || device->count == 0)
-            continue;
-        selection->device = device->name;
-        selection->kernels += device->first;
-        selection->count = device->count;
-        selection->devices = device;
-        selection->device_count = 1;
-        device->first = 0;
-        return EXIT_DONE;
-    }
-    for (int64_t d = 0; status == EXIT_DONE && d < selection->device_count; d++)
-        if (*selection->devices[d].obstacle.text)
-            cli_refuse(selection, "%s", selection->devices[d].obstacle.text);
-    return status == EXIT_DONE ? EXIT_FAILED : status;
-}
-
 void cli_selection_free(cli_selection *selection) {
     opr_arena_free(&selection->arena);
     if (selection->ctx)

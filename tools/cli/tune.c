@@ -104,7 +104,8 @@ static int tune_key(tuning *t, const opreg_kernel_info *key) {
     return status;
 }
 
-static int tune_keys(tuning *t, const cli_selection *selection) {
+static int tune_device(void *user, const cli_selection *selection) {
+    tuning *t = user;
     int64_t count = 0, done = 0;
     for (int64_t i = 0; i < selection->count; i++)
         count += cli_starts_key(selection, i);
@@ -155,11 +156,13 @@ static int tune_selection(tuning *t, const cli_selection *selection) {
     note_load();
     if (t->as_json)
         opr_json_open(&t->json, NULL, '[');
-    int status = tune_keys(t, selection);
+    bool lost_device = false;
+    int status = cli_for_devices(selection, tune_device, t, &lost_device);
     if (t->as_json)
         opr_json_close(&t->json, ']');
-    return status == EXIT_DONE && conclude(t) == EXIT_DONE && !selection->lost_plugin ? EXIT_DONE
-                                                                                      : EXIT_FAILED;
+    return status == EXIT_DONE && conclude(t) == EXIT_DONE && !selection->lost_plugin && !lost_device
+               ? EXIT_DONE
+               : EXIT_FAILED;
 }
 
 static int run_tune(const cli_arguments *arguments) {
@@ -171,7 +174,7 @@ static int run_tune(const cli_arguments *arguments) {
     if (tune_file_find(&t.file, t.saves) != EXIT_DONE)
         return EXIT_FAILED;
     cli_selection selection;
-    int status = cli_select(arguments, true, t.plan.timeout, &selection);
+    int status = cli_select_devices(arguments, true, t.plan.timeout, &selection);
     if (status == EXIT_DONE)
         status = tune_selection(&t, &selection);
     cli_selection_free(&selection);
@@ -190,7 +193,7 @@ const cli_command tune_command = {
         "OPREG_CONFIG, else opreg/settings.json in your config folder. Your own rules there outrank it.\n",
     .flags =
         (const cli_flag[]){
-            {"--device", "D", "the device to tune for; cpu by default", false},
+            {"--device", "D", "the device to tune for; by default the plugin's, else cpu", false},
             {"--plugin", "PATH", "load this plugin, or folder of plugins, and tune what it has kernels for",
              false},
             {"--dtype", "T", "only this dtype", false},

@@ -139,3 +139,11 @@ def test_a_malformed_parameter_is_wrong_usage(opreg, text):
 
 def test_a_parameter_is_named_once(opreg):
     assert "twice" in opreg("tune", "--parameter", "a=1", "--parameter", "a=2", status=2).stderr
+
+
+def test_the_default_is_the_first_provider_that_takes_the_call(opreg, plugin_path):
+    arguments = ("tune", "add", "--plugin", plugin_path("broken"), "--dtype", "int32", "--size", "small")
+    [key] = opreg.json(*arguments, "--time", 1, "--dry-run", env={"OPREG_BROKEN_FAULT": "declines-all"})
+    assert (key["candidates"][0]["provider"], key["default"]) == ("broken", "cpu")
+    assert key["provider"] != "broken"
+    assert not failures(key)

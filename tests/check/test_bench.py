@@ -70,6 +70,15 @@ def test_a_plugin_is_timed_on_each_device_that_it_has_kernels_for(opreg, plugin_
     assert " on awkward" in done.stdout
 
 
+def test_a_call_that_a_small_device_has_no_room_for_is_left_out(opreg, plugin_path):
+    arguments = ("add", "--plugin", plugin_path("awkward"), "--dtype", "f32", "--time", 1)
+    done = opreg("bench", *arguments)
+    assert "the large call of add with float32 is too large for awkward" in done.stderr
+    assert done.stdout.count(" on awkward\n") == 2
+    [key] = opreg.json("tune", *arguments, "--dry-run")
+    assert [size["size"] for size in key["sizes"]] == ["small", "medium"]
+
+
 def test_every_installed_kernel_gets_a_case(opreg):
     def keys(rows):
         return sorted((row["op"], row["dtype"], row["format"], row["provider"]) for row in rows)

@@ -7,6 +7,8 @@
 #include <time.h>
 
 enum { FEWEST_ROUNDS = 2, USUAL_ROUNDS = 12 };
+/// Bytes that cover the guards which a stage puts around a contiguous tensor.
+enum { GUARD_ALLOWANCE = 1024 };
 
 const check_group check_timing_groups[CHECK_TIMED_SIZES] = {
     {"small", {1, 1, 1}, SIZES_EVEN, 1 << 6, VALUES_ORDINARY, 0, 0, 0},
@@ -61,6 +63,21 @@ static int64_t count_bytes(const check_args *args) {
     return bytes;
 }
 
+bool check_has_room(const opreg_context *ctx, const check_case *c, const check_expected *expected) {
+    const opreg_device_properties *properties = opreg_context_properties(ctx);
+    const check_args *sides[] = {&c->inputs, &expected->outputs};
+    int64_t total = 0;
+    for (int64_t side = 0; properties && side < OPREG_COUNT(sides); side++) {
+        for (int32_t i = 0; i < sides[side]->slot_count; i++) {
+            int64_t bytes = (int64_t)check_tensor_bytes(sides[side]->slots[i].tensor) + GUARD_ALLOWANCE;
+            total += bytes;
+            if (bytes > properties->largest_allocation || total > properties->memory_bytes)
+                return false;
+        }
+    }
+    return true;
+}
+
 check_work check_count_work(opreg_context *ctx, const check_case *c, const check_expected *expected) {
     check_work work = {.bytes = (double)(count_bytes(&c->inputs) + count_bytes(&expected->outputs))};
     if (opreg_op_flops(ctx, c->key.op, c->inputs.values, c->inputs.count, &work.flops) != OPREG_OK ||
@@ -99,18 +116,16 @@ static void take_turns(const check_race *race, double share, const check_stage *
 
 void check_run_race(const check_case *c, const check_expected *expected, const check_race *race) {
     int32_t passed = 0;
-    check_mirrors mirrors = {.arena = c->arena};
     for (check_timing *timing = race->timings; timing < race->timings + race->count; timing++) {
         timing->nanoseconds = INFINITY;
         passed += timing->outcome == OUTCOME_PASSED;
-        if (timing->outcome == OUTCOME_PASSED && (!mirrors.ctx || mirrors.ctx->device == OPREG_HOST))
-            mirrors.ctx = timing->ctx;
     }
     if (passed == 0)
         return;
     check_stage stage;
     check_stage_create(c, c->call & CALL_ALLOCATING ? &c->outputs : &expected->outputs, &stage);
     check_stage_load(&stage, 0, false);
+    check_mirrors mirrors = {race->timings->ctx, c->arena, NULL};
     check_stage resident = stage;
     if (check_mirrors_push(&mirrors, &stage) == OPREG_OK) {
         resident.inputs = check_mirrors_view(&mirrors, &stage.inputs);

@@ -12,7 +12,7 @@ extern const check_group check_timing_groups[CHECK_TIMED_SIZES];
 
 typedef struct check_timing {
     const char *provider;
-    opreg_context *ctx; ///< Pinned to the provider. The contexts of one race are on the CPU or on one device.
+    opreg_context *ctx; ///< Pinned to the provider. On the device of the race's first, or on the CPU.
     check_outcome outcome;
     check_finding finding;
     double nanoseconds; ///< For one call, in the fastest round. Only a kernel that passed is timed.
@@ -38,6 +38,8 @@ typedef struct check_work {
     double flops; ///< NaN where the declaration does not say.
 } check_work;
 
+/// Whether the context's device has the memory for the case's tensors.
+bool check_has_room(const opreg_context *ctx, const check_case *c, const check_expected *expected);
 check_work check_count_work(opreg_context *ctx, const check_case *c, const check_expected *expected);
 
 // timing_ratios.c

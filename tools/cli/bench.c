@@ -89,20 +89,30 @@ static void print_timings(bench *b, const check_case *c, const check_timing *tim
     }
 }
 
+static void time_case(bench *b, const check_case *c, check_timing *timings, int32_t count) {
+    check_expected expected;
+    check_expect(b->selection.yardstick, c, &expected);
+    if (!check_has_room(timings->ctx, c, &expected)) {
+        cli_show_progress(NULL, 0, 0);
+        cli_fail("note: the %s call of %s with %s is too large for %s", c->group->name,
+                 c->schema->signature->op, opreg_dtype_name(c->key.dtype), b->selection.device);
+        return;
+    }
+    check_time(c, &expected, &(check_race){timings, count, .seconds = (double)b->milliseconds / 1000});
+    for (int32_t i = 0; i < count; i++)
+        if (timings[i].outcome == OUTCOME_REFUSED)
+            timings[i].finding.detail = expected.refusal;
+    cli_show_progress(NULL, 0, 0);
+    print_timings(b, c, timings, count, check_count_work(b->selection.yardstick, c, &expected));
+}
+
 static void time_size(bench *b, check_key key, const check_group *group, check_timing *timings,
                       int32_t count) {
     opr_arena arena = {0};
     check_case c;
     if (check_case_make(b->selection.yardstick, &arena, key, group, 0, 0, &c)) {
         c.threads = (int32_t)b->threads;
-        check_expected expected;
-        check_expect(b->selection.yardstick, &c, &expected);
-        check_time(&c, &expected, &(check_race){timings, count, .seconds = (double)b->milliseconds / 1000});
-        for (int32_t i = 0; i < count; i++)
-            if (timings[i].outcome == OUTCOME_REFUSED)
-                timings[i].finding.detail = expected.refusal;
-        cli_show_progress(NULL, 0, 0);
-        print_timings(b, &c, timings, count, check_count_work(b->selection.yardstick, &c, &expected));
+        time_case(b, &c, timings, count);
     }
     opr_arena_free(&arena);
 }

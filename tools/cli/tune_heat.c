@@ -97,7 +97,7 @@ static bool run_size(tune_contest *contest, check_key key, int32_t size, check_t
         return true;
     c.threads = 0;
     check_expect(yardstick, &c, &expected);
-    if (expected.status != OPREG_OK)
+    if (expected.status != OPREG_OK || !check_has_room(timings->ctx, &c, &expected))
         return true;
     if (!compare(contest, &c, &expected, size, timings))
         return false;

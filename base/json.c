@@ -1,30 +1,17 @@
 // Writes JSON to a stream.
 #include "base/json.h"
 
+#include "base/utf8.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/// The length of the well-formed UTF-8 sequence of two to four bytes at `text`, or 0 (RFC 3629).
-static int sequence_length(const unsigned char *text) {
-    int length = 2 + (*text >= 0xe0) + (*text >= 0xf0);
-    if (*text < 0xc2 || *text > 0xf4)
-        return 0;
-    uint32_t code = *text & (0x7fU >> length);
-    for (int i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3fU);
-    }
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    return code < least[length] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? 0 : length;
-}
-
 static void quote(FILE *stream, const char *text) {
     fputc('"', stream);
     for (const unsigned char *at = (const unsigned char *)text; *at;) {
-        int length = *at < 0x80 ? 1 : sequence_length(at);
+        int length = *at < 0x80 ? 1 : opr_utf8_length(at);
         if (*at == '"' || *at == '\\')
             fprintf(stream, "\\%c", *at);
         else if (*at == '\n')

@@ -50,6 +50,23 @@ typedef struct opreg_device_properties {
     char reserved[3];
 } opreg_device_properties;
 
+/// What `enumerate` is given.
+static inline opreg_device_properties opreg_default_properties(void) {
+    const opreg_device_properties defaults = {sizeof defaults,
+                                              OPREG_ALIGNMENT,
+                                              OPREG_DTYPES_ALL,
+                                              INT64_MAX,
+                                              INT64_MAX,
+                                              true,
+                                              "",
+                                              1,
+                                              1,
+                                              1,
+                                              false,
+                                              ""};
+    return defaults;
+}
+
 /// A type of device. What it points to must last as long as the process, since tensors outlive registries.
 typedef struct opreg_backend {
     uint32_t struct_size;

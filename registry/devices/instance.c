@@ -35,15 +35,7 @@ static opr_instance *make_instance(const opr_backend *backend, const opreg_devic
 
 static opreg_status enumerate_next(opr_backend *backend) {
     const opreg_backend *table = &backend->table;
-    opreg_device_properties properties = {.struct_size = sizeof properties,
-                                          .alignment = OPREG_ALIGNMENT,
-                                          .dtypes = OPREG_DTYPES_ALL,
-                                          .largest_allocation = INT64_MAX,
-                                          .memory_bytes = INT64_MAX,
-                                          .keeps_subnormals = true,
-                                          .processors = 1,
-                                          .usual_block = 1,
-                                          .largest_block = 1};
+    opreg_device_properties properties = opreg_default_properties();
     OPREG_TRY(table->enumerate(table->user, backend->count, &properties, &backend->reason));
     if (!table->open || !table->close || !table->allocate || !table->free || !table->copy)
         return opreg_because(&backend->reason, OPREG_UNAVAILABLE,

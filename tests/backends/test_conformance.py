@@ -122,3 +122,20 @@ def test_the_portable_kernels_of_gpus_which_the_real_compilers_take_too(on, conf
     on(device)
     env = {"STANDIN_REAL_COMPILER": real_compiler(device), "STANDIN_WARP": 64}
     assert conforms(device, "--provider", "portable", "--quick", sample=("--dtype", dtype), **env)
+
+
+@pytest.mark.parametrize(
+    ("device", "extensions"),
+    [
+        ("plain", {"launch", "binaries"}),
+        ("opencl", {"launch", "binaries", "events", "pinning", "timing"}),
+        ("cuda", {"launch", "binaries", "events", "pinning", "timing", "peers", "too-large"}),
+        ("hip", {"launch", "binaries", "events", "pinning", "timing", "peers", "too-large"}),
+    ],
+)
+def test_the_callbacks_of_each_backend(on, device, extensions):
+    env = {"OPREG_PLAIN_IDENTITY": "cc", "STANDIN_MEMORY": 64 << 20}
+    (tested,) = on(device).json("check", "--device", device, "--test", "*", "--timeout", 120, env=env)[
+        "devices"
+    ]
+    assert extensions <= {test["name"] for test in tested["tests"] if test["result"] == "passed"}

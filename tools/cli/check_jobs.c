@@ -3,11 +3,9 @@
 
 #include "tools/check/isolate.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -28,15 +26,15 @@ static _Noreturn void be_worker(const cli_jobs *jobs, int news, pid_t parent) {
     _exit(0);
 }
 
-int cli_jobs_start(cli_jobs *jobs, int64_t workers) {
+bool cli_jobs_start(cli_jobs *jobs, int64_t workers) {
     jobs->news = -1;
     jobs->checked = check_share(shared_bytes(jobs));
     if (!jobs->checked)
-        return cli_fail("cannot share memory with a child process: %s", strerror(errno));
+        return false;
     jobs->marks = (_Atomic int64_t *)(jobs->checked + jobs->count);
     int ends[2];
     if (workers == 1 || pipe2(ends, O_CLOEXEC) != 0)
-        return EXIT_DONE;
+        return true;
     fflush(NULL);
     const pid_t parent = getpid();
     for (int64_t i = 0; i < workers && i < jobs->count; i++)
@@ -44,7 +42,7 @@ int cli_jobs_start(cli_jobs *jobs, int64_t workers) {
             be_worker(jobs, ends[1], parent);
     close(ends[1]);
     jobs->news = ends[0];
-    return EXIT_DONE;
+    return true;
 }
 
 void cli_jobs_await(cli_jobs *jobs, int64_t index) {

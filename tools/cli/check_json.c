@@ -13,12 +13,17 @@ static const char *or_null(const check_text *text) {
     return *text->text ? text->text : NULL;
 }
 
-static void write_command(writer *w, const opreg_kernel_info *kernel, const check_failure *failure) {
+/// That of the test, or where that is NULL, of the kernel's failure.
+static void write_command(writer *w, const check_test *test, const opreg_kernel_info *kernel,
+                          const check_failure *failure) {
     char *command = NULL;
     size_t size;
     FILE *stream = open_memstream(&command, &size);
     if (stream) {
-        cli_write_repeat(stream, w->outcome, w->visit, kernel, failure);
+        if (test)
+            cli_write_test_repeat(stream, w->outcome, w->visit, test);
+        else
+            cli_write_repeat(stream, w->outcome, w->visit, kernel, failure);
         fclose(stream);
     }
     opr_json_text(&w->json, "command", command);
@@ -32,7 +37,7 @@ static void write_failure(writer *w, const opreg_kernel_info *kernel, const chec
     opr_json_text(json, "fault", check_fault_name(failure->finding.fault));
     opr_json_text(json, "call", failure->finding.call.text);
     opr_json_text(json, "detail", failure->finding.detail.text);
-    write_command(w, kernel, failure);
+    write_command(w, NULL, kernel, failure);
     opr_json_close(json, '}');
 }
 
@@ -58,6 +63,64 @@ static void write_kernel(writer *w, const cli_checked *checked) {
     opr_json_close(json, '}');
 }
 
+static void write_test(writer *w, const check_tested *tested) {
+    opr_json *json = &w->json;
+    opr_json_open(json, NULL, '{');
+    opr_json_text(json, "name", tested->test->name);
+    opr_json_text(json, "result", (const char *[]){"passed", "failed", "skipped"}[tested->result]);
+    opr_json_text(json, "reason", tested->result == TEST_SKIPPED ? tested->finding.detail.text : NULL);
+    if (tested->result == TEST_FAILED) {
+        opr_json_open(json, "failure", '{');
+        opr_json_text(json, "callback", tested->callback);
+        opr_json_text(json, "fault", check_fault_name(tested->finding.fault));
+        opr_json_text(json, "call", tested->finding.call.text);
+        opr_json_text(json, "detail", tested->finding.detail.text);
+        write_command(w, tested->test, NULL, NULL);
+        opr_json_close(json, '}');
+    } else {
+        opr_json_raw(json, "failure", "null");
+    }
+    opr_json_close(json, '}');
+}
+
+static void write_step(opr_json *json, const check_step *step) {
+    opr_json_open(json, NULL, '{');
+    opr_json_open(json, "primitives", '[');
+    for (int64_t i = 0; i < step->primitive_count; i++) {
+        opr_json_open(json, NULL, '{');
+        opr_json_text(json, "op", step->primitives[i].op);
+        opr_json_text(json, "dtype", opreg_dtype_name(step->primitives[i].dtype));
+        opr_json_close(json, '}');
+    }
+    opr_json_close(json, ']');
+    opr_json_open(json, "unlocks", '[');
+    for (int64_t i = 0; i < step->unlocked_count; i++)
+        opr_json_text(json, NULL, step->unlocked[i]);
+    opr_json_close(json, ']');
+    opr_json_close(json, '}');
+}
+
+static void write_coverage(opr_json *json, const check_coverage *coverage) {
+    static const char *const keys[SOURCE_END] = {"own", "other", "portable", "composite", "missing"};
+    if (!coverage->operations) {
+        opr_json_raw(json, "coverage", "null");
+        return;
+    }
+    opr_json_open(json, "coverage", '{');
+    for (check_source source = 0; source < SOURCE_END; source++) {
+        opr_json_open(json, keys[source], '[');
+        for (int64_t i = 0; i < coverage->count; i++)
+            if (coverage->operations[i].source == source)
+                opr_json_text(json, NULL, coverage->operations[i].name);
+        opr_json_close(json, ']');
+    }
+    opr_json_open(json, "next", '[');
+    for (int32_t i = 0; i < coverage->step_count; i++)
+        write_step(json, &coverage->steps[i]);
+    opr_json_close(json, ']');
+    opr_json_close(json, '}');
+}
+
 static void write_device(writer *w) {
     opr_json *json = &w->json;
     const cli_visit *visit = w->visit;
@@ -65,6 +128,11 @@ static void write_device(writer *w) {
     opr_json_text(json, "name", visit->device->name);
     opr_json_text(json, "result", cli_result_name(visit->result));
     opr_json_text(json, "reason", or_null(&visit->reason));
+    opr_json_open(json, "tests", '[');
+    for (int64_t i = 0; i < visit->tested_count; i++)
+        write_test(w, &visit->tested[i]);
+    opr_json_close(json, ']');
+    write_coverage(json, &visit->coverage);
     opr_json_close(json, '}');
 }
 

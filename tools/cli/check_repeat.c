@@ -39,23 +39,38 @@ static void write_flag(FILE *stream, const char *flag, const char *value) {
     write_shell_word(stream, value);
 }
 
+static void write_start(FILE *stream, const cli_outcome *outcome) {
+    write_environment(stream);
+    write_shell_word(stream, outcome->arguments->program);
+    fputs(" check", stream);
+}
+
+static void write_rest(FILE *stream, const cli_outcome *outcome, const cli_visit *visit) {
+    static const char *const kept[] = {"--plugin", "--against", "--seed", "--timeout"};
+    if (outcome->selection->device_count > 1 || strcmp(visit->device->name, "cpu") != 0)
+        write_flag(stream, "--device", visit->device->name);
+    for (int64_t i = 0; i < OPREG_COUNT(kept); i++)
+        write_flag(stream, kept[i], cli_flag_value(outcome->arguments, kept[i]));
+    if (cli_flag_value(outcome->arguments, "--thorough"))
+        fputs(" --thorough", stream);
+}
+
 void cli_write_repeat(FILE *stream, const cli_outcome *outcome, const cli_visit *visit,
                       const opreg_kernel_info *kernel, const check_failure *failure) {
-    static const char *const kept[] = {"--plugin", "--against", "--seed", "--timeout"};
-    const cli_arguments *arguments = outcome->arguments;
-    write_environment(stream);
-    write_shell_word(stream, arguments->program);
-    fputs(" check ", stream);
+    write_start(stream, outcome);
+    fputc(' ', stream);
     write_shell_word(stream, kernel->op);
     write_flag(stream, "--provider", kernel->provider);
     write_flag(stream, "--dtype", opreg_dtype_name(kernel->dtype));
     write_flag(stream, "--case", failure->name);
     if (strcmp(kernel->format, "dense") != 0)
         write_flag(stream, "--format", kernel->format);
-    if (outcome->selection->device_count > 1 || strcmp(visit->device->name, "cpu") != 0)
-        write_flag(stream, "--device", visit->device->name);
-    for (int64_t i = 0; i < OPREG_COUNT(kept); i++)
-        write_flag(stream, kept[i], cli_flag_value(arguments, kept[i]));
-    if (cli_flag_value(arguments, "--thorough"))
-        fputs(" --thorough", stream);
+    write_rest(stream, outcome, visit);
+}
+
+void cli_write_test_repeat(FILE *stream, const cli_outcome *outcome, const cli_visit *visit,
+                           const check_test *test) {
+    write_start(stream, outcome);
+    write_flag(stream, "--test", test->name);
+    write_rest(stream, outcome, visit);
 }

@@ -10,34 +10,58 @@ static void print_label(cli_result result) {
     printf("%s%-9s%s ", cli_paint(stdout, colours[result]), labels[result], cli_paint(stdout, CLI_PLAIN));
 }
 
-static void print_key(const opreg_kernel_info *kernel) {
+static void write_key(FILE *stream, const opreg_kernel_info *kernel) {
     bool dense = strcmp(kernel->format, "dense") == 0;
-    printf("  %s%s%s", opreg_dtype_name(kernel->dtype), dense ? "" : " ", dense ? "" : kernel->format);
+    fprintf(stream, "  %s%s%s", opreg_dtype_name(kernel->dtype), dense ? "" : " ",
+            dense ? "" : kernel->format);
 }
 
 /// The library's messages indent their later lines by two.
-static void print_indented(const char *text) {
+static void write_indented(FILE *stream, const char *text) {
     for (; *text; text++) {
-        putchar(*text);
+        fputc(*text, stream);
         if (*text == '\n')
-            fputs("  ", stdout);
+            fputs("  ", stream);
     }
 }
 
-static void print_troubles(const cli_outcome *outcome, const cli_visit *visit, const cli_checked *checked) {
+/// The caller ends the last line with the command.
+static void write_finding(FILE *stream, const char *detail, const char *call) {
+    fputs(cli_paint(stream, CLI_BOLD), stream);
+    write_indented(stream, detail);
+    fprintf(stream, "%s\n    call:   %s\n    repeat: ", cli_paint(stream, CLI_PLAIN), call);
+}
+
+void cli_write_troubles(FILE *stream, const cli_outcome *outcome, const cli_visit *visit,
+                        const cli_checked *checked) {
     if (checked->result == RESULT_UNCHECKED) {
-        print_key(checked->kernel);
-        printf(": %s\n", checked->reason.text);
+        write_key(stream, checked->kernel);
+        fprintf(stream, ": %s\n", checked->reason.text);
     }
     for (int32_t i = 0; i < checked->verdict.failed; i++) {
         const check_failure *failure = &checked->verdict.failures[i];
-        print_key(checked->kernel);
-        printf(", case %s: %s", failure->name, cli_paint(stdout, CLI_BOLD));
-        print_indented(failure->finding.detail.text);
-        printf("%s\n    call:   %s\n    repeat: ", cli_paint(stdout, CLI_PLAIN), failure->finding.call.text);
-        cli_write_repeat(stdout, outcome, visit, checked->kernel, failure);
-        putchar('\n');
+        write_key(stream, checked->kernel);
+        fprintf(stream, ", case %s: ", failure->name);
+        write_finding(stream, failure->finding.detail.text, failure->finding.call.text);
+        cli_write_repeat(stream, outcome, visit, checked->kernel, failure);
+        fputc('\n', stream);
     }
+}
+
+check_text cli_describe_test(const check_tested *tested) {
+    check_text text = {""};
+    if (tested->result == TEST_FAILED)
+        check_append(&text, "%s ", tested->callback);
+    check_append(&text, "%s", tested->finding.detail.text);
+    return text;
+}
+
+void cli_write_test_failure(FILE *stream, const cli_outcome *outcome, const cli_visit *visit,
+                            const check_tested *tested) {
+    fprintf(stream, "  test %s: ", tested->test->name);
+    write_finding(stream, cli_describe_test(tested).text, tested->finding.call.text);
+    cli_write_test_repeat(stream, outcome, visit, tested->test);
+    fputc('\n', stream);
 }
 
 /// One line for the kernels of `provider` among `checked`, and then what is wrong with them.
@@ -66,7 +90,7 @@ static void print_provider(const cli_outcome *outcome, const cli_visit *visit, c
     putchar('\n');
     for (const cli_checked *one = checked; one < checked + count; one++)
         if (strcmp(one->kernel->provider, provider) == 0)
-            print_troubles(outcome, visit, one);
+            cli_write_troubles(stdout, outcome, visit, one);
 }
 
 void cli_print_device(const cli_outcome *outcome, const cli_visit *visit) {
@@ -74,11 +98,43 @@ void cli_print_device(const cli_outcome *outcome, const cli_visit *visit) {
     if (outcome->selection->device_count > 1 || device->backend.table)
         printf("%s%son %s:%s\n", visit == outcome->visits ? "" : "\n", cli_paint(stdout, CLI_BOLD),
                device->name, cli_paint(stdout, CLI_PLAIN));
+}
+
+static void print_test_results(const cli_outcome *outcome, const cli_visit *visit) {
+    const check_tested *end = visit->tested + visit->tested_count;
+    int64_t counts[TEST_NOT_OFFERED] = {0};
+    for (const check_tested *each = visit->tested; each < end; each++)
+        counts[each->result]++;
+    print_label(counts[TEST_FAILED] ? RESULT_FAILED : counts[TEST_PASSED] ? RESULT_PASSED : RESULT_UNCHECKED);
+    printf("%-16s %-10s ", "(callbacks)", visit->device->backend.plugin);
+    if (counts[TEST_FAILED] > 0)
+        printf("%" PRId64 " of ", counts[TEST_FAILED]);
+    const int64_t run = counts[TEST_PASSED] + counts[TEST_FAILED];
+    printf("%" PRId64 " test%s", run, run == 1 ? "" : "s");
+    if (counts[TEST_SKIPPED] > 0)
+        printf(", %" PRId64 " skipped", counts[TEST_SKIPPED]);
+    putchar('\n');
+    for (const check_tested *each = visit->tested; each < end; each++) {
+        if (each->result == TEST_SKIPPED)
+            printf("  test %s is skipped: %s\n", each->test->name, each->finding.detail.text);
+        if (each->result != TEST_FAILED)
+            continue;
+        cli_write_test_failure(stdout, outcome, visit, each);
+        if (each->test->is_basic)
+            break; // The rest were skipped for its sake.
+    }
+}
+
+void cli_print_tests(const cli_outcome *outcome, const cli_visit *visit) {
+    const cli_device *device = visit->device;
+    if (visit->tested_count > 0)
+        print_test_results(outcome, visit);
     if (!*visit->reason.text)
         return;
-    print_label(visit->result);
-    printf("%" PRId64 " kernel%s skipped: ", device->count, device->count == 1 ? " is" : "s are");
-    print_indented(visit->reason.text);
+    print_label(*device->obstacle.text ? visit->result : RESULT_UNCHECKED);
+    if (visit->skipped > 0)
+        printf("%" PRId64 " kernel%s skipped: ", visit->skipped, visit->skipped == 1 ? " is" : "s are");
+    write_indented(stdout, visit->reason.text);
     putchar('\n');
     if (visit->result == RESULT_FAILED && *device->obstacle.text && outcome->selection->device_count > 1)
         puts("  to check one of the other devices alone, name it with --device");
@@ -98,7 +154,13 @@ void cli_print_operation(const cli_outcome *outcome, const cli_visit *visit, con
 
 void cli_print_summary(const cli_outcome *outcome) {
     const int64_t *results = outcome->results;
-    printf("\n%" PRId64 " of %" PRId64 " kernels passed", results[RESULT_PASSED],
+    const int64_t tests = outcome->tests[TEST_PASSED] + outcome->tests[TEST_FAILED];
+    putchar('\n');
+    if (tests > 0)
+        printf("%" PRId64 " of %" PRId64 " tests of callbacks passed\n", outcome->tests[TEST_PASSED], tests);
+    if (cli_flag_value(outcome->arguments, "--test"))
+        return;
+    printf("%" PRId64 " of %" PRId64 " kernels passed", results[RESULT_PASSED],
            results[RESULT_PASSED] + results[RESULT_FAILED] + results[RESULT_UNCHECKED] + outcome->skipped);
     for (int result = RESULT_FAILED; result < RESULT_END; result++)
         if (results[result] > 0)

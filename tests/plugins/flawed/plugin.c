@@ -46,7 +46,7 @@ static opreg_status enumerate(void *user, int32_t index, opreg_device_properties
         *properties =
             (opreg_device_properties){.struct_size = sizeof *properties, .dtypes = properties->dtypes};
     properties->dtypes = OPREG_DTYPE_BIT(OPREG_FLOAT32);
-    properties->memory_bytes = MEMORY_BYTES;
+    properties->memory_bytes = flawed_has("boundless") ? INT64_MAX : MEMORY_BYTES;
     properties->has_addresses = true;
     if (flawed_has("odd-alignment"))
         properties->alignment = 48;
@@ -81,6 +81,7 @@ static void close_device(void *opened) {
 static opreg_status allocate(void *opened, int64_t bytes, void **memory, opreg_reason *reason) {
     static _Alignas(OPREG_ALIGNMENT) char shared[1 << 20];
     static int64_t used;
+    static _Thread_local void *latest = shared;
     device *self = opened;
     flawed_enter("allocate");
     if (flawed_has("overlaps") || flawed_has("same-handle")) {
@@ -93,17 +94,16 @@ static opreg_status allocate(void *opened, int64_t bytes, void **memory, opreg_r
         return opreg_because(reason, OPREG_FAILED, "no current context");
     if (atomic_fetch_add(&self->bytes, bytes) + bytes > MEMORY_BYTES) {
         self->bytes -= bytes;
-        if (flawed_has("never-full"))
-            *memory = shared;
-        return flawed_has("never-full")      ? OPREG_OK
-               : flawed_has("wrong-refusal") ? OPREG_FAILED
-                                             : OPREG_OUT_OF_MEMORY;
+        if (!flawed_has("never-full") && !flawed_has("boundless"))
+            return flawed_has("wrong-refusal") ? OPREG_FAILED : OPREG_OUT_OF_MEMORY;
+        *memory = latest;
+        return OPREG_OK;
     }
     void *block;
     if (posix_memalign(&block, OPREG_ALIGNMENT, (size_t)(HEADER + bytes + SLACK)) != 0)
         abort();
     *(int64_t *)block = bytes;
-    *memory = (char *)block + HEADER + (flawed_has("misaligned") ? 8 : 0);
+    *memory = latest = (char *)block + HEADER + (flawed_has("misaligned") ? 8 : 0);
     return OPREG_OK;
 }
 

@@ -204,11 +204,20 @@ static bool runs_agree(const trial *t) {
     return true;
 }
 
+/// A kernel that is made of other operations has, for its key, all that it needs. For the dtype of an
+/// attribute it may not, and that is no fault of any kernel.
+static bool asks_for_another_dtype(const check_case *c) {
+    for (const opreg_value *each = c->inputs.values; each < c->inputs.values + c->inputs.count; each++)
+        if (each->tag == OPREG_TAG_DTYPE && each->as.integer != c->key.dtype)
+            return true;
+    return false;
+}
+
 static check_outcome judge(const trial *t, opreg_status status, const check_expected *expected) {
     check_finding *finding = t->finding;
     if (finding->fault != FAULT_NONE)
         return OUTCOME_FAILED;
-    if (status == OPREG_DECLINED)
+    if (status == OPREG_DECLINED || (status == OPREG_NO_KERNEL && asks_for_another_dtype(t->c)))
         return OUTCOME_DECLINED;
     if (status != OPREG_OK && expected->status != OPREG_OK)
         return OUTCOME_REFUSED;

@@ -105,6 +105,6 @@ def test_the_command_of_a_failure_names_its_device(opreg, flawed):
 
 def test_bench_times_the_plugins_device(opreg, flawed):
     timings = opreg.json("bench", "add", "--plugin", flawed, "--size", "small", "--time", 1)
-    assert {timing["provider"] for timing in timings} == {"flawed"}
+    assert {timing["provider"] for timing in timings} == {"flawed", "cpu"}
     env = {"OPREG_FLAWED_FAULT": "no-driver"}
     assert "no driver" in opreg("bench", "--plugin", flawed, env=env, status=1).stderr

@@ -96,11 +96,15 @@ opreg_status opr_blame_argument(opreg_status status, const opr_call *call, int32
 
 opreg_status opr_blame_kernel(opreg_status status, opr_context *ctx, const opr_kernel *kernel,
                               const opreg_schema *schema, const opreg_arg *args) {
-    if (!ctx->explained)
+    // Callers take OPREG_DECLINED to mean that nothing ran. A kernel may pass it on from a call of its own.
+    if (!ctx->explained && status == OPREG_DECLINED)
+        status =
+            opr_fail(OPREG_FAILED, "it is too late for OPREG_DECLINED; only an accepts hook can decline");
+    else if (!ctx->explained)
         opr_error_set("%s", opreg_status_name(status));
     opr_error_append_arguments(schema, args);
     if (kernel)
-        opr_error_append("\n  in the kernel of %s, registered at %s:%d", kernel->provider,
-                         kernel->row.file, kernel->row.line);
+        opr_error_append("\n  in the kernel of %s, registered at %s:%d", kernel->provider, kernel->row.file,
+                         kernel->row.line);
     return opr_blame(status, "%s: ", schema->signature->op);
 }

@@ -5,7 +5,8 @@
 #include <opreg/kit/shape.h>
 
 static opreg_status fail(opreg_context *ctx, opreg_status status, const char *message) {
-    opr_context_of(ctx)->explained = true;
+    // Where that status is a mistake, opr_blame_kernel says so.
+    opr_context_of(ctx)->explained = status != OPREG_DECLINED;
     return opr_fail(status == OPREG_OK ? OPREG_FAILED : status, "%s", message ? message : "");
 }
 

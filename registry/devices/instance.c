@@ -33,13 +33,22 @@ static opr_instance *make_instance(const opr_backend *backend, const opreg_devic
     return instance;
 }
 
+static const char *missing_callback(const opreg_backend *table) {
+    return !table->open       ? "open"
+           : !table->close    ? "close"
+           : !table->allocate ? "allocate"
+           : !table->free     ? "free"
+           : !table->copy     ? "copy"
+                              : NULL;
+}
+
 static opreg_status enumerate_next(opr_backend *backend) {
     const opreg_backend *table = &backend->table;
     opreg_device_properties properties = opreg_default_properties();
     OPREG_TRY(table->enumerate(table->user, backend->count, &properties, &backend->reason));
-    if (!table->open || !table->close || !table->allocate || !table->free || !table->copy)
-        return opreg_because(&backend->reason, OPREG_UNAVAILABLE,
-                             "its backend lacks one of open, close, allocate, free and copy");
+    if (missing_callback(table))
+        return opreg_because(&backend->reason, OPREG_UNAVAILABLE, "its backend lacks the callback %s",
+                             missing_callback(table));
     backend->instances[backend->count] = make_instance(backend, &properties);
     if (!backend->instances[backend->count])
         return opreg_because(&backend->reason, OPREG_UNAVAILABLE, "out of memory");

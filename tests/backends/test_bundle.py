@@ -38,7 +38,8 @@ def test_it_times_and_checks_and_writes_json(run, tmp_path):
 def test_without_a_gpu_it_fails_and_still_writes_json(run, tmp_path):
     assert "no device" in run(env={"STANDIN_DEVICES": 0}, status=1).stderr
     results = json.loads((tmp_path / "results.json").read_text())
-    assert (results["bench"], results["check"]) == ([], None)
+    assert (results["bench"], results["check"]["ok"]) == ([], False)
+    assert "no device" in results["check"]["error"]
     assert "usage" in run("--help", status=2).stderr
 
 

@@ -138,7 +138,7 @@ START_TEST(once_a_kernel_starts_no_other_is_tried) {
     provide("first", declines_late, NULL);
     provide("second", only_notes, NULL);
     opreg_tensor x = TENSOR(inputs, OPREG_FLOAT32, 3), out = TENSOR(results, OPREG_FLOAT32, 3);
-    assert_refused(OPREG_DECLINED, "in the kernel of first", "exp", VALUES(DENSE(x)), VALUES(DENSE(out)));
+    assert_refused(OPREG_FAILED, "in the kernel of first", "exp", VALUES(DENSE(x)), VALUES(DENSE(out)));
     ck_assert_str_eq(ran, "ffffff");
 }
 END_TEST

@@ -1,5 +1,7 @@
 """opreg bench: what it times, and what it will not. No test depends on how long anything takes."""
 
+import signal
+
 import pytest
 
 
@@ -100,6 +102,14 @@ def test_a_wrong_kernel_is_not_timed_and_the_others_are(bench):
 def test_a_kernel_that_declines_is_shown_and_is_no_failure(bench):
     rows = bench("add", "--dtype", "int32", "--size", "small", fault="declines-all")
     assert [row["result"] for row in rows if row["provider"] == "broken"] == ["declined"]
+
+
+def test_a_kernel_that_crashes_is_named(opreg, plugin_path):
+    env = {"OPREG_BROKEN_FAULT": "crashes-always"}
+    done = opreg(
+        "bench", "add", "--dtype=f32", "--plugin", plugin_path("broken"), env=env, status=-signal.SIGABRT
+    )
+    assert "the kernel of broken for add with float32 crashed" in done.stderr
 
 
 def test_a_kernel_that_cannot_be_compared_is_not_timed(opreg, plugin_path):

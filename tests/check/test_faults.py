@@ -1,5 +1,6 @@
 """opreg check on kernels that are broken on purpose: tests/plugins/broken."""
 
+import json
 import shutil
 import subprocess
 
@@ -30,6 +31,8 @@ FAULTS = {
     "crash": ("add", "crash", "the kernel of broken was killed by signal 6"),
     "exit": ("add", "crash", "ended its process"),
     "error": ("add", "error", "the device is on fire"),
+    "declines-late": ("add", "error", "only an accepts hook can decline"),
+    "declines-late-aloud": ("add", "error", "only an accepts hook can decline"),
     "rounding-mode": ("add", "mode", "rounding"),
     "beyond-tolerance": ("exp", "value", "is allowed"),
     "clamps": ("exp", "value", "is 0.0, expected"),
@@ -147,6 +150,40 @@ def test_declined_cases_are_counted_and_are_no_failure(check):
 def test_a_kernel_that_declines_everything_does_not_pass(check):
     (kernel,) = check("declines-all", "add", "--dtype", "int32")["kernels"]
     assert (kernel["result"], kernel["reason"]) == ("unchecked", "it declined every case")
+
+
+def test_empty_cases_alone_are_no_pass_unless_only_they_are_asked_for(check):
+    (kernel,) = check("declines-work", "add", "--dtype", "int32")["kernels"]
+    assert (kernel["result"], kernel["reason"]) == ("unchecked", "it declined every case but empty ones")
+    assert check("", "add", "--case", "empty-1", status=0)["passed"] == 3
+
+
+def test_a_yardstick_that_breaks_down_leaves_the_kernel_unchecked(opreg, plugin_path):
+    env = {"OPREG_BROKEN_FAULT": "error", "OPREG_PLUGIN_PATH": plugin_path("broken")}
+    done = opreg("check", "add", "--dtype=f32", "--provider=cpu", "--against=broken", env=env, status=1)
+    assert "unchecked add" in done.stdout
+    assert " refused\n  float32: broken failed on " in done.stdout
+    assert "the device is on fire" in done.stdout
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["plugins"],
+        ["devices"],
+        ["list"],
+        ["doctor"],
+        ["show", "add"],
+        ["explain", "add"],
+        ["run", "add", "[1.5]", "[2.5]"],
+    ],
+)
+def test_what_a_plugin_prints_stays_out_of_every_commands_json(opreg, plugin_path, command):
+    done = opreg(
+        *command, "--json", env={"OPREG_BROKEN_FAULT": "prints", "OPREG_PLUGIN_PATH": plugin_path("broken")}
+    )
+    assert json.loads(done.stdout)
+    assert "a driver's banner" in done.stderr
 
 
 def test_what_a_kernel_prints_stays_out_of_the_json(check):

@@ -80,6 +80,20 @@ def test_a_plugin_that_crashes_or_hangs_as_it_loads_is_named(opreg, flawed, faul
     assert words in report["error"]
 
 
+@pytest.mark.parametrize("fault", ["entry-crash", "enumerate-crash"])
+def test_another_plugins_crash_comes_with_a_remedy_that_works(opreg, flawed, plugin_path, fault):
+    command = ("check", "add", "--plugin", plugin_path("broken"), *FEW)
+    env = {"OPREG_PLUGIN_PATH": flawed, "OPREG_FLAWED_FAULT": fault}
+    assert "set OPREG_DISABLE" in opreg(*command, env=env, status=1).stderr
+    assert opreg.json(*command, env=env | {"OPREG_DISABLE": "flawed"})["ok"]
+
+
+def test_a_kernel_for_a_dtype_that_its_device_does_not_list_is_explained(opreg, flawed):
+    env = {"OPREG_FLAWED_FAULT": "other-dtype"}
+    (kernel,) = opreg.json("check", "add", "--plugin", flawed, *FEW, env=env, status=1)["kernels"]
+    assert "the enumerate of flawed does not list float32" in kernel["reason"]
+
+
 def test_the_plugin_at_the_path_is_checked_and_not_the_installed_one(opreg, flawed, tmp_path):
     installed, built = tmp_path / "data" / "opreg" / "plugins", tmp_path / "my build"
     for folder in (installed, built):

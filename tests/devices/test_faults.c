@@ -267,7 +267,8 @@ START_TEST(one_plugin_provides_a_type_and_must_do_so_whole) {
     assert_fails(opreg_plugin_add(registry, load_rival), OPREG_CONFLICT, "cpu, which is built in");
     rival_type = "half";
     assert_ok(opreg_plugin_add(registry, load_rival));
-    assert_fails(opreg_context_set_device(ctx, "half"), OPREG_UNAVAILABLE, "its backend lacks one of open");
+    assert_fails(opreg_context_set_device(ctx, "half"), OPREG_UNAVAILABLE,
+                 "its backend lacks the callback open");
     opreg_tensor x = ramp(2, 1);
     assert_ok(opreg_plugin_enable(registry, "awkward", false));
     assert_fails(opreg_ops_add(ctx, &x, &x, &x), OPREG_UNAVAILABLE, "was disabled or replaced");

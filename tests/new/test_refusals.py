@@ -1,5 +1,6 @@
 """`opreg new` refuses bad names, and never replaces a file or leaves half a project."""
 
+import re
 import resource
 import signal
 
@@ -42,6 +43,26 @@ def test_a_bad_request_writes_nothing(words, status, message, opreg, tmp_path):
 def test_names_that_an_outside_plugin_has_taken(opreg, plugin_path):
     opreg.env["OPREG_PLUGIN_PATH"] = str(plugin_path("kinds"))
     assert "opreg new kernel kinds.parts" in opreg("new", "op", "kinds.parts", status=1).stderr
+
+
+def test_the_readme_names_what_another_plugin_must_provide(opreg, plugin_path, tmp_path):
+    opreg.env["OPREG_PLUGIN_PATH"] = f"{plugin_path('kinds')}:{plugin_path('flawed')}"
+    for folder, words, needed in [
+        ("a", ("kernel", "add", "--device", "flawed"), ["the device `flawed`"]),
+        ("b", ("op", "my.parts", "--like", "kinds.parts"), ["`kinds.parts`"]),
+        ("c", ("kernel", "add"), []),
+    ]:
+        opreg("new", *words, "--dir", folder)
+        assert (
+            re.findall(
+                r"the plugin that provides (.*), installed", (tmp_path / folder / "README.md").read_text()
+            )
+            == needed
+        )
+
+
+def test_a_dtype_without_a_reference_kernel_is_noted(opreg):
+    assert "no reference kernel for int32" in opreg("new", "kernel", "exp", "--dtype", "int32").stderr
 
 
 def test_the_folder_is_named_after_the_project_and_may_hold_other_files(opreg, tmp_path):

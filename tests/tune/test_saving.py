@@ -77,8 +77,10 @@ def test_rules_for_the_key_are_replaced_and_others_kept(tune, tunable, settings,
 
     tune()
     assert settings.read_text() == expected([*others, WINNER])
-    tunable(*quick, "--dtype", "f32")  # The default is now the only candidate.
+    # The default is now the only candidate.
+    assert "an earlier run is removed" in tunable(*quick, "--dtype", "f32").stdout
     assert settings.read_text() == expected(others)
+    assert "removed" not in tunable(*quick, "--dtype", "f32").stdout
 
 
 def test_a_link_and_the_mode_stay(tune, settings, tmp_path):

@@ -139,6 +139,8 @@ void check_run_race(const check_case *c, const check_expected *expected, const c
 void check_time(const check_case *c, const check_expected *expected, const check_race *race) {
     for (check_timing *timing = race->timings; timing < race->timings + race->count; timing++) {
         timing->finding = (check_finding){0};
+        if (race->announce)
+            race->announce(race->user, (int32_t)(timing - race->timings));
         timing->outcome = check_try(timing->ctx, c, expected, &timing->finding);
     }
     check_run_race(c, expected, race);

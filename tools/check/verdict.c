@@ -47,6 +47,18 @@ static void tune_heap(void) {
 #endif
 }
 
+static bool has_elements(const check_args *outputs) {
+    for (int32_t i = 0; i < outputs->slot_count; i++)
+        if (opreg_tensor_count(outputs->slots[i].tensor) > 0)
+            return true;
+    return false;
+}
+
+/// Whether the yardstick failed on a call that it had taken on.
+static bool is_breakdown(opreg_status status) {
+    return status != OPREG_INVALID_ARGUMENT && status != OPREG_DECLINED && status != OPREG_NO_KERNEL;
+}
+
 static void run_case(progress *p, int32_t index, opr_arena *arena) {
     check_finding *finding = &p->current.finding;
     check_case c;
@@ -68,8 +80,11 @@ static void run_case(progress *p, int32_t index, opr_arena *arena) {
     p->verdict.declined += outcome == OUTCOME_DECLINED;
     p->verdict.refused += outcome == OUTCOME_REFUSED;
     p->verdict.worst = fmax(p->verdict.worst, finding->worst);
-    if (outcome == OUTCOME_REFUSED)
+    p->verdict.worked += outcome == OUTCOME_PASSED && has_elements(&expected.outputs);
+    const bool is_lost = outcome == OUTCOME_REFUSED && is_breakdown(expected.status);
+    if (is_lost || (outcome == OUTCOME_REFUSED && p->verdict.lost == 0))
         p->verdict.refusal = expected.refusal;
+    p->verdict.lost += is_lost;
 }
 
 static void run_groups(void *shared) {

@@ -25,8 +25,10 @@ typedef struct check_failure {
 
 typedef struct check_verdict {
     int32_t passed, failed, declined, refused; ///< Cases.
+    int32_t worked;                            ///< Passed cases whose outputs had elements.
+    int32_t lost;                              ///< Refused cases on which the yardstick broke down.
     double worst;                              ///< As in check_finding.
-    check_text refusal;                        ///< Why the yardstick last gave no result.
+    check_text refusal;                        ///< Why it last broke down, or else gave no result.
     check_failure failures[CHECK_MOST_FAILURES];
 } check_verdict;
 

@@ -89,16 +89,31 @@ static void print_timings(bench *b, const check_case *c, const check_timing *tim
     }
 }
 
+typedef struct heat {
+    const check_case *c;
+    const check_timing *timings;
+} heat;
+
+static void announce(void *user, int32_t index) {
+    const heat *h = user;
+    cli_blame_crashes(h->c, h->timings[index].provider);
+}
+
 static void time_case(bench *b, const check_case *c, check_timing *timings, int32_t count) {
     check_expected expected;
+    fflush(cli_results());
+    cli_blame_crashes(c, b->selection.against);
     check_expect(b->selection.yardstick, c, &expected);
+    cli_blame_crashes(c, NULL);
     if (!check_has_room(timings->ctx, c, &expected)) {
         cli_show_progress(NULL, 0, 0);
         cli_fail("note: the %s call of %s with %s is too large for %s", c->group->name,
                  c->schema->signature->op, opreg_dtype_name(c->key.dtype), b->selection.device);
         return;
     }
-    check_time(c, &expected, &(check_race){timings, count, .seconds = (double)b->milliseconds / 1000});
+    check_time(c, &expected,
+               &(check_race){timings, count, (double)b->milliseconds / 1000, announce, &(heat){c, timings}});
+    cli_blame_crashes(c, NULL);
     for (int32_t i = 0; i < count; i++)
         if (timings[i].outcome == OUTCOME_REFUSED)
             timings[i].finding.detail = expected.refusal;
@@ -255,7 +270,7 @@ static int run_bench(const cli_arguments *arguments) {
     bench b = {.provider = cli_flag_value(arguments, "--provider"),
                .milliseconds = USUAL_MILLISECONDS,
                .as_json = cli_flag_value(arguments, "--json"),
-               .json = {.stream = stdout}};
+               .json = {.stream = cli_results()}};
     if (cli_flag_size(arguments, &b.size) != EXIT_DONE ||
         cli_flag_number(arguments, "--time", 1, MOST_MILLISECONDS, &b.milliseconds) != EXIT_DONE ||
         cli_flag_number(arguments, "--threads", 1, MOST_THREADS, &b.threads) != EXIT_DONE)

@@ -17,4 +17,7 @@ int cli_for_devices(const cli_selection *selection, int (*work)(void *user, cons
 /// Reads --size, or gives NULL. Returns EXIT_DONE, or reports the mistake.
 int cli_flag_size(const cli_arguments *arguments, const char **size);
 
+/// A crash from now on is that of the kernel which `provider` has for the case, or with NULL nobody's.
+void cli_blame_crashes(const check_case *c, const char *provider);
+
 #endif

@@ -116,7 +116,7 @@ static int run_check(const cli_arguments *arguments) {
         status = EXIT_FAILED;
     outcome.ok = status == EXIT_DONE;
     if (!order.prints)
-        cli_write_json(stdout, &outcome);
+        cli_write_json(cli_results(), &outcome);
     cli_selection_free(&selection);
     return status;
 }

@@ -42,6 +42,8 @@ typedef struct cli_selection {
 
 // check_load.c
 
+/// Ends the message of a plugin that crashed.
+extern const char cli_leave_it_out[];
 /// As cli_fail, and keeps the message for the reports.
 OPREG_PRINTF(2, 3) int cli_refuse(cli_selection *selection, const char *format, ...);
 /// Starts the registry, and sets the selection's contexts and plugins. Returns EXIT_DONE, or reports why not.

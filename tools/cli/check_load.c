@@ -21,6 +21,9 @@ int cli_refuse(cli_selection *selection, const char *format, ...) {
     return cli_fail("%s", message);
 }
 
+const char cli_leave_it_out[] =
+    "\n  to go on without that plugin, set OPREG_DISABLE to its name; opreg doctor says more";
+
 typedef struct probe {
     check_pulse pulse;
     opreg_options options;
@@ -79,8 +82,9 @@ static int try_loading(cli_selection *selection, const opreg_options *options, i
             status = cli_refuse(selection, "loading %s: the callback extension of the device %s %s", place,
                                 shared->asking, again.text);
         else
-            status = cli_refuse(selection, "loading %s %s",
-                                *shared->loading ? shared->loading : "the plugins", ending.text);
+            status =
+                cli_refuse(selection, "loading %s %s%s", *shared->loading ? shared->loading : "the plugins",
+                           ending.text, seems_anothers || !place ? cli_leave_it_out : "");
     }
     check_unshare(shared, sizeof *shared);
     return status;

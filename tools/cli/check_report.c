@@ -36,7 +36,9 @@ void cli_write_troubles(FILE *stream, const cli_outcome *outcome, const cli_visi
                         const cli_checked *checked) {
     if (checked->result == RESULT_UNCHECKED) {
         write_key(stream, checked->kernel);
-        fprintf(stream, ": %s\n", checked->reason.text);
+        fputs(": ", stream);
+        write_indented(stream, checked->reason.text);
+        fputc('\n', stream);
     }
     for (int32_t i = 0; i < checked->verdict.failed; i++) {
         const check_failure *failure = &checked->verdict.failures[i];
@@ -67,7 +69,7 @@ void cli_write_test_failure(FILE *stream, const cli_outcome *outcome, const cli_
 /// One line for the kernels of `provider` among `checked`, and then what is wrong with them.
 static void print_provider(const cli_outcome *outcome, const cli_visit *visit, const char *provider,
                            const cli_checked *checked, int64_t count) {
-    int64_t results[RESULT_END] = {0}, kernels = 0, cases = 0, declined = 0;
+    int64_t results[RESULT_END] = {0}, kernels = 0, cases = 0, declined = 0, refused = 0;
     for (const cli_checked *one = checked; one < checked + count; one++) {
         if (strcmp(one->kernel->provider, provider) != 0)
             continue;
@@ -75,6 +77,7 @@ static void print_provider(const cli_outcome *outcome, const cli_visit *visit, c
         kernels++;
         cases += one->verdict.passed + one->verdict.failed;
         declined += one->verdict.declined;
+        refused += one->verdict.refused;
     }
     cli_result result = results[RESULT_FAILED]      ? RESULT_FAILED
                         : results[RESULT_UNCHECKED] ? RESULT_UNCHECKED
@@ -87,6 +90,8 @@ static void print_provider(const cli_outcome *outcome, const cli_visit *visit, c
            cases == 1 ? "" : "s");
     if (declined > 0)
         printf(", %" PRId64 " declined", declined);
+    if (refused > 0)
+        printf(", %" PRId64 " refused", refused);
     putchar('\n');
     for (const cli_checked *one = checked; one < checked + count; one++)
         if (strcmp(one->kernel->provider, provider) == 0)

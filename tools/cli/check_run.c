@@ -12,6 +12,7 @@ typedef struct task {
     cli_selection *selection;
     cli_outcome *outcome;
     check_plan plan;
+    const cli_device *device;
     const opreg_kernel_info **kernels; ///< Those of the device.
 } task;
 
@@ -23,8 +24,11 @@ static double seconds_now(void) {
 
 static void explain_no_cases(const check_plan *plan, cli_checked *checked) {
     const check_verdict *verdict = &checked->verdict;
-    if (verdict->declined > 0)
-        check_append(&checked->reason, "it declined every case");
+    if (verdict->lost > 0)
+        check_append(&checked->reason, "%s failed on %d case%s: %s", plan->yardstick, verdict->lost,
+                     verdict->lost == 1 ? "" : "s", verdict->refusal.text);
+    else if (verdict->declined > 0)
+        check_append(&checked->reason, "it declined every case%s", verdict->passed ? " but empty ones" : "");
     else if (verdict->refused > 0)
         check_append(&checked->reason, "%s gave no result: %s", plan->yardstick, verdict->refusal.text);
     else if (plan->cases)
@@ -34,12 +38,27 @@ static void explain_no_cases(const check_plan *plan, cli_checked *checked) {
                      "its declaration accepts no case that was drawn; add a 'case:' clause");
 }
 
+/// A call without elements does not reach the kernel, so such cases cannot make up for all the others.
+static bool has_passed(const check_verdict *verdict) {
+    const bool left_some_out = verdict->declined + verdict->refused > 0;
+    return verdict->lost == 0 && (left_some_out ? verdict->worked : verdict->passed) > 0;
+}
+
+static bool device_has_dtype(const cli_device *device, cli_checked *checked) {
+    const opreg_dtype dtype = checked->kernel->dtype;
+    if (!opreg_dtype_in(dtype, device->dtypes))
+        check_append(&checked->reason, "no call reaches this kernel: the enumerate of %s does not list %s",
+                     device->name, opreg_dtype_name(dtype));
+    return opreg_dtype_in(dtype, device->dtypes);
+}
+
 static void check_one(const void *user, int64_t index, cli_checked *checked) {
     const task *t = user;
     const cli_selection *selection = t->selection;
     checked->kernel = t->kernels[index];
     checked->result = RESULT_UNCHECKED;
-    if (!cli_can_compare(selection, checked->kernel, &checked->reason))
+    if (!cli_can_compare(selection, checked->kernel, &checked->reason) ||
+        !device_has_dtype(t->device, checked))
         return;
     const double start = seconds_now();
     opreg_status status =
@@ -50,7 +69,7 @@ static void check_one(const void *user, int64_t index, cli_checked *checked) {
                      status == OPREG_OUT_OF_MEMORY ? "out of memory" : opreg_last_error());
     else if (checked->verdict.failed > 0)
         checked->result = RESULT_FAILED;
-    else if (checked->verdict.passed > 0)
+    else if (has_passed(&checked->verdict))
         checked->result = RESULT_PASSED;
     else
         explain_no_cases(&t->plan, checked);
@@ -67,6 +86,7 @@ static void count_kernel(cli_outcome *outcome, cli_visit *visit, const cli_check
 
 static int check_kernels(task *t, cli_visit *visit) {
     const int64_t count = visit->device->count;
+    t->device = visit->device;
     t->kernels = t->selection->kernels + visit->device->first;
     visit->checked = check_allocate(&t->selection->arena, count, sizeof *visit->checked);
     cli_jobs jobs = {count, check_one, .user = t};

@@ -141,8 +141,9 @@ static int blame(const survey *s, cli_selection *selection, const check_finding 
         return cli_refuse(selection, "looking for devices %s", end->detail.text);
     selection->culprit = s->asking;
     selection->culprits_end = *end;
-    return cli_refuse(selection, "the callback enumerate of the device %s, from the plugin %s, %s",
-                      s->asking.name, s->asking.plugin, end->detail.text);
+    return cli_refuse(selection, "the callback enumerate of the device %s, from the plugin %s, %s%s",
+                      s->asking.name, s->asking.plugin, end->detail.text,
+                      cli_is_on_trial(selection, s->asking.plugin) ? "" : cli_leave_it_out);
 }
 
 int cli_survey(cli_selection *selection, const char *wanted, int64_t timeout) {

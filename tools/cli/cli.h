@@ -63,6 +63,11 @@ int cli_fail_library(void);
 /// Prints the mistake and where the help is, and returns EXIT_USAGE.
 OPREG_PRINTF(2, 3) int cli_misuse(const cli_command *command, const char *format, ...);
 
+/// Keeps the standard output for cli_results. What is printed from then on, by a plugin say, goes to stderr.
+void cli_reserve_output(void);
+/// Where JSON is written.
+FILE *cli_results(void);
+
 typedef enum cli_colour { CLI_PLAIN, CLI_BOLD, CLI_GREEN, CLI_YELLOW, CLI_RED } cli_colour;
 /// The escape that starts a colour, or "" where `stream` is no terminal or NO_COLOR is set.
 const char *cli_paint(FILE *stream, cli_colour colour);

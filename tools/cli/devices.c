@@ -53,7 +53,7 @@ static int run(const cli_arguments *arguments) {
         return cli_fail_library();
     int status = EXIT_DONE;
     if (cli_flag_value(arguments, "--json"))
-        write_devices(&(opr_json){.stream = stdout}, NULL, devices);
+        write_devices(&(opr_json){.stream = cli_results()}, NULL, devices);
     else
         status = print_devices(devices, 0);
     opreg_list_destroy(devices);

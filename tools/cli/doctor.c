@@ -217,7 +217,7 @@ static int run(const cli_arguments *arguments) {
     static opreg_status (*const listers[LISTS])(const opreg_registry *, opreg_list **) = {
         opreg_list_settings, opreg_list_plugins, opreg_list_devices, opreg_list_operations,
         opreg_list_kernels};
-    opr_json json = {.stream = stdout};
+    opr_json json = {.stream = cli_results()};
     findings found = {.json = cli_flag_value(arguments, "--json") ? &json : NULL};
     if (!found.json)
         printf("opreg %s, plugin ABI %d\n", opreg_version(), OPREG_ABI);

@@ -145,7 +145,7 @@ static void write_answer(opr_json *json, const opreg_list *kernels, const opreg_
 }
 
 static void write_answers(const answers *found) {
-    opr_json json = {.stream = stdout};
+    opr_json json = {.stream = cli_results()};
     opr_json_open(&json, NULL, '[');
     for (opreg_dtype dtype = 1; dtype < OPREG_DTYPE_END; dtype++)
         if (found->by_dtype[dtype])

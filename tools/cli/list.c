@@ -47,7 +47,7 @@ static int list_kernels(const cli_arguments *arguments, opreg_registry *registry
     selection kernels;
     int status = select_kernels(registry, wanted, &kernels);
     if (status == EXIT_DONE && cli_flag_value(arguments, "--json"))
-        write_kernels(&(opr_json){.stream = stdout}, NULL, &kernels);
+        write_kernels(&(opr_json){.stream = cli_results()}, NULL, &kernels);
     else if (status == EXIT_DONE && kernels.count > 0)
         status = cli_flag_value(arguments, "--matrix")
                      ? print_matrix(registry, &kernels, wanted.device, markdown)

@@ -64,6 +64,8 @@ static int dispatch(int argc, char **argv) {
     }
     cli_arguments arguments = {.program = argv[0]};
     int status = cli_parse(command, argc - 2, argv + 2, &arguments);
+    if (status == EXIT_DONE && cli_flag_value(&arguments, "--json"))
+        cli_reserve_output();
     if (status == EXIT_DONE)
         status = command->run(&arguments);
     cli_arguments_free(&arguments);
@@ -72,7 +74,7 @@ static int dispatch(int argc, char **argv) {
 
 int main(int argc, char **argv) {
     int status = dispatch(argc, argv);
-    if (fflush(stdout) != 0 || ferror(stdout))
+    if (fflush(cli_results()) != 0 || ferror(cli_results()))
         return cli_fail("cannot write the results: %s", strerror(errno));
     return status;
 }

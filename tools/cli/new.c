@@ -81,10 +81,14 @@ static int place_kernel(const request *r, new_key *key) {
     if (opreg_list_kernels(r->registry, &kernels) != OPREG_OK)
         return cli_fail_library();
     int32_t highest[OPREG_DTYPE_END] = {0};
+    opreg_dtypes checkable = 0;
     for (int64_t i = 0; i < opreg_list_count(kernels); i++) {
         const opreg_kernel_info *each = opreg_list_item(kernels, i);
-        if (strcmp(each->op, key->schema->signature->op) == 0 &&
-            opr_same_letters(each->device, key->device) && each->priority > highest[each->dtype])
+        if (strcmp(each->op, key->schema->signature->op) != 0)
+            continue;
+        if (strcmp(each->provider, "reference") == 0)
+            checkable |= OPREG_DTYPE_BIT(each->dtype);
+        if (opr_same_letters(each->device, key->device) && each->priority > highest[each->dtype])
             highest[each->dtype] = each->priority;
     }
     opreg_list_destroy(kernels);
@@ -96,7 +100,10 @@ static int place_kernel(const request *r, new_key *key) {
     key->priority = above < OPREG_PRIORITY_PLUGIN     ? OPREG_PRIORITY_PLUGIN
                     : above < OPREG_PRIORITY_OVERRIDE ? above
                                                       : OPREG_PRIORITY_OVERRIDE - 1;
-    if (!highest[key->dtype])
+    if (!opreg_dtype_in(key->dtype, checkable))
+        cli_fail("note: %s has no reference kernel for %s, so opreg check has nothing to compare yours with",
+                 key->schema->signature->op, opreg_dtype_name(key->dtype));
+    else if (!highest[key->dtype])
         cli_fail(
             "note: %s has no kernel of %s for %s to pass calls to, so the test fails until yours is written",
             key->device, key->schema->signature->op, opreg_dtype_name(key->dtype));
@@ -150,9 +157,9 @@ static int check_operation_name(request *r, const char *c_name) {
 
 static int plan_operation(request *r) {
     if (!is_identifier(r->word, true))
-        return cli_misuse(
-            r->arguments->command,
-            "'%s' is not VENDOR.NAME: write two identifiers with a dot between, such as acme.blur", r->word);
+        return cli_misuse(r->arguments->command,
+                          "'%s' is not VENDOR.NAME: write identifiers with a dot between, such as acme.blur",
+                          r->word);
     const char *like = cli_flag_value(r->arguments, "--like"), *c_name = new_c_name(&r->project, r->word);
     const opreg_schema *schema = NULL;
     int status = check_operation_name(r, c_name);

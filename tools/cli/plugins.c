@@ -54,7 +54,7 @@ static int run(const cli_arguments *arguments) {
         return cli_fail_library();
     int status = EXIT_DONE;
     if (cli_flag_value(arguments, "--json"))
-        write_plugins(&(opr_json){.stream = stdout}, NULL, plugins);
+        write_plugins(&(opr_json){.stream = cli_results()}, NULL, plugins);
     else
         status = print_plugins(plugins, 0);
     opreg_list_destroy(plugins);

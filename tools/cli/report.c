@@ -1,9 +1,23 @@
-// Error messages and colour.
+// The output streams: results, error messages and colour.
 #include "cli.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+static FILE *reserved;
+
+void cli_reserve_output(void) {
+    const int copy = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    reserved = copy < 0 ? NULL : fdopen(copy, "w");
+    if (reserved)
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
+FILE *cli_results(void) {
+    return reserved ? reserved : stdout;
+}
 
 const char *cli_paint(FILE *stream, cli_colour colour) {
     static const char *const escapes[] = {"\033[0m", "\033[1m", "\033[32m", "\033[33m", "\033[31m"};
@@ -13,7 +27,7 @@ const char *cli_paint(FILE *stream, cli_colour colour) {
 }
 
 OPREG_PRINTF(1, 0) static void report(const char *format, va_list values) {
-    fflush(stdout);
+    fflush(cli_results());
     fprintf(stderr, "%sopreg:%s ", cli_paint(stderr, CLI_RED), cli_paint(stderr, CLI_PLAIN));
     vfprintf(stderr, format, values);
     fputc('\n', stderr);

@@ -82,7 +82,7 @@ static int print_json(const run_job *job, const run_result *results, int64_t cou
         if (kernel->chosen)
             chosen = *kernel;
     }
-    opr_json json = {.stream = stdout};
+    opr_json json = {.stream = cli_results()};
     opr_json_open(&json, NULL, '{');
     opr_json_text(&json, "op", job->schema->signature->op);
     opr_json_text(&json, "device", chosen.device);

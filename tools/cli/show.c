@@ -27,7 +27,7 @@ static void write_params(opr_json *json, const char *key, const opreg_param *con
 }
 
 static void write_schema(const opreg_schema *schema, const selection *kernels) {
-    opr_json json = {.stream = stdout};
+    opr_json json = {.stream = cli_results()};
     const opreg_param *const *attributes = schema->params + schema->input_count;
     opr_json_open(&json, NULL, '{');
     opr_json_text(&json, "op", schema->signature->op);

@@ -99,7 +99,7 @@ static int tune_key(tuning *t, const opreg_kernel_info *key) {
         tune_write(&t->json, contest);
     else
         tune_print(contest);
-    fflush(stdout);
+    fflush(cli_results());
     check_unshare(contest, sizeof *contest);
     return status;
 }
@@ -168,7 +168,7 @@ static int tune_selection(tuning *t, const cli_selection *selection) {
 static int run_tune(const cli_arguments *arguments) {
     tuning t = {.saves = !cli_flag_value(arguments, "--dry-run"),
                 .as_json = cli_flag_value(arguments, "--json"),
-                .json = {.stream = stdout}};
+                .json = {.stream = cli_results()}};
     if (read_plan(arguments, &t.plan) != EXIT_DONE)
         return EXIT_USAGE;
     if (tune_file_find(&t.file, t.saves) != EXIT_DONE)

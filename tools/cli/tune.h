@@ -78,6 +78,7 @@ typedef struct tune_contest {
     bool user_prefers; ///< So only that provider is tried.
     const tune_candidate *usual, *winner;
     bool needs_preference;
+    bool removed_rules; ///< Saving it took out earlier ones, and put none in their place.
     check_times usual_times, winner_times;
 
     int32_t provider_count, count;
@@ -119,7 +120,7 @@ int tune_file_find(tune_file *file, bool will_save);
 /// Makes sure that it exists and can be written.
 int tune_file_prepare(const tune_file *file);
 /// Puts the contest's rules, which may be none, in place of the tuned rules for its key.
-int tune_file_save(const tune_file *file, const tune_contest *contest);
+int tune_file_save(const tune_file *file, tune_contest *contest);
 
 // tune_rules.c: only in a build with cJSON.
 

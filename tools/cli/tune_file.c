@@ -135,7 +135,7 @@ static bool has_mark(const tune_file *file) {
     return found;
 }
 
-static int update(const tune_file *file, const tune_contest *contest) {
+static int update(const tune_file *file, tune_contest *contest) {
     char *old, *made = NULL;
     size_t length;
     const char *reason = opr_read_text(file->target, &old);
@@ -150,12 +150,13 @@ static int update(const tune_file *file, const tune_contest *contest) {
         status = refuse(file, "it is no longer valid JSON");
     else if (strcmp(made, old) != 0)
         status = replace(file, has_mark(file) ? byte_order_mark : "", made);
+    contest->removed_rules = status == EXIT_DONE && contest->result == TUNE_DEFAULT && strcmp(made, old) != 0;
     free(made);
     free(old);
     return status;
 }
 
-int tune_file_save(const tune_file *file, const tune_contest *contest) {
+int tune_file_save(const tune_file *file, tune_contest *contest) {
     int folder = lock_folder(file);
     if (folder < 0)
         return refuse(file, strerror(errno));

@@ -48,7 +48,7 @@ void tune_print(const tune_contest *contest) {
     else if (contest->result == TUNE_REPLACED)
         fputs(", since the default fails", stdout);
     else if (contest->result == TUNE_DEFAULT)
-        fputs(", the default", stdout);
+        printf(", the default%s", contest->removed_rules ? ", so the rule of an earlier run is removed" : "");
     puts(contest->user_prefers ? "; your own rule chooses the provider" : "");
     for (const tune_candidate *each = contest->candidates; each < contest->candidates + contest->count;
          each++) {
@@ -96,6 +96,7 @@ void tune_write(opr_json *json, const tune_contest *contest) {
     opr_json_text(json, "default", contest->usual ? contest->usual->kernel->provider : NULL);
     write_candidate(json, contest->winner);
     opr_json_figure(json, "gain", gain_of(contest));
+    opr_json_bool(json, "removed", contest->removed_rules);
     write_sizes(json, contest);
     opr_json_open(json, "candidates", '[');
     for (const tune_candidate *each = contest->candidates; each < contest->candidates + contest->count;

@@ -11,6 +11,14 @@ static void name_plugin(new_project *project, const char *name) {
     new_set(project, "NEW_NAME", name);
     new_set(project, "NEW_PACKAGE", package);
     new_set(project, "NEW_TESTS", "");
+    new_set(project, "NEW_NEEDS", "");
+}
+
+/// Has the README say that another plugin is needed, which provides `what`.
+static void need(new_project *project, const char *what) {
+    new_set(project, "NEW_NEEDS",
+            new_text(project, "\nIt needs the plugin that provides %s, installed or in `OPREG_PLUGIN_PATH`.",
+                     what));
 }
 
 /// Adds what all kinds have. The kind's guide.md becomes the middle of the README.
@@ -36,6 +44,7 @@ static const char *use(new_project *project, const char *name, const opreg_schem
     new_set(project, "NEW_HEADER", is_built_in ? "<opreg/ops.h>" : new_text(project, "\"%s_uses.h\"", name));
     if (is_built_in)
         return "";
+    need(project, new_text(project, "`%s`", op));
     new_add_file(
         project, "uses.op",
         new_text(
@@ -51,6 +60,7 @@ void new_device(new_project *project, const char *name) {
     finish(project, new_text(project, "The device %s for opreg", name), "SOURCES device.c");
 }
 
+/// NULL for a device that is not built in.
 static const char *hint_for(const char *device) {
     static const new_pair hints[] = {
         {"cpu",
@@ -65,21 +75,27 @@ static const char *hint_for(const char *device) {
     for (int64_t i = 0; i < OPREG_COUNT(hints); i++)
         if (strcmp(hints[i].name, device) == 0)
             return hints[i].text;
-    return "opreg_device_of gives the device. A tensor begins `offset` bytes into the handle `memory`.";
+    return NULL;
 }
 
 void new_kernel(new_project *project, const char *name, const new_key *key) {
+    name_plugin(project, name);
     const char *op = key->schema->signature->op, *uses = use(project, name, key->schema);
+    const char *hint = hint_for(key->device);
+    if (!hint) {
+        hint = "opreg_device_of gives the device. A tensor begins `offset` bytes into the handle `memory`.";
+        need(project, new_text(project, "the device `%s`%s", key->device,
+                               *uses ? new_text(project, ", and the one that declares `%s`", op) : ""));
+    }
     char *constant = new_text(project, "%s", opreg_dtype_name(key->dtype));
     for (char *letter = constant; *letter; letter++)
         *letter = (char)toupper((unsigned char)*letter);
-    name_plugin(project, name);
     new_set(project, "NEW_OP", op);
     new_set(project, "NEW_DEVICE", key->device);
     new_set(project, "NEW_DTYPE", opreg_dtype_name(key->dtype));
     new_set(project, "NEW_C_DTYPE", constant);
     new_set(project, "NEW_PRIORITY", new_text(project, "%d", key->priority));
-    new_set(project, "NEW_HINT", hint_for(key->device));
+    new_set(project, "NEW_HINT", hint);
     new_add_templates(project, "kernel");
     finish(project, new_text(project, "A kernel of opreg's %s on %s", op, key->device),
            new_text(project, "SOURCES kernel.c%s", uses));
@@ -87,6 +103,7 @@ void new_kernel(new_project *project, const char *name, const new_key *key) {
 
 /// These return the sources, and what more opreg_add_plugin needs.
 static const char *add_plain_operation(new_project *project, const char *op) {
+    new_set(project, "NEW_PARAMETERS", "const opreg_tensor *x, opreg_scalar alpha, opreg_tensor *out");
     new_set(project, "NEW_LAST_STEP",
             "Write it once for every device in `portable.h`. `launch.c` hands that the arguments.");
     new_set(

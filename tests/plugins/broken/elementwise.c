@@ -85,6 +85,12 @@ static opreg_status add(opreg_context *ctx, const opreg_tensor *x1, const opreg_
     int64_t count = opreg_tensor_count(out);
     if (has_fault("error") && count == 17)
         return opreg_fail(ctx, OPREG_FAILED, "the device is on fire");
+    if (has_fault("declines-late") && count == 17)
+        return OPREG_DECLINED;
+    if (has_fault("declines-late-aloud") && count == 17)
+        return opreg_fail(ctx, OPREG_DECLINED, "not today");
+    if (has_fault("crashes-always"))
+        raise(SIGABRT);
     opreg_tensor a = operand(x1, out), b = operand(x2, out);
     for (int64_t i = 0; i < count; i++) {
         if (has_fault("in-place"))
@@ -106,7 +112,9 @@ static opreg_status add(opreg_context *ctx, const opreg_tensor *x1, const opreg_
 
 static opreg_status accepts_add(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2,
                                 opreg_tensor *out) {
-    (void)ctx, (void)x2, (void)out;
+    (void)ctx, (void)x2;
+    if (has_fault("declines-work") && opreg_tensor_count(out) > 0)
+        return OPREG_DECLINED;
     return has_fault("declines-all") || (has_fault("declines-some") && x1->rank == 2) ? OPREG_DECLINED
                                                                                       : OPREG_OK;
 }

@@ -13,6 +13,8 @@ static opreg_status load(const opreg_host *host, opreg_plugin *plugin) {
     fault = host->option(plugin, "fault");
     if (has_fault("load-crash"))
         raise(SIGABRT);
+    if (has_fault("prints"))
+        puts("a driver's banner");
     if (has_fault("load-refusal"))
         return host->refuse(plugin, OPREG_UNAVAILABLE, "no driver today");
     if (has_fault("no-kernels"))

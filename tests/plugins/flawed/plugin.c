@@ -45,7 +45,7 @@ static opreg_status enumerate(void *user, int32_t index, opreg_device_properties
     if (flawed_has("zeroed"))
         *properties =
             (opreg_device_properties){.struct_size = sizeof *properties, .dtypes = properties->dtypes};
-    properties->dtypes = OPREG_DTYPE_BIT(OPREG_FLOAT32);
+    properties->dtypes = OPREG_DTYPE_BIT(flawed_has("other-dtype") ? OPREG_INT32 : OPREG_FLOAT32);
     properties->memory_bytes = flawed_has("boundless") ? INT64_MAX : MEMORY_BYTES;
     properties->has_addresses = true;
     if (flawed_has("odd-alignment"))

@@ -3,8 +3,7 @@
 
 #include <opreg/kit/element.h>
 
-opreg_status NEW_NAME_reference(opreg_context *ctx, const opreg_tensor *x, opreg_scalar alpha,
-                                opreg_tensor *out) {
+opreg_status NEW_NAME_reference(opreg_context *ctx, NEW_PARAMETERS) {
     (void)ctx;
     for (int64_t i = 0, count = opreg_tensor_count(out); i < count; i++) {
         const double value = opreg_tensor_get(x, i).real;

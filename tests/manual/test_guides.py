@@ -3,7 +3,7 @@
 The word after a block's language says what is done with it:
 
     ```sh               runs it; all blocks share one shell, which stops at the first failure
-    ```console          runs each line after "$ ", and compares its output with the lines below, where "..." is any text
+    ```console          runs each line after "$ ", which must print the lines below; "..." is any text
     ```c file=PATH      writes that file
     ```c from=PATH      asserts that the file holds these lines, however they are indented
     ```diff             applies the patch, with paths from the shell's folder

@@ -63,7 +63,7 @@ END_TEST
 
 START_TEST(once_a_kernel_starts_no_other_is_tried) {
     assert_ok(add_plugin("acme", ROWS(OPREG_KERNEL(exp, "cpu", OPREG_FLOAT32, accept_pairs))));
-    assert_fails(call_exp(OPREG_FLOAT32, 1), OPREG_DECLINED, "acme");
+    assert_fails(call_exp(OPREG_FLOAT32, 1), OPREG_FAILED, "in the kernel of acme");
 }
 END_TEST
 

@@ -18,6 +18,8 @@ enum {
     FOLD_SMALL_BYTES = 16 << 10,
     /// Rows that are read side by side, in a block of this size: one stream does not keep memory busy.
     FOLD_STREAMS = 4,
+    /// That holds for narrow vectors. With AVX-512 on a Zen 4, four streams take twice as long as one.
+    FOLD_HAS_STREAMS = OPREG_VECTOR_BYTES < 64,
     FOLD_LARGE_BYTES = 512 << 10,
 };
 
@@ -123,7 +125,7 @@ OPREG_INLINE void fold_along(const fold_rule *rule, number *totals, const char *
         return;
     }
     int64_t row = 0;
-    if (length >= FOLD_SHORT_ROW && rows * length * ITEM_BYTES >= FOLD_LARGE_BYTES)
+    if (FOLD_HAS_STREAMS && length >= FOLD_SHORT_ROW && rows * length * ITEM_BYTES >= FOLD_LARGE_BYTES)
         for (; row + FOLD_STREAMS <= rows; row += FOLD_STREAMS)
             fold_streams(rule, totals + row * ITEM_PARTS, data + row * row_step, row_step,
                          length * ITEM_PARTS);

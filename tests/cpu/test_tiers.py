@@ -22,10 +22,14 @@ def host_tiers():
     return [tier for tier, needed in FEATURES.items() if needed <= words]
 
 
+def is_sanitized(build):
+    return "OPREG_SANITIZE:STRING=\n" not in (build / "CMakeCache.txt").read_text()
+
+
 def need_qemu(name, build):
     if not shutil.which(name):
         pytest.skip(f"{name} is not installed (Debian's qemu-user)")
-    if "OPREG_SANITIZE:STRING=\n" not in (build / "CMakeCache.txt").read_text():
+    if is_sanitized(build):
         pytest.skip("qemu cannot hold a sanitizer's shadow memory")
 
 
@@ -64,9 +68,11 @@ def test_the_reference_alone_serves_nothing(opreg):
 
 
 @pytest.mark.parametrize("tier", [*FEATURES, "neon"])
-def test_a_tier_of_this_processor_conforms_and_any_other_is_refused(opreg, tier):
+def test_a_tier_of_this_processor_conforms_and_any_other_is_refused(opreg, build, tier):
     if tier in host_tiers():
-        assert_conforms(opreg, env={"OPREG_CPU_ISA": tier})
+        # The tiers share their source, so sanitizers give all the cases to the best one alone.
+        sample = ["--quick"] if is_sanitized(build) and tier != host_tiers()[-1] else []
+        assert_conforms(opreg, *sample, env={"OPREG_CPU_ISA": tier})
     else:
         plugin = cpu_plugin(opreg, tier)
         assert plugin["status"] == "failed"

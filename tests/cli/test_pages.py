@@ -20,6 +20,8 @@ acme.Blur(a: coo|csr<T, I>, x: tensor<T>?; mode: string = "a|b)",
         x = [n]
     shape: [dim(a, 0)]
     sample x: 1 .. 2
+    flops: 2 * stored(a)
+    flops complex: 8 * stored(a)
 """
 
 PAGE = r"""# Operations

@@ -54,7 +54,7 @@ static const char *signature_end(const char *text) {
 /// Whether it is a clause that only the checks and the benchmarks read.
 static bool is_for_tools(const char *clause) {
     return strncmp(clause, "case:", 5) == 0 || strncmp(clause, "sample ", 7) == 0 ||
-           strncmp(clause, "flops:", 6) == 0;
+           strncmp(clause, "flops:", 6) == 0 || strncmp(clause, "flops ", 6) == 0;
 }
 
 static void print_declaration(const char *text) {

@@ -44,7 +44,7 @@ void opreg_list_destroy(opreg_list *list) {
     free(list);
 }
 
-static void sort(opreg_list *list, int64_t first, int (*compare)(const void *, const void *)) {
+void opr_list_sort(opreg_list *list, int64_t first, int (*compare)(const void *, const void *)) {
     if (list->count > first)
         qsort(list->items + (size_t)first * list->item_size, (size_t)(list->count - first), list->item_size,
               compare);
@@ -67,7 +67,7 @@ opreg_status opreg_list_operations(const opreg_registry *registry, opreg_list **
             opr_list_add(&made, &schema);
     }
     opr_unlock(registry);
-    sort(&made, 0, compare_schemas);
+    opr_list_sort(&made, 0, compare_schemas);
     return opr_list_finish(&made, list);
 }
 
@@ -133,7 +133,7 @@ static opreg_status list_kernels(const opreg_registry *registry, bool needs_are_
                                                          i});
     }
     opr_unlock(registry);
-    sort(&made, 0, compare_kernels);
+    opr_list_sort(&made, 0, compare_kernels);
     return opr_list_finish(&made, list);
 }
 
@@ -212,7 +212,7 @@ opreg_status opreg_list_devices(const opreg_registry *registry, opreg_list **lis
         if (entry != host && opr_device_is_known(registry, (const opr_device *)entry))
             add_device(&made, registry, (const opr_device *)entry);
     opr_unlock(registry);
-    sort(&made, 1, compare_devices);
+    opr_list_sort(&made, 1, compare_devices);
     return opr_list_finish(&made, list);
 }
 
@@ -235,7 +235,7 @@ opreg_status opreg_list_backends(const opreg_registry *registry, opreg_list **li
                                                       .table = &provision->backend.table});
     }
     opr_unlock(registry);
-    sort(&made, 0, compare_backends);
+    opr_list_sort(&made, 0, compare_backends);
     return opr_list_finish(&made, list);
 }
 

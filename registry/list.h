@@ -15,6 +15,8 @@ struct opreg_list {
 /// A list that runs out of memory notes that, and opr_list_finish reports it. Start with `{.item_size =
 /// ...}`.
 void opr_list_add(opreg_list *list, const void *item);
+/// Sorts the items from `first` on.
+void opr_list_sort(opreg_list *list, int64_t first, int (*compare)(const void *, const void *));
 /// Moves the list to the heap, for the caller.
 opreg_status opr_list_finish(opreg_list *list, opreg_list **result);
 

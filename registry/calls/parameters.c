@@ -3,8 +3,6 @@
 #include "registry/calls/context.h"
 #include "registry/list.h"
 
-#include <stdlib.h>
-
 /// What a rule is matched against.
 typedef struct subject {
     const opreg_op *op;
@@ -90,7 +88,6 @@ opreg_status opreg_list_parameters(const opreg_context *ctx, const opreg_kernel_
                                                             .value = each->value,
                                                             .settings = registry->settings.file});
     }
-    if (made.count > 1)
-        qsort(made.items, (size_t)made.count, made.item_size, compare_names);
+    opr_list_sort(&made, 0, compare_names);
     return opr_list_finish(&made, list);
 }

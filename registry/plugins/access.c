@@ -1,4 +1,5 @@
 // Opens a plugin's library or manifest, unless a stranger could have put its contents there.
+#include "base/shell.h"
 #include "registry/plugins/loader.h"
 
 #include <errno.h>
@@ -8,31 +9,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/// `path` as one word of the shell.
-static const char *quoted(opreg_plugin *plugin, const char *path) {
-    if (!path[strspn(path, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./")])
-        return path;
-    char *word = opr_arena_array(&plugin->arena, 4 * strlen(path) + sizeof "''", 1), *end = word;
-    if (!word)
-        return path;
-    *end++ = '\'';
-    for (; *path; path++)
-        end = *path == '\'' ? stpcpy(end, "'\\''") : mempcpy(end, path, 1);
-    *end = '\'';
-    return word;
-}
-
 opreg_status opr_access_refuse(opreg_plugin *plugin, const char *path, int error) {
     char target[PATH_MAX] = "";
     if ((error == ENOENT || error == ELOOP) && readlink(path, target, sizeof target - 1) > 0) {
-        opr_plugin_advise(plugin, "restore that file, or run: rm %s", quoted(plugin, path));
+        opr_plugin_advise(plugin, "restore that file, or run: rm %s", opr_shell_word(&plugin->arena, path));
         return opr_fail(OPREG_BAD_FILE, "it is a link to %s, which %s", target,
                         error == ELOOP ? "leads round in a circle" : "does not exist");
     }
     struct stat about;
     if (error == EACCES && stat(path, &about) == 0)
         opr_plugin_advise(plugin, "run: chmod a+r%s %s", S_ISDIR(about.st_mode) ? "x" : "",
-                          quoted(plugin, path));
+                          opr_shell_word(&plugin->arena, path));
     else if (error == EACCES)
         opr_plugin_advise(plugin, "let this user enter each folder on its path, with chmod a+x");
     else
@@ -60,13 +47,13 @@ static opreg_status check_folder(opreg_plugin *plugin, const char *path, uid_t o
         return opr_fail(OPREG_BAD_FILE, "it belongs to the user %u, and any user may add files to its folder",
                         (unsigned)owner);
     }
-    opr_plugin_advise(plugin, "run: chmod o-w %s", quoted(plugin, folder));
+    opr_plugin_advise(plugin, "run: chmod o-w %s", opr_shell_word(&plugin->arena, folder));
     return opr_fail(OPREG_BAD_FILE, "any user may write to the folder %s, and so replace it", folder);
 }
 
 static opreg_status check_writers(opreg_plugin *plugin, const char *path, const struct stat *file) {
     if (file->st_mode & S_IWOTH) {
-        opr_plugin_advise(plugin, "run: chmod o-w %s", quoted(plugin, path));
+        opr_plugin_advise(plugin, "run: chmod o-w %s", opr_shell_word(&plugin->arena, path));
         return opr_fail(OPREG_BAD_FILE, "any user may write to it");
     }
     struct stat link;

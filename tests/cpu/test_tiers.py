@@ -22,23 +22,19 @@ def host_tiers():
     return [tier for tier, needed in FEATURES.items() if needed <= words]
 
 
-def is_sanitized(build):
-    return "OPREG_SANITIZE:STRING=\n" not in (build / "CMakeCache.txt").read_text()
-
-
-def need_qemu(name, build):
+def need_qemu(name, sanitizers):
     if not shutil.which(name):
         pytest.skip(f"{name} is not installed (Debian's qemu-user)")
-    if is_sanitized(build):
+    if sanitizers:
         pytest.skip("qemu cannot hold a sanitizer's shadow memory")
 
 
 @pytest.fixture
-def older(build):
+def older(sanitizers):
     """Gives the launcher that emulates an x86-64 processor of some model."""
     if platform.machine() != "x86_64":
         pytest.skip("the build is not for x86-64")
-    need_qemu("qemu-x86_64", build)
+    need_qemu("qemu-x86_64", sanitizers)
     return lambda model: ["qemu-x86_64", "-cpu", model]
 
 
@@ -68,10 +64,10 @@ def test_the_reference_alone_serves_nothing(opreg):
 
 
 @pytest.mark.parametrize("tier", [*FEATURES, "neon"])
-def test_a_tier_of_this_processor_conforms_and_any_other_is_refused(opreg, build, tier):
+def test_a_tier_of_this_processor_conforms_and_any_other_is_refused(opreg, sanitizers, tier):
     if tier in host_tiers():
         # The tiers share their source, so sanitizers give all the cases to the best one alone.
-        sample = ["--quick"] if is_sanitized(build) and tier != host_tiers()[-1] else []
+        sample = ["--quick"] if sanitizers and tier != host_tiers()[-1] else []
         assert_conforms(opreg, *sample, env={"OPREG_CPU_ISA": tier})
     else:
         plugin = cpu_plugin(opreg, tier)
@@ -128,8 +124,8 @@ def test_an_older_processor_refuses_a_tier_that_it_lacks(opreg, older, model, ti
     assert reason.endswith(f"this processor lacks; choose from {choices}")
 
 
-def test_neon_conforms(build, program):
-    need_qemu("qemu-aarch64", build)
+def test_neon_conforms(build, sanitizers, program):
+    need_qemu("qemu-aarch64", sanitizers)
     path = build.parent / "aarch64" / "bin" / "opreg"
     if not path.exists():
         pytest.skip("there is no Arm build: cmake --preset aarch64 && cmake --build --preset aarch64")

@@ -16,7 +16,7 @@ const check_group check_timing_groups[CHECK_TIMED_SIZES] = {
     {"large", {1, 1, 1}, SIZES_EVEN, 1 << 20, VALUES_ORDINARY, 0, 0, 0},
 };
 
-static double nanoseconds_now(void) {
+double check_nanoseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
@@ -44,13 +44,13 @@ static opreg_status call_often(opreg_context *ctx, const check_stage *stage, int
 /// Calls in growing batches for about `nanoseconds`, and at least once.
 static opreg_status take_turn(check_timing *timing, const check_stage *stage, double nanoseconds) {
     OPREG_TRY(validate_matrices(&stage->inputs));
-    double start = nanoseconds_now(), spent = 0;
+    double start = check_nanoseconds(), spent = 0;
     int64_t calls = 0;
     do {
         int64_t batch = 1 + calls / 2;
         OPREG_TRY(call_often(timing->ctx, stage, batch));
         calls += batch;
-        spent = nanoseconds_now() - start;
+        spent = check_nanoseconds() - start;
     } while (spent < nanoseconds);
     timing->nanoseconds = fmin(timing->nanoseconds, spent / (double)calls);
     return OPREG_OK;
@@ -105,11 +105,11 @@ static void take_turns(const check_race *race, double share, const check_stage *
                 continue;
             if (race->announce)
                 race->announce(race->user, index);
-            double start = nanoseconds_now();
+            double start = check_nanoseconds();
             if (take_turn(timing, timing->ctx->device == OPREG_HOST ? stage : resident,
                           share / USUAL_ROUNDS) != OPREG_OK)
                 fail(timing);
-            spent[index] += nanoseconds_now() - start;
+            spent[index] += check_nanoseconds() - start;
         }
     }
 }

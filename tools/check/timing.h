@@ -6,6 +6,9 @@
 
 // timing.c
 
+/// The monotonic clock.
+double check_nanoseconds(void);
+
 enum { CHECK_TIMED_SIZES = 3 };
 /// The sizes that are timed, smallest first.
 extern const check_group check_timing_groups[CHECK_TIMED_SIZES];

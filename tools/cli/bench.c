@@ -132,12 +132,8 @@ static void time_size(bench *b, check_key key, const check_group *group, check_t
     opr_arena_free(&arena);
 }
 
-static bool same_call(const opreg_kernel_info *a, const opreg_kernel_info *b) {
-    return a->dtype == b->dtype && strcmp(a->op, b->op) == 0 && strcmp(a->format, b->format) == 0;
-}
-
 bool cli_same_key(const opreg_kernel_info *a, const opreg_kernel_info *b) {
-    return same_call(a, b) && strcmp(a->device, b->device) == 0;
+    return cli_same_call(a, b) && strcmp(a->device, b->device) == 0;
 }
 
 bool cli_starts_key(const cli_selection *selection, int64_t index) {
@@ -145,13 +141,9 @@ bool cli_starts_key(const cli_selection *selection, int64_t index) {
 }
 
 static opreg_status enter(const char *device, const char *provider, check_timing *timings, int32_t *count) {
-    check_timing *timing = &timings[*count];
+    check_timing *timing = &timings[(*count)++];
     timing->provider = provider;
-    OPREG_TRY(opreg_context_create(NULL, &timing->ctx));
-    ++*count;
-    opreg_context_set_fallback(timing->ctx, false);
-    OPREG_TRY(opreg_context_set_device(timing->ctx, device));
-    return opreg_context_pin(timing->ctx, provider);
+    return cli_open_pinned_context(device, provider, &timing->ctx);
 }
 
 /// The yardstick, which is slow, stands for the CPU only where nothing else does.
@@ -160,7 +152,7 @@ static opreg_status invite_cpu(const cli_selection *selection, const opreg_kerne
     bool is_served = false;
     for (const opreg_kernel_info *guest = selection->all; guest < selection->all + selection->all_count;
          guest++) {
-        if (!same_call(guest, kernel) || strcmp(guest->device, "cpu") != 0 ||
+        if (!cli_same_call(guest, kernel) || strcmp(guest->device, "cpu") != 0 ||
             (is_served && strcmp(guest->provider, "reference") == 0))
             continue;
         OPREG_TRY(enter("cpu", guest->provider, timings, count));
@@ -191,7 +183,7 @@ static int time_key(bench *b, int64_t index) {
     }
     int64_t most = 0;
     for (int64_t i = 0; i < b->selection.all_count; i++)
-        most += same_call(&b->selection.all[i], kernel);
+        most += cli_same_call(&b->selection.all[i], kernel);
     opr_arena arena = {0};
     check_timing *timings = check_allocate(&arena, most, sizeof *timings);
     int32_t count = 0;

@@ -66,6 +66,8 @@ int cli_survey(cli_selection *selection, const char *wanted, int64_t timeout);
 int cli_select_devices(const cli_arguments *arguments, bool with_yardstick, int64_t timeout,
                        cli_selection *selection);
 void cli_selection_free(cli_selection *selection);
+/// Whether the two have one operation, dtype and format, on whatever devices.
+bool cli_same_call(const opreg_kernel_info *a, const opreg_kernel_info *b);
 /// Whether the kernel has something to be compared with. If not, appends why.
 bool cli_can_compare(const cli_selection *selection, const opreg_kernel_info *kernel, check_text *reason);
 

@@ -168,7 +168,7 @@ int cli_load(const cli_arguments *arguments, int64_t timeout, cli_selection *sel
         opreg_context_pin(selection->yardstick, selection->against) != OPREG_OK)
         return cli_refuse(selection, "%s", opreg_last_error());
     if (!plugin)
-        cli_note_failed_plugins(selection->ctx);
+        cli_name_failed_plugins(opreg_context_registry(selection->ctx), "note: ");
     return EXIT_DONE;
 }
 

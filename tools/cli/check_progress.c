@@ -2,8 +2,6 @@
 #include "check_command.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -11,13 +9,8 @@ enum { BAR_COLUMNS = 20, USUAL_COLUMNS = 80 };
 /// A log gets a line for each tenth of the work, if that is long enough to need one.
 enum { LINES_IN_A_LOG = 10, FEWEST_KERNELS_IN_A_LINE = 20 };
 
-static bool has_bar(void) {
-    const char *terminal = getenv("TERM");
-    return isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
-}
-
 void cli_draw_progress(const char *what, int64_t done, int64_t count) {
-    if (!has_bar())
+    if (!cli_takes_escapes(stderr))
         return;
     fflush(stdout);
     fputs("\r\033[K", stderr);
@@ -43,7 +36,7 @@ void cli_show_progress(const opreg_kernel_info *kernel, int64_t done, int64_t co
 
 void cli_log_progress(const char *device, int64_t done, int64_t count) {
     int64_t step = count / LINES_IN_A_LOG;
-    if (has_bar() || done == count ||
+    if (cli_takes_escapes(stderr) || done == count ||
         done % (step > FEWEST_KERNELS_IN_A_LINE ? step : FEWEST_KERNELS_IN_A_LINE) != 0)
         return;
     fflush(stdout);

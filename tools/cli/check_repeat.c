@@ -1,22 +1,15 @@
 // Writes the shell command that repeats a failure of `opreg check`.
 #include "check_outcome.h"
 
+#include "base/shell.h"
+
 #include <string.h>
 #include <unistd.h>
 
 static void write_shell_word(FILE *stream, const char *word) {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@";
-    if (*word && !word[strspn(word, plain)]) {
-        fputs(word, stream);
-        return;
-    }
-    fputc('\'', stream);
-    for (; *word; word++) {
-        if (*word == '\'')
-            fputs("'\\'", stream);
-        fputc(*word, stream);
-    }
-    fputc('\'', stream);
+    opr_arena arena = {0};
+    fputs(opr_shell_word(&arena, word), stream);
+    opr_arena_free(&arena);
 }
 
 /// The variables that can change which kernel runs, or how.

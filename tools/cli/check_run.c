@@ -1,10 +1,11 @@
 // Takes `opreg check` through each device: its callbacks, its kernels, and its coverage.
 #include "check_outcome.h"
 
+#include "tools/check/timing.h"
+
 #include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
-#include <time.h>
 
 /// A run, and the device that it has come to.
 typedef struct task {
@@ -15,12 +16,6 @@ typedef struct task {
     const cli_device *device;
     const opreg_kernel_info **kernels; ///< Those of the device.
 } task;
-
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static void explain_no_cases(const check_plan *plan, cli_checked *checked) {
     const check_verdict *verdict = &checked->verdict;
@@ -60,10 +55,10 @@ static void check_one(const void *user, int64_t index, cli_checked *checked) {
     if (!cli_can_compare(selection, checked->kernel, &checked->reason) ||
         !device_has_dtype(t->device, checked))
         return;
-    const double start = seconds_now();
+    const double start = check_nanoseconds();
     opreg_status status =
         check_kernel(&t->plan, selection->ctx, selection->yardstick, checked->kernel, &checked->verdict);
-    checked->seconds = seconds_now() - start;
+    checked->seconds = (check_nanoseconds() - start) / 1e9;
     if (status != OPREG_OK)
         check_append(&checked->reason, "%s",
                      status == OPREG_OUT_OF_MEMORY ? "out of memory" : opreg_last_error());
@@ -128,9 +123,9 @@ static void run_test(const task *t, const cli_device *device, const check_test *
     // A driver that has started in this process would be of no use to the kernels' children.
     check_plan plan = t->plan;
     plan.in_process = plan.in_process && t->order->tests;
-    const double start = seconds_now();
+    const double start = check_nanoseconds();
     check_callbacks(&plan, t->selection->ctx, device->backend.table, device->index, test, tested);
-    tested->seconds = seconds_now() - start;
+    tested->seconds = (check_nanoseconds() - start) / 1e9;
     if (plan.verbose && tested->result != TEST_NOT_OFFERED)
         fprintf(stderr, "test %s %s\n", test->name,
                 (const char *[]){"passed", "FAILED", "skipped"}[tested->result]);

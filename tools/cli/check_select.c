@@ -113,6 +113,10 @@ void cli_selection_free(cli_selection *selection) {
         opreg_context_destroy(selection->yardstick);
 }
 
+bool cli_same_call(const opreg_kernel_info *a, const opreg_kernel_info *b) {
+    return a->dtype == b->dtype && strcmp(a->op, b->op) == 0 && strcmp(a->format, b->format) == 0;
+}
+
 bool cli_can_compare(const cli_selection *selection, const opreg_kernel_info *kernel, check_text *reason) {
     if (!kernel->available) {
         check_append(reason, "no plugin declares this operation, or its device cannot be used");
@@ -124,8 +128,7 @@ bool cli_can_compare(const cli_selection *selection, const opreg_kernel_info *ke
     }
     for (int64_t i = 0; i < selection->all_count; i++) {
         const opreg_kernel_info *other = &selection->all[i];
-        if (other->dtype == kernel->dtype && strcmp(other->op, kernel->op) == 0 &&
-            strcmp(other->device, "cpu") == 0 && strcmp(other->format, kernel->format) == 0 &&
+        if (cli_same_call(other, kernel) && strcmp(other->device, "cpu") == 0 &&
             strcmp(other->provider, selection->against) == 0)
             return true;
     }

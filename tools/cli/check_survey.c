@@ -23,17 +23,12 @@ typedef struct survey {
     opreg_kernel_info all[MOST_KERNELS], blocked[MOST_KERNELS];
 } survey;
 
-static bool is_of_type(const char *name, const char *type) {
-    size_t length = strcspn(name, ":");
-    return strlen(type) == length && strncasecmp(name, type, length) == 0;
-}
-
 /// Looks for the device of this type, unless it has been, or another type is wanted.
 static void add_type(survey *s, const char *type, opreg_backend_info backend) {
     for (int64_t i = 0; i < s->device_count; i++)
         if (strcmp(s->devices[i].type, type) == 0)
             return;
-    if (s->device_count == MOST_TYPES || (s->wanted && !is_of_type(s->wanted, type)))
+    if (s->device_count == MOST_TYPES || (s->wanted && !cli_is_of_type(s->wanted, type)))
         return;
     const char *name = s->wanted ? s->wanted : type, *colon = strchr(name, ':');
     cli_device *device = &s->devices[s->device_count++];
@@ -74,7 +69,7 @@ static opreg_status note_dtypes(survey *s) {
         const char *colon = strchr(info->name, ':');
         for (cli_device *each = s->devices; colon && info->properties && each < s->devices + s->device_count;
              each++)
-            if (is_of_type(info->name, each->type) && strtol(colon + 1, NULL, 10) == each->index)
+            if (cli_is_of_type(info->name, each->type) && strtol(colon + 1, NULL, 10) == each->index)
                 each->dtypes = info->properties->dtypes;
     }
     opreg_list_destroy(list);

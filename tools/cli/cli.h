@@ -68,6 +68,9 @@ void cli_reserve_output(void);
 /// Where JSON is written.
 FILE *cli_results(void);
 
+/// Whether it is a terminal, and not a dumb one.
+bool cli_takes_escapes(FILE *stream);
+
 typedef enum cli_colour { CLI_PLAIN, CLI_BOLD, CLI_GREEN, CLI_YELLOW, CLI_RED } cli_colour;
 /// The escape that starts a colour, or "" where `stream` is no terminal or NO_COLOR is set.
 const char *cli_paint(FILE *stream, cli_colour colour);
@@ -79,8 +82,13 @@ const char *cli_paint(FILE *stream, cli_colour colour);
 int cli_open_context(const cli_arguments *arguments, opreg_context **ctx);
 /// Likewise, but leaves the context on the CPU.
 int cli_open_host_context(const cli_arguments *arguments, opreg_context **ctx);
-/// Says on stderr which plugins failed to load, since their kernels are missing from the answer.
-void cli_note_failed_plugins(opreg_context *ctx);
+/// Makes a context whose calls reach only that provider on that device. Destroy it whatever the outcome.
+opreg_status cli_open_pinned_context(const char *device, const char *provider, opreg_context **ctx);
+/// `device` may carry a number, as in "cpu:0".
+bool cli_is_of_type(const char *device, const char *type);
+/// Says on stderr, after `lead`, which plugins failed to load, since their kernels are missing from the
+/// answer. Returns EXIT_DONE if none did.
+int cli_name_failed_plugins(const opreg_registry *registry, const char *lead);
 /// Writes the trace of the contexts' calls now, since a failure at exit would go unreported.
 int cli_write_trace(void);
 

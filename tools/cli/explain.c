@@ -201,7 +201,7 @@ static int run(const cli_arguments *arguments) {
     else if (status == EXIT_DONE)
         status = print_answers(&found);
     if (found.served) // A miss names them itself.
-        cli_note_failed_plugins(ctx);
+        cli_name_failed_plugins(opreg_context_registry(ctx), "note: ");
     for (opreg_dtype each = 1; each < OPREG_DTYPE_END; each++) {
         opreg_list_destroy(found.by_dtype[each]);
         opreg_list_destroy(found.parameters[each]);

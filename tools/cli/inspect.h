@@ -50,9 +50,6 @@ typedef struct filter {
     opreg_dtype dtype;
 } filter;
 
-/// `device` may carry a number, as in "cpu:0".
-bool is_of_type(const char *device, const char *type);
-
 /// These return EXIT_DONE, or report the failure.
 int select_kernels(const opreg_registry *registry, filter wanted, selection *kernels);
 /// One row for each provider's kernels of an operation, device and format.

@@ -5,14 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool is_of_type(const char *device, const char *type) {
-    size_t length = strcspn(device, ":");
-    return strlen(type) == length && strncasecmp(device, type, length) == 0;
-}
-
 static bool matches(const opreg_kernel_info *kernel, filter wanted) {
     return (!wanted.pattern || fnmatch(wanted.pattern, kernel->op, 0) == 0) &&
-           (!wanted.device || is_of_type(wanted.device, kernel->device)) &&
+           (!wanted.device || cli_is_of_type(wanted.device, kernel->device)) &&
            (!wanted.provider || strcmp(wanted.provider, kernel->provider) == 0) &&
            (!wanted.dtype || wanted.dtype == kernel->dtype);
 }

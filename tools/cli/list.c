@@ -3,18 +3,6 @@
 
 #include <string.h>
 
-static void mention_failures(const opreg_registry *registry) {
-    opreg_list *plugins = NULL;
-    if (opreg_list_plugins(registry, &plugins) != OPREG_OK)
-        return;
-    for (int64_t i = 0; i < opreg_list_count(plugins); i++) {
-        const opreg_plugin_info *plugin = opreg_list_item(plugins, i);
-        if (strcmp(plugin->status, "failed") == 0)
-            cli_fail("the plugin %s failed to load: %s", plugin->name, plugin->reason);
-    }
-    opreg_list_destroy(plugins);
-}
-
 /// An empty list is no failure, but its likely cause goes to stderr.
 static void explain_emptiness(const opreg_registry *registry, const char *pattern) {
     const opreg_op *op;
@@ -23,7 +11,7 @@ static void explain_emptiness(const opreg_registry *registry, const char *patter
         return;
     }
     cli_fail("no kernel matches");
-    mention_failures(registry);
+    cli_name_failed_plugins(registry, "");
 }
 
 /// The kernels of a device that is unavailable can be listed.
@@ -57,7 +45,7 @@ static int list_kernels(const cli_arguments *arguments, opreg_registry *registry
     if (status == EXIT_DONE && kernels.count == 0)
         explain_emptiness(registry, wanted.pattern);
     else
-        mention_failures(registry);
+        cli_name_failed_plugins(registry, "");
     selection_free(&kernels);
     return status;
 }

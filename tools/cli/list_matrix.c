@@ -27,7 +27,7 @@ static void find_columns(matrix *grid, const opreg_list *devices, const char *wa
         for (char *letter = next->type; *letter; letter++) // As kernels are listed.
             *letter = (char)tolower((unsigned char)*letter);
         bool is_first = !device->name[length] || strcmp(device->name + length, ":0") == 0;
-        grid->count += is_first && (!wanted || is_of_type(wanted, next->type));
+        grid->count += is_first && (!wanted || cli_is_of_type(wanted, next->type));
     }
 }
 

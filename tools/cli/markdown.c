@@ -5,21 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/// A page that silently lacked a plugin's part would be taken for whole.
-static int check_plugins(const opreg_registry *registry) {
-    opreg_list *plugins;
-    if (opreg_list_plugins(registry, &plugins) != OPREG_OK)
-        return cli_fail_library();
-    int status = EXIT_DONE;
-    for (int64_t i = 0; i < opreg_list_count(plugins); i++) {
-        const opreg_plugin_info *plugin = opreg_list_item(plugins, i);
-        if (strcmp(plugin->status, "failed") == 0)
-            status = cli_fail("the plugin %s failed to load: %s", plugin->name, plugin->reason);
-    }
-    opreg_list_destroy(plugins);
-    return status;
-}
-
 static int start_apart(const cli_arguments *arguments, opreg_registry **registry) {
     const char **paths = calloc((size_t)arguments->given_count + 1, sizeof *paths);
     if (!paths)
@@ -31,7 +16,8 @@ static int start_apart(const cli_arguments *arguments, opreg_registry **registry
                              .plugin_paths = paths};
     opreg_status status = opreg_registry_create(&options, registry);
     free(paths);
-    return status == OPREG_OK ? check_plugins(*registry) : cli_fail_library();
+    // A page that silently lacked a plugin's part would be taken for whole.
+    return status == OPREG_OK ? cli_name_failed_plugins(*registry, "") : cli_fail_library();
 }
 
 int start_registry(const cli_arguments *arguments, opreg_registry **registry) {

@@ -1,6 +1,7 @@
 // opreg new: checks the names of a plugin's project, and has it written.
 #include "cli.h"
 
+#include "base/shell.h"
 #include "base/spelling.h"
 #include "tools/new/kinds.h"
 
@@ -198,17 +199,6 @@ static const struct kind *find_kind(const cli_arguments *arguments) {
     return NULL;
 }
 
-/// A path as a shell takes it.
-static const char *quoted(new_project *project, const char *path) {
-    const char *text = "";
-    bool is_plain = true;
-    for (const char *at = path; *at; at++) {
-        is_plain = is_plain && (isalnum((unsigned char)*at) || strchr("/._-+", *at));
-        text = *at == '\'' ? new_text(project, "%s'\\''", text) : new_text(project, "%s%c", text, *at);
-    }
-    return is_plain ? path : new_text(project, "'%s'", text);
-}
-
 static int write_project(request *r) {
     const char *folder = cli_flag_value(r->arguments, "--dir");
     folder = folder ? folder : r->word;
@@ -220,7 +210,7 @@ static int write_project(request *r) {
         printf("%s %s", i ? "," : "", r->project.files[i].name);
     printf(" into %s. Next:\n  cd %s\n  cmake -S . -B build && cmake --build build\n"
            "  ctest --test-dir build --output-on-failure\n",
-           folder, quoted(&r->project, folder));
+           folder, opr_shell_word(&r->project.arena, folder));
     return EXIT_DONE;
 }
 

@@ -19,11 +19,15 @@ FILE *cli_results(void) {
     return reserved ? reserved : stdout;
 }
 
+bool cli_takes_escapes(FILE *stream) {
+    const char *terminal = getenv("TERM");
+    return isatty(fileno(stream)) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
 const char *cli_paint(FILE *stream, cli_colour colour) {
     static const char *const escapes[] = {"\033[0m", "\033[1m", "\033[32m", "\033[33m", "\033[31m"};
-    const char *off = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    bool plain = (off && *off) || (terminal && strcmp(terminal, "dumb") == 0) || !isatty(fileno(stream));
-    return plain ? "" : escapes[colour];
+    const char *off = getenv("NO_COLOR");
+    return (off && *off) || !cli_takes_escapes(stream) ? "" : escapes[colour];
 }
 
 OPREG_PRINTF(1, 0) static void report(const char *format, va_list values) {

@@ -23,11 +23,9 @@ static int64_t answer(void *user, const char *name, int64_t fallback) {
 
 static opreg_status open_context(const tune_contest *contest, tune_candidate *candidate,
                                  opreg_context **ctx) {
-    OPREG_TRY(opreg_context_create(NULL, ctx));
-    opreg_context_set_fallback(*ctx, false);
+    OPREG_TRY(cli_open_pinned_context(contest->plan->selection->device, candidate->kernel->provider, ctx));
     opreg_context_set_tuner(*ctx, answer, candidate);
-    OPREG_TRY(opreg_context_set_device(*ctx, contest->plan->selection->device));
-    return opreg_context_pin(*ctx, candidate->kernel->provider);
+    return OPREG_OK;
 }
 
 static void announce(void *user, int32_t index) {

@@ -17,11 +17,6 @@ static opreg_status split(opreg_context *ctx, const opreg_tensor *x, opreg_int64
     return opreg_for_pieces(ctx, *x, *out, axis, false, opreg_copy);
 }
 
-opreg_status composite_add_movement(const opreg_host *host, opreg_plugin *plugin) {
-    static const opreg_kernel kernels[] = {
-        COMPOSITE(copy, OPREG_DECLARED(copy), copy, NULL),
-        COMPOSITE(concat, OPREG_DECLARED(concat), concat, NULL),
-        COMPOSITE(split, OPREG_DECLARED(split), split, NULL),
-    };
-    return host->add_kernels(plugin, kernels, OPREG_COUNT(kernels));
-}
+COMPOSITE_KERNELS(COMPOSITE(copy, OPREG_DECLARED(copy), copy, NULL),
+                  COMPOSITE(concat, OPREG_DECLARED(concat), concat, NULL),
+                  COMPOSITE(split, OPREG_DECLARED(split), split, NULL))

@@ -25,12 +25,7 @@ static opreg_status softmax(opreg_context *ctx, const opreg_tensor *x, int32_t a
     return composite_finish(ctx, softmax_steps(ctx, x, axis, temporaries, out), temporaries, TEMPORARIES);
 }
 
-opreg_status composite_add_neural(const opreg_host *host, opreg_plugin *plugin) {
-    static const opreg_kernel kernels[] = {
-        COMPOSITE(softmax, OPREG_DECLARED(softmax) & ~HALF_DTYPES, softmax, "max subtract exp sum divide"),
-        COMPOSITE(
-            softmax, HALF_DTYPES, softmax,
-            "astype astype:float32 max:float32 subtract:float32 exp:float32 sum:float32 divide:float32"),
-    };
-    return host->add_kernels(plugin, kernels, OPREG_COUNT(kernels));
-}
+COMPOSITE_KERNELS(
+    COMPOSITE(softmax, OPREG_DECLARED(softmax) & ~HALF_DTYPES, softmax, "max subtract exp sum divide"),
+    COMPOSITE(softmax, HALF_DTYPES, softmax,
+              "astype astype:float32 max:float32 subtract:float32 exp:float32 sum:float32 divide:float32"))

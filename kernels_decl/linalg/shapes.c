@@ -1,10 +1,5 @@
 // Shape rules of dense linear algebra.
-#include "ops_rules.h"
-
-/// `x` without the axes of its matrices.
-static opreg_tensor batch_of(const opreg_tensor *x) {
-    return opreg_tensor_wrap(NULL, x->dtype, x->rank > 2 ? x->rank - 2 : 0, x->shape);
-}
+#include "requirements.h"
 
 opreg_status opreg_rule_matmul(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2,
                                opreg_tensor *out) {

@@ -11,3 +11,9 @@ opreg_status opreg_rule_reduce_nonempty(opreg_context *ctx, const opreg_tensor *
     opreg_shape_reduce(x, opreg_axes_mask(axis), keepdims, out);
     return OPREG_OK;
 }
+
+opreg_status opreg_rule_pick(opreg_context *ctx, const opreg_tensor *x, int32_t axis, bool keepdims,
+                             opreg_tensor *out) {
+    return opreg_rule_reduce_nonempty(ctx, x, (opreg_int64_list){(int64_t[]){axis}, x->rank > 0}, keepdims,
+                                      out);
+}

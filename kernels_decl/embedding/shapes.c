@@ -1,0 +1,22 @@
+// Shape rules of the operations on tables of rows.
+#include "requirements.h"
+
+opreg_status opreg_rule_embedding(opreg_context *ctx, const opreg_tensor *table, const opreg_tensor *ids,
+                                  opreg_tensor *out) {
+    OPREG_TRY(require_rank(ctx, "table", table, 2, 2, "[height, width]"));
+    opreg_shape_like(ids, out);
+    return append_sizes(ctx, 1, &table->shape[1], out);
+}
+
+opreg_status opreg_rule_embedding_grad(opreg_context *ctx, const opreg_tensor *ids, const opreg_tensor *grad,
+                                       int64_t height, opreg_sparse *out) {
+    if (grad->rank != ids->rank + 1 ||
+        memcmp(grad->shape, ids->shape, (size_t)ids->rank * sizeof(int64_t)) != 0)
+        return opreg_fail(
+            ctx, OPREG_INVALID_ARGUMENT,
+            "grad has shape %s, and must have that of ids, which is %s, and then the table's width",
+            opreg_shape_text(grad).text, opreg_shape_text(ids).text);
+    out->shape[0] = height;
+    out->shape[1] = grad->shape[ids->rank];
+    return OPREG_OK;
+}

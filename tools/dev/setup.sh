@@ -105,15 +105,20 @@ need_for_lint() {
     export CLANG_TIDY
 }
 
-need_for_bench() {
-    need_for_build c++=g++
-    need_for_opencl file:/usr/include/clblast.h=libclblast-dev
-    [[ -e $peers/lib/libtorch_cpu.so && -e $peers/include/mkl.h && -e $peers/include/dnnl.h ]] && return
+need_peers() {
+    local packages=(pytorch-cpu mkl-devel onednn pytest ml_dtypes)
+    [[ -e $peers/lib/libtorch_cpu.so && -e $peers/include/mkl.h && -e $peers/include/dnnl.h &&
+        -e $peers/bin/pytest ]] && return
     local conda
     conda=$(command -v micromamba || command -v mamba || command -v conda) ||
         fail "the peers come from conda-forge: install micromamba, or set OPREG_PEERS to an environment" \
-            "that has pytorch-cpu, mkl-devel and onednn"
-    say "installing libtorch, MKL and oneDNN from conda-forge into $peers"
-    "$conda" create --quiet --yes --prefix "$peers" --override-channels --channel conda-forge \
-        pytorch-cpu mkl-devel onednn >&2
+            "that has ${packages[*]}"
+    say "installing PyTorch, MKL and oneDNN from conda-forge into $peers"
+    "$conda" create --quiet --yes --prefix "$peers" --override-channels --channel conda-forge "${packages[@]}" >&2
+}
+
+need_for_bench() {
+    need_for_build c++=g++
+    need_for_opencl file:/usr/include/clblast.h=libclblast-dev
+    need_peers
 }

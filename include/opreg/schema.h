@@ -98,6 +98,8 @@ enum {
     OPREG_SCHEMA_ELEMENTWISE = 1,
     /// `tolerance` is relative to the result on the arguments' absolute values, since terms may cancel.
     OPREG_SCHEMA_ACCUMULATES = 2,
+    /// With that: it is relative to the largest finite element of the inputs and the output instead.
+    OPREG_SCHEMA_NORMWISE = 4,
 };
 
 typedef struct opreg_schema {

@@ -85,16 +85,34 @@ int64_t check_first_difference(const opreg_tensor *a, const opreg_tensor *b) {
     return byte / check_element_size(a->dtype);
 }
 
+static double largest_finite(const opreg_tensor *tensor, double largest) {
+    const int64_t count = opreg_dtype_limits(tensor->dtype).epsilon > 0 ? opreg_tensor_count(tensor) : 0;
+    for (int64_t i = 0; i < count; i++)
+        largest =
+            fmax(largest, opreg_finite_size(opreg_element_get(tensor->dtype, opreg_tensor_data(tensor), i)));
+    return largest;
+}
+
+/// The one scale of a tolerance that is `of largest`.
+static opreg_scalar normwise_scale(const check_case *c, const opreg_tensor *expected) {
+    double largest = largest_finite(expected, 0);
+    for (int32_t i = 0; i < c->inputs.slot_count; i++)
+        largest = largest_finite(c->inputs.slots[i].tensor, largest);
+    return opreg_scalar_real(largest);
+}
+
 static bool compare_dense(const check_case *c, const check_slot *slot, const opreg_tensor *expected,
                           const opreg_tensor *scales, check_finding *finding) {
     int64_t first = check_first_difference(slot->tensor, expected), count = opreg_tensor_count(expected);
     // A bool that is neither 0 nor 1 is wrong.
     opreg_dtype dtype = expected->dtype == OPREG_BOOL ? OPREG_UINT8 : expected->dtype;
     tally t = start_tally(c);
+    const bool normwise = first >= 0 && (c->schema->flags & OPREG_SCHEMA_NORMWISE);
+    const opreg_scalar shared = normwise ? normwise_scale(c, expected) : opreg_scalar_real(0);
     for (int64_t i = first; first >= 0 && i < count; i++) {
-        opreg_scalar scale = scales ? opreg_element_get(dtype, scales->memory, i) : opreg_scalar_real(0);
+        opreg_scalar scale = scales ? opreg_element_get(dtype, scales->memory, i) : shared;
         judge(&t, i, opreg_element_get(dtype, slot->tensor->memory, i),
-              opreg_element_get(dtype, expected->memory, i), scales ? &scale : NULL);
+              opreg_element_get(dtype, expected->memory, i), scales || normwise ? &scale : NULL);
     }
     finding->worst = fmax(finding->worst, t.worst);
     if (t.wrong == 0)

@@ -50,7 +50,7 @@ void check_expect(opreg_context *yardstick, const check_case *c, check_expected 
     *expected = (check_expected){0};
     expected->status = call_yardstick(yardstick, c, &c->inputs, &expected->outputs);
     if (expected->status == OPREG_OK && (c->schema->flags & OPREG_SCHEMA_ACCUMULATES) &&
-        has_inexact_output(&expected->outputs)) {
+        !(c->schema->flags & OPREG_SCHEMA_NORMWISE) && has_inexact_output(&expected->outputs)) {
         check_args absolute = check_absolute_inputs(c);
         expected->status = call_yardstick(yardstick, c, &absolute, &expected->scales);
     }

@@ -139,7 +139,10 @@ static void parse_tolerance(compiler *c, operation *op) {
     op->has_tolerance = true;
     op->tolerance = number.real;
     if (line_goes_on(c) && accept(c, "of")) {
-        expect(c, "magnitude", "after 'of'");
+        if (accept(c, "largest"))
+            op->flags |= OPREG_SCHEMA_NORMWISE;
+        else
+            expect(c, "magnitude", "or 'largest' after 'of'");
         op->flags |= OPREG_SCHEMA_ACCUMULATES;
     }
 }

@@ -41,6 +41,17 @@ START_TEST(arithmetic_works_lane_by_lane) {
 }
 END_TEST
 
+START_TEST(rounding_keeps_the_sign_and_takes_ties_to_even) {
+    const opreg_vf32 a = {-0.5F, 2.5F, 8388607.5F, -INFINITY};
+    assert_lanes(opreg_vf32_round(a, OPREG_ROUND_TO_EVEN), (opreg_vf32){-0.0F, 2, 8388608, -INFINITY});
+    assert_lanes(opreg_vf32_round(a, OPREG_ROUND_DOWN), (opreg_vf32){-1, 2, 8388607, -INFINITY});
+    assert_lanes(opreg_vf32_round(a, OPREG_ROUND_UP), (opreg_vf32){-0.0F, 3, 8388608, -INFINITY});
+    assert_lanes(opreg_vf32_round(a, OPREG_ROUND_TO_ZERO), (opreg_vf32){-0.0F, 2, 8388607, -INFINITY});
+    assert_lanes(opreg_vf32_sqrt((opreg_vf32){-0.0F, 4, 2.25F, INFINITY}),
+                 (opreg_vf32){-0.0F, 2, 1.5F, INFINITY});
+}
+END_TEST
+
 START_TEST(a_square_is_transposed) {
     opreg_vf32 rows[] = {{0, 1, 2, 3}, {10, 11, 12, 13}, {20, 21, 22, 23}, {30, 31, 32, 33}};
     opreg_vf32_transpose(rows);
@@ -70,6 +81,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, partial_loads_and_stores_touch_only_their_lanes, 0, OPREG_VF32_LANES + 1);
     tcase_add_test(tests, arithmetic_works_lane_by_lane);
+    tcase_add_test(tests, rounding_keeps_the_sign_and_takes_ties_to_even);
     tcase_add_test(tests, a_square_is_transposed);
     tcase_add_test(tests, half_conversions_agree_with_the_scalar_ones);
 }

@@ -86,6 +86,56 @@ OPREG_INLINE opreg_vi64 opreg_vf64_is_nan(opreg_vf64 v) {
     return (opreg_vi64)(v != same);
 }
 
+OPREG_INLINE opreg_vf32 opreg_vf32_abs(opreg_vf32 v) {
+    return (opreg_vf32)((opreg_vi32)v & INT32_MAX);
+}
+
+OPREG_INLINE opreg_vf64 opreg_vf64_abs(opreg_vf64 v) {
+    return (opreg_vf64)((opreg_vi64)v & INT64_MAX);
+}
+
+/// `v`, negated in the lanes where the sign bit of `sign` is set.
+OPREG_INLINE opreg_vf32 opreg_vf32_times_sign(opreg_vf32 v, opreg_vf32 sign) {
+    return (opreg_vf32)((opreg_vi32)v ^ ((opreg_vi32)sign & INT32_MIN));
+}
+
+OPREG_INLINE opreg_vf64 opreg_vf64_times_sign(opreg_vf64 v, opreg_vf64 sign) {
+    return (opreg_vf64)((opreg_vi64)v ^ ((opreg_vi64)sign & INT64_MIN));
+}
+
+#ifndef OPREG_VECTOR_HAS_ROUND
+/// Rounds to a whole number of the same sign. Here, ties go to even only in the default rounding mode.
+OPREG_INLINE opreg_vf32 opreg_vf32_round(opreg_vf32 v, opreg_rounding way) {
+    const opreg_vi32 one = (opreg_vi32)opreg_vf32_broadcast(1);
+    const opreg_vf32 whole = opreg_vf32_broadcast(8388608.0F), size = opreg_vf32_abs(v);
+    opreg_vf32 shift = (opreg_vf32)((opreg_vi32)whole & (opreg_vi32)(size < whole)),
+               rounded = size + shift - shift;
+    opreg_vf32 from = way == OPREG_ROUND_TO_ZERO ? size : v;
+    if (way == OPREG_ROUND_DOWN || way == OPREG_ROUND_UP)
+        rounded = opreg_vf32_times_sign(rounded, v);
+    if (way == OPREG_ROUND_UP)
+        rounded += (opreg_vf32)(one & (opreg_vi32)(rounded < from));
+    else if (way != OPREG_ROUND_TO_EVEN)
+        rounded -= (opreg_vf32)(one & (opreg_vi32)(rounded > from));
+    return opreg_vf32_times_sign(opreg_vf32_abs(rounded), v);
+}
+
+OPREG_INLINE opreg_vf64 opreg_vf64_round(opreg_vf64 v, opreg_rounding way) {
+    const opreg_vi64 one = (opreg_vi64)opreg_vf64_broadcast(1);
+    const opreg_vf64 whole = opreg_vf64_broadcast(4503599627370496.0), size = opreg_vf64_abs(v);
+    opreg_vf64 shift = (opreg_vf64)((opreg_vi64)whole & (opreg_vi64)(size < whole)),
+               rounded = size + shift - shift;
+    opreg_vf64 from = way == OPREG_ROUND_TO_ZERO ? size : v;
+    if (way == OPREG_ROUND_DOWN || way == OPREG_ROUND_UP)
+        rounded = opreg_vf64_times_sign(rounded, v);
+    if (way == OPREG_ROUND_UP)
+        rounded += (opreg_vf64)(one & (opreg_vi64)(rounded < from));
+    else if (way != OPREG_ROUND_TO_EVEN)
+        rounded -= (opreg_vf64)(one & (opreg_vi64)(rounded > from));
+    return opreg_vf64_times_sign(opreg_vf64_abs(rounded), v);
+}
+#endif
+
 #ifndef OPREG_VECTOR_HAS_SCALE
 // Adding 2^23 or 2^52 leaves the sum of two biased exponents in the lowest bits. Each factor gets half of it.
 

@@ -93,6 +93,30 @@ OPREG_INLINE opreg_vf64 opreg_vf64_min(opreg_vf64 a, opreg_vf64 b) {
     return _mm256_min_pd(a, b);
 }
 
+OPREG_INLINE opreg_vf32 opreg_vf32_sqrt(opreg_vf32 v) {
+    return _mm256_sqrt_ps(v);
+}
+
+OPREG_INLINE opreg_vf64 opreg_vf64_sqrt(opreg_vf64 v) {
+    return _mm256_sqrt_pd(v);
+}
+
+#define OPREG_VECTOR_HAS_ROUND
+
+OPREG_INLINE opreg_vf32 opreg_vf32_round(opreg_vf32 v, opreg_rounding way) {
+    return way == OPREG_ROUND_DOWN      ? _mm256_round_ps(v, _MM_FROUND_TO_NEG_INF)
+           : way == OPREG_ROUND_UP      ? _mm256_round_ps(v, _MM_FROUND_TO_POS_INF)
+           : way == OPREG_ROUND_TO_ZERO ? _mm256_round_ps(v, _MM_FROUND_TO_ZERO)
+                                        : _mm256_round_ps(v, _MM_FROUND_TO_NEAREST_INT);
+}
+
+OPREG_INLINE opreg_vf64 opreg_vf64_round(opreg_vf64 v, opreg_rounding way) {
+    return way == OPREG_ROUND_DOWN      ? _mm256_round_pd(v, _MM_FROUND_TO_NEG_INF)
+           : way == OPREG_ROUND_UP      ? _mm256_round_pd(v, _MM_FROUND_TO_POS_INF)
+           : way == OPREG_ROUND_TO_ZERO ? _mm256_round_pd(v, _MM_FROUND_TO_ZERO)
+                                        : _mm256_round_pd(v, _MM_FROUND_TO_NEAREST_INT);
+}
+
 OPREG_INLINE void opreg_vf32_stream(float *to, opreg_vf32 v) {
     _mm256_stream_ps(to, v);
 }

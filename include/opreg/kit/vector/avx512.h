@@ -64,6 +64,30 @@ OPREG_INLINE opreg_vf64 opreg_vf64_min(opreg_vf64 a, opreg_vf64 b) {
     return _mm512_min_pd(a, b);
 }
 
+OPREG_INLINE opreg_vf32 opreg_vf32_sqrt(opreg_vf32 v) {
+    return _mm512_sqrt_ps(v);
+}
+
+OPREG_INLINE opreg_vf64 opreg_vf64_sqrt(opreg_vf64 v) {
+    return _mm512_sqrt_pd(v);
+}
+
+#define OPREG_VECTOR_HAS_ROUND
+
+OPREG_INLINE opreg_vf32 opreg_vf32_round(opreg_vf32 v, opreg_rounding way) {
+    return way == OPREG_ROUND_DOWN      ? _mm512_roundscale_ps(v, _MM_FROUND_TO_NEG_INF)
+           : way == OPREG_ROUND_UP      ? _mm512_roundscale_ps(v, _MM_FROUND_TO_POS_INF)
+           : way == OPREG_ROUND_TO_ZERO ? _mm512_roundscale_ps(v, _MM_FROUND_TO_ZERO)
+                                        : _mm512_roundscale_ps(v, _MM_FROUND_TO_NEAREST_INT);
+}
+
+OPREG_INLINE opreg_vf64 opreg_vf64_round(opreg_vf64 v, opreg_rounding way) {
+    return way == OPREG_ROUND_DOWN      ? _mm512_roundscale_pd(v, _MM_FROUND_TO_NEG_INF)
+           : way == OPREG_ROUND_UP      ? _mm512_roundscale_pd(v, _MM_FROUND_TO_POS_INF)
+           : way == OPREG_ROUND_TO_ZERO ? _mm512_roundscale_pd(v, _MM_FROUND_TO_ZERO)
+                                        : _mm512_roundscale_pd(v, _MM_FROUND_TO_NEAREST_INT);
+}
+
 OPREG_INLINE void opreg_vf32_stream(float *to, opreg_vf32 v) {
     _mm512_stream_ps(to, v);
 }

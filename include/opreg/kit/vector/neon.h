@@ -35,6 +35,30 @@ OPREG_INLINE opreg_vf64 opreg_vf64_min(opreg_vf64 a, opreg_vf64 b) {
     return vminq_f64(a, b);
 }
 
+OPREG_INLINE opreg_vf32 opreg_vf32_sqrt(opreg_vf32 v) {
+    return vsqrtq_f32(v);
+}
+
+OPREG_INLINE opreg_vf64 opreg_vf64_sqrt(opreg_vf64 v) {
+    return vsqrtq_f64(v);
+}
+
+#define OPREG_VECTOR_HAS_ROUND
+
+OPREG_INLINE opreg_vf32 opreg_vf32_round(opreg_vf32 v, opreg_rounding way) {
+    return way == OPREG_ROUND_DOWN      ? vrndmq_f32(v)
+           : way == OPREG_ROUND_UP      ? vrndpq_f32(v)
+           : way == OPREG_ROUND_TO_ZERO ? vrndq_f32(v)
+                                        : vrndnq_f32(v);
+}
+
+OPREG_INLINE opreg_vf64 opreg_vf64_round(opreg_vf64 v, opreg_rounding way) {
+    return way == OPREG_ROUND_DOWN      ? vrndmq_f64(v)
+           : way == OPREG_ROUND_UP      ? vrndpq_f64(v)
+           : way == OPREG_ROUND_TO_ZERO ? vrndq_f64(v)
+                                        : vrndnq_f64(v);
+}
+
 OPREG_INLINE uint32_t opreg_vi32_bits(opreg_vi32 mask) {
     const opreg_vu32 weights = {1, 2, 4, 8};
     return vaddvq_u32((opreg_vu32)mask & weights);

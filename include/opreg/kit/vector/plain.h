@@ -42,6 +42,18 @@ OPREG_INLINE opreg_vf64 opreg_vf64_min(opreg_vf64 a, opreg_vf64 b) {
     return -opreg_vf64_max(-a, -b);
 }
 
+OPREG_INLINE opreg_vf32 opreg_vf32_sqrt(opreg_vf32 v) {
+    for (int lane = 0; lane < OPREG_VF32_LANES; lane++)
+        v[lane] = __builtin_sqrtf(v[lane]);
+    return v;
+}
+
+OPREG_INLINE opreg_vf64 opreg_vf64_sqrt(opreg_vf64 v) {
+    for (int lane = 0; lane < OPREG_VF64_LANES; lane++)
+        v[lane] = __builtin_sqrt(v[lane]);
+    return v;
+}
+
 /// One bit for each lane of a mask, the first lane's lowest.
 OPREG_INLINE uint32_t opreg_vi32_bits(opreg_vi32 mask) {
     return (uint32_t)((mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8));

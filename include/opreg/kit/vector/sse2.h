@@ -35,6 +35,14 @@ OPREG_INLINE opreg_vf64 opreg_vf64_min(opreg_vf64 a, opreg_vf64 b) {
     return _mm_min_pd(a, b);
 }
 
+OPREG_INLINE opreg_vf32 opreg_vf32_sqrt(opreg_vf32 v) {
+    return _mm_sqrt_ps(v);
+}
+
+OPREG_INLINE opreg_vf64 opreg_vf64_sqrt(opreg_vf64 v) {
+    return _mm_sqrt_pd(v);
+}
+
 OPREG_INLINE void opreg_vf32_stream(float *to, opreg_vf32 v) {
     _mm_stream_ps(to, v);
 }

@@ -27,4 +27,11 @@ typedef uint64_t opreg_vu64 __attribute__((vector_size(OPREG_VECTOR_BYTES)));
 /// The bits of as many 16-bit numbers as opreg_vf32 has lanes.
 typedef uint16_t opreg_vu16 __attribute__((vector_size(OPREG_VECTOR_BYTES / 2)));
 
+typedef enum opreg_rounding {
+    OPREG_ROUND_TO_EVEN,
+    OPREG_ROUND_DOWN,
+    OPREG_ROUND_UP,
+    OPREG_ROUND_TO_ZERO
+} opreg_rounding;
+
 #endif

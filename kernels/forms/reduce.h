@@ -5,11 +5,11 @@
 // @provides reduce
 // @depends packed group
 
-// The kernel's.
+// The kernel's. `position` counts the terms of an output, and totals are joined in any order.
 FUNCTION total fold_start(void);
-FUNCTION total fold_term(place at, const launch_values *v);
+FUNCTION total fold_term(place at, const launch_values *v, int64_t position);
 FUNCTION total fold_join(total a, total b);
-FUNCTION void fold_store(place at, total all);
+FUNCTION void fold_store(place at, const launch_values *v, total all);
 
 FUNCTION total combine(total a, total b, int way) {
     (void)way;
@@ -24,7 +24,8 @@ FUNCTION total fold_span(place line, const launch_values *v, span terms, int64_t
             total low = fold_start();
             for (int i = 0; i < CHAIN && terms.begin < terms.end; i++, terms.begin += stride) {
                 const place at = locate(line, v, v->outer_axes, v->inner_axes, terms.begin);
-                low = fold_join(low, v->flags & READS_TOTALS ? AT(total, at, 1) : fold_term(at, v));
+                low = fold_join(low,
+                                v->flags & READS_TOTALS ? AT(total, at, 1) : fold_term(at, v, terms.begin));
             }
             middle = fold_join(middle, low);
         }
@@ -38,12 +39,15 @@ FUNCTION void store_part(place line, const launch_values *v, int64_t part, total
     if (v->flags & WRITES_TOTALS)
         AT(total, line, 0) = all;
     else
-        fold_store(line, all);
+        fold_store(line, v, all);
 }
 
 #if BLOCK == 1
-/// Folds LANES adjacent elements side by side, at `count` places that are `stride` terms apart.
-FUNCTION void fold_lanes(place at, const launch_values *v, int64_t count, int64_t stride, total *high) {
+/// Folds LANES adjacent elements side by side, at `count` places that are `stride` terms apart. With a
+/// stride of 1 the lanes are outputs, and otherwise terms of one.
+FUNCTION void fold_lanes(place line, const launch_values *v, int64_t next, int64_t count, int64_t stride,
+                         total *high) {
+    place at = along(line, v, v->outer_axes, next);
     total middle[LANES], low[LANES];
     for (int lane = 0; lane < LANES; lane++)
         high[lane] = fold_start();
@@ -53,9 +57,12 @@ FUNCTION void fold_lanes(place at, const launch_values *v, int64_t count, int64_
         for (int j = 0; j < CHAIN && count > 0; j++) {
             for (int lane = 0; lane < LANES; lane++)
                 low[lane] = fold_start();
-            for (int i = 0; i < CHAIN && count > 0; i++, count--, at = along(at, v, v->outer_axes, stride))
+            for (int i = 0; i < CHAIN && count > 0; i++, count--, next += stride) {
                 for (int lane = 0; lane < LANES; lane++)
-                    low[lane] = fold_join(low[lane], fold_term(along_packed(at, lane), v));
+                    low[lane] = fold_join(
+                        low[lane], fold_term(along_packed(at, lane), v, next + (stride > 1 ? lane : 0)));
+                at = along(at, v, v->outer_axes, stride);
+            }
             for (int lane = 0; lane < LANES; lane++)
                 middle[lane] = fold_join(middle[lane], low[lane]);
         }
@@ -76,7 +83,7 @@ FUNCTION int64_t do_jobs(place origin, const launch_values *v, int64_t job, int6
     total lanes[LANES];
     lanes[0] = fold_start();
     if (across || (is_plain && count > 0 && is_packed(v, v->outer_axes, 1))) {
-        fold_lanes(along(line, v, v->outer_axes, terms.begin), v, count, stride, lanes);
+        fold_lanes(line, v, terms.begin, count, stride, lanes);
         terms.begin += count * stride;
         for (int width = LANES / 2; width > 0 && !across; width /= 2)
             for (int lane = 0; lane < width; lane++)

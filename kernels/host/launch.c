@@ -10,7 +10,8 @@ opreg_status launch_begin(opreg_context *ctx, opreg_dtype dtype, launch_job *job
                         .unit = kernel->unit,
                         .dtype = dtype,
                         .block = 1,
-                        .grid = ctx->threads};
+                        .grid = ctx->threads,
+                        .total_bytes = TOTAL_BYTES};
     if (ctx->device == OPREG_HOST)
         return OPREG_OK;
     opreg_usual_launch_sizes(ctx, &job->block, &job->grid);

@@ -41,6 +41,7 @@ typedef struct launch_job {
     opreg_dtype dtype;
     int32_t variant;
     int64_t block, grid; ///< The work-items in a group, and the most groups.
+    int64_t total_bytes; ///< The room for a reduction's `total`: TOTAL_BYTES, unless the launcher says more.
     void *buffers[LAUNCH_BUFFERS];
     launch_values values;
 } launch_job;

@@ -52,11 +52,12 @@ static opreg_status run_parts(launch_job *job, launch_axes *kept, launch_axes *r
     launch_job first = *job;
     launch_values *v = &first.values;
     const bool by_rows = v->flags & BY_ROWS;
-    OPREG_TRY(launch_scratch(job, v->count * v->parts * TOTAL_BYTES, &first.buffers[0]));
+    const int64_t bytes = job->total_bytes;
+    OPREG_TRY(launch_scratch(job, v->count * v->parts * bytes, &first.buffers[0]));
     v->offsets[0] = 0;
     v->flags |= WRITES_TOTALS;
-    v->part_step = by_rows ? TOTAL_BYTES : v->count * TOTAL_BYTES;
-    int64_t step = by_rows ? v->parts * TOTAL_BYTES : TOTAL_BYTES;
+    v->part_step = by_rows ? bytes : v->count * bytes;
+    int64_t step = by_rows ? v->parts * bytes : bytes;
     for (int32_t axis = 0; axis < kept->count; step *= v->axes[axis++].size) {
         v->axes[axis].steps[0] = step;
         kept->items[axis] = (launch_axis){v->axes[axis].size, {kept->items[axis].steps[0], step}};

@@ -12,7 +12,8 @@ FUNCTION total fold_start(void) {
     return zero();
 }
 
-FUNCTION total fold_term(place at, const launch_values *v) {
+FUNCTION total fold_term(place at, const launch_values *v, int64_t position) {
+    (void)position;
     number first = to_number(AT(element, at, 1));
 #if IS_COMPLEX
     first.im = v->numbers[0] ? -first.im : first.im;
@@ -32,6 +33,7 @@ FUNCTION total fold_join(total a, total b) {
     return plus(AS_NUMBER(a), AS_NUMBER(b));
 }
 
-FUNCTION void fold_store(place at, total all) {
+FUNCTION void fold_store(place at, const launch_values *v, total all) {
+    (void)v;
     AT(element, at, 0) = to_element(AS_NUMBER(all));
 }

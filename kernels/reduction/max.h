@@ -15,8 +15,8 @@ FUNCTION total fold_start(void) {
 #endif
 }
 
-FUNCTION total fold_term(place at, const launch_values *v) {
-    (void)v;
+FUNCTION total fold_term(place at, const launch_values *v, int64_t position) {
+    (void)v, (void)position;
     return to_number(AT(element, at, 1));
 }
 
@@ -29,6 +29,7 @@ FUNCTION total fold_join(total a, total b) {
 #endif
 }
 
-FUNCTION void fold_store(place at, total all) {
+FUNCTION void fold_store(place at, const launch_values *v, total all) {
+    (void)v;
     AT(element, at, 0) = to_element((number)all);
 }

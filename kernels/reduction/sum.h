@@ -11,8 +11,8 @@ FUNCTION total fold_start(void) {
     return zero();
 }
 
-FUNCTION total fold_term(place at, const launch_values *v) {
-    (void)v;
+FUNCTION total fold_term(place at, const launch_values *v, int64_t position) {
+    (void)v, (void)position;
     return to_number(AT(element, at, 1));
 }
 
@@ -21,7 +21,8 @@ FUNCTION total fold_join(total a, total b) {
     return (total)((uint64_t)a + (uint64_t)b);
 }
 
-FUNCTION void fold_store(place at, total all) {
+FUNCTION void fold_store(place at, const launch_values *v, total all) {
+    (void)v;
     AT(total, at, 0) = all;
 }
 #else
@@ -29,7 +30,8 @@ FUNCTION total fold_join(total a, total b) {
     return plus(a, b);
 }
 
-FUNCTION void fold_store(place at, total all) {
+FUNCTION void fold_store(place at, const launch_values *v, total all) {
+    (void)v;
     AT(element, at, 0) = to_element(all);
 }
 #endif

@@ -13,18 +13,6 @@ opreg_status reference_map_unary(opreg_context *ctx, const opreg_tensor *x, opre
     return OPREG_OK;
 }
 
-opreg_status reference_map_binary(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2,
-                                  opreg_tensor *out,
-                                  opreg_scalar (*function)(opreg_scalar x1, opreg_scalar x2)) {
-    opreg_tensor left = reference_broadcast(x1, out), right = reference_broadcast(x2, out);
-    for (int64_t i = 0, count = opreg_tensor_count(out); i < count; i++) {
-        if (opreg_cancelled(ctx))
-            return OPREG_CANCELLED;
-        opreg_tensor_set(out, i, function(opreg_tensor_get(&left, i), opreg_tensor_get(&right, i)));
-    }
-    return OPREG_OK;
-}
-
 opreg_status reference_map_lines(opreg_context *ctx, const opreg_tensor *x, opreg_int64_list axes,
                                  opreg_tensor *out,
                                  opreg_scalar (*function)(const reference_lines *lines, int64_t line)) {

@@ -9,11 +9,6 @@
 opreg_status reference_map_unary(opreg_context *ctx, const opreg_tensor *x, opreg_tensor *out,
                                  opreg_scalar (*function)(opreg_scalar x));
 
-/// The inputs are broadcast.
-opreg_status reference_map_binary(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2,
-                                  opreg_tensor *out,
-                                  opreg_scalar (*function)(opreg_scalar x1, opreg_scalar x2));
-
 /// Makes each element of `out` from one line of `x` over `axes`.
 opreg_status reference_map_lines(opreg_context *ctx, const opreg_tensor *x, opreg_int64_list axes,
                                  opreg_tensor *out,

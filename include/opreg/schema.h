@@ -129,4 +129,7 @@ typedef struct opreg_schema {
     double (*flops)(const opreg_arg *args, opreg_dtype dtype);
 } opreg_schema;
 
+/// A flag of an input: `opreg check` gives it no NaN and no infinity.
+#define OPREG_PARAM_FINITE 128
+
 #endif

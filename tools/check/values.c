@@ -132,6 +132,14 @@ static void zero_tiny(const source *from, const opreg_tensor *tensor) {
     }
 }
 
+static void keep_finite(const source *from, const opreg_tensor *tensor) {
+    void *data = opreg_tensor_data(tensor);
+    const int64_t count = (int64_t)check_tensor_bytes(tensor) / check_element_size(from->dtype);
+    for (int64_t i = 0; i < count; i++)
+        if (!isfinite(opreg_element_get(from->dtype, data, i).real))
+            set_ordinary(from, data, i);
+}
+
 static void choose_range(const check_case *c, const opreg_param *param, source *from) {
     double range = from->integer ? integer_range : float_range;
     bool sampled = param->flags & OPREG_PARAM_RANGE;
@@ -213,6 +221,8 @@ void check_fill_inputs(check_case *c) {
         choose_range(c, slot->param, &from);
         check_give_memory(c->arena, slot->tensor);
         fill(&from, slot->tensor);
+        if (slot->param->flags & OPREG_PARAM_FINITE)
+            keep_finite(&from, slot->tensor);
         if (c->key.flushes && !from.integer)
             zero_tiny(&from, slot->tensor);
     }

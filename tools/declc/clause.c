@@ -103,6 +103,8 @@ static void parse_sample(compiler *c, operation *op) {
     parse_range(c, p);
     if (isinf(p->schema.low) || isinf(p->schema.high))
         fail_at(c, name, "values cannot be drawn from an infinite range");
+    if (line_goes_on(c) && accept(c, "finite"))
+        p->schema.flags |= OPREG_PARAM_FINITE;
 }
 
 static void parse_require(compiler *c, operation *op) {

@@ -1,35 +1,8 @@
 // Dense linear algebra.
+#include "dot.h"
 #include "table.h"
-#include "view.h"
-#include "wide.h"
 
 #include <opreg/kit/shape.h>
-
-/// This many products are added plainly, which errs by under 1/32 of a float64 epsilon of their magnitude.
-/// Compensating after each would be several times slower.
-enum { PLAIN_TERMS = 64 };
-
-static reference_wide plain_dot(opreg_dtype dtype, const opreg_scalar *a, const opreg_scalar *b,
-                                int64_t count) {
-    reference_wide sum = {0, 0};
-    if (opreg_dtype_in(dtype, OPREG_DTYPES_COMPLEX)) {
-        for (int64_t i = 0; i < count; i++) {
-            reference_wide term = reference_product(dtype, reference_widen(a[i]), reference_widen(b[i]));
-            sum.real += term.real;
-            sum.imag += term.imag;
-        }
-    } else if (dtype == OPREG_FLOAT64) {
-        for (int64_t i = 0; i < count; i++)
-            sum.real += (long double)a[i].real * b[i].real;
-    } else { // These products are exact in double, which is far quicker where long double is done in
-             // software.
-        double narrow_sum = 0;
-        for (int64_t i = 0; i < count; i++)
-            narrow_sum += a[i].real * b[i].real;
-        sum.real = narrow_sum;
-    }
-    return sum;
-}
 
 static opreg_scalar dot(opreg_dtype dtype, const opreg_scalar *a, const opreg_scalar *b, int64_t count) {
     if (opreg_dtype_in(dtype, OPREG_DTYPES_INTEGER)) {
@@ -38,11 +11,7 @@ static opreg_scalar dot(opreg_dtype dtype, const opreg_scalar *a, const opreg_sc
             total += (uint64_t)a[i].integer * (uint64_t)b[i].integer;
         return opreg_scalar_int((int64_t)total);
     }
-    reference_sum sum = {0};
-    for (int64_t i = 0; i < count; i += PLAIN_TERMS)
-        reference_sum_add(&sum,
-                          plain_dot(dtype, a + i, b + i, count - i < PLAIN_TERMS ? count - i : PLAIN_TERMS));
-    return reference_narrow(dtype, reference_sum_total(&sum));
+    return reference_narrow(dtype, reference_dot(dtype, a, b, count));
 }
 
 /// The lines of `x` along its inner axis, which is `back` places from the end unless `x` is a vector, for
@@ -55,11 +24,6 @@ static reference_lines inner_lines(const opreg_tensor *x, int32_t back, const op
         like.shape[like.rank++] = x->shape[axis];
     opreg_tensor batched = reference_broadcast(x, &like);
     return reference_lines_over(&batched, 1U << (batched.rank - (x->rank > 1 ? back : 1)));
-}
-
-static void read_line(const reference_lines *lines, int64_t line, opreg_scalar *elements) {
-    for (int64_t i = 0; i < lines->length; i++)
-        elements[i] = reference_line_get(lines, line, i);
 }
 
 static opreg_status matmul(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2,
@@ -75,11 +39,11 @@ static opreg_status matmul(opreg_context *ctx, const opreg_tensor *x1, const opr
         return OPREG_OUT_OF_MEMORY;
     for (int64_t batch = 0; batch < rows.count / m; batch++) {
         for (int64_t j = 0; j < n; j++)
-            read_line(&columns, batch * n + j, matrix + j * k);
+            reference_read_line(&columns, batch * n + j, matrix + j * k);
         for (int64_t i = batch * m; i < (batch + 1) * m; i++) {
             if (opreg_cancelled(ctx))
                 return OPREG_CANCELLED;
-            read_line(&rows, i, row);
+            reference_read_line(&rows, i, row);
             for (int64_t j = 0; j < n; j++)
                 opreg_tensor_set(out, i * n + j, dot(out->dtype, row, matrix + j * k, k));
         }
@@ -101,8 +65,8 @@ static opreg_status vecdot(opreg_context *ctx, const opreg_tensor *x1, const opr
     for (int64_t line = 0; line < opreg_tensor_count(out); line++) {
         if (opreg_cancelled(ctx))
             return OPREG_CANCELLED;
-        read_line(&left, line, a);
-        read_line(&right, line, b);
+        reference_read_line(&left, line, a);
+        reference_read_line(&right, line, b);
         for (int64_t i = 0; i < k; i++)
             a[i].imag = -a[i].imag;
         opreg_tensor_set(out, line, dot(out->dtype, a, b, k));

@@ -127,6 +127,8 @@ typedef struct opreg_schema {
     /// The arithmetic operations of a call whose key has `dtype`, once `infer` has run. NULL without a
     /// `flops:` clause.
     double (*flops)(const opreg_arg *args, opreg_dtype dtype);
+    /// Unless it is 0, it takes the place of `tolerance` where the key's dtype is complex.
+    double complex_tolerance;
 } opreg_schema;
 
 /// A flag of an input: `opreg check` gives it no NaN and no infinity.

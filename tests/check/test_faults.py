@@ -121,8 +121,8 @@ def test_a_fault_behind_one_dtype_attribute_is_caught(check, opreg, fault, dtype
 
 
 def test_an_error_within_the_tolerance_passes_and_is_measured(check):
-    # One step to the next float is between a half and one epsilon, and exp allows two.
-    assert 0.25 < check("within-tolerance", "exp", status=0)["kernels"][0]["worst"] <= 0.5
+    # One step to the next float is between a half and one epsilon, and exp allows three.
+    assert 1 / 6 < check("within-tolerance", "exp", status=0)["kernels"][0]["worst"] <= 0.334
 
 
 def test_other_cases_and_kernels_go_on_after_a_crash(check):

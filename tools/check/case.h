@@ -107,6 +107,13 @@ typedef struct check_case {
     bool pointwise; ///< Each element of the output depends on one element of each input.
 } check_case;
 
+/// The declaration's, for the case's dtype.
+static inline double check_tolerance(const check_case *c) {
+    const bool has_own =
+        c->schema->complex_tolerance > 0 && opreg_dtype_in(c->key.dtype, OPREG_DTYPES_COMPLEX);
+    return has_own ? c->schema->complex_tolerance : c->schema->tolerance;
+}
+
 // groups.c
 
 /// Up to one with no name.

@@ -18,10 +18,10 @@ typedef struct tally {
 
 static tally start_tally(const check_case *c) {
     const opreg_schema *schema = c->schema;
-    bool products = schema->tolerance > 0 && (schema->input_count > 1 || !c->pointwise);
+    bool products = check_tolerance(c) > 0 && (schema->input_count > 1 || !c->pointwise);
     // The sign of a sum that is zero depends on whether its terms were rounded.
     bool signed_zeros = c->pointwise && !(schema->flags & OPREG_SCHEMA_ACCUMULATES);
-    return (tally){.rule = {schema->tolerance, signed_zeros, products}, .flushes = c->key.flushes};
+    return (tally){.rule = {check_tolerance(c), signed_zeros, products}, .flushes = c->key.flushes};
 }
 
 /// `scale` is NULL where the error is relative to the expected value.

@@ -174,7 +174,7 @@ static check_values draw_kind(const check_case *c, const check_slot *slot, const
     if (from->integer && (slot->param->flags & OPREG_PARAM_RANGE) &&
         slot->param->variable != schema->params[schema->dtype_param]->variable)
         return VALUES_ORDINARY;
-    bool any_size = from->integer || schema->tolerance == 0 || (c->pointwise && from->huge);
+    bool any_size = from->integer || check_tolerance(c) == 0 || (c->pointwise && from->huge);
     switch (wanted) {
     case VALUES_LONE:
     case VALUES_FLOODED:
@@ -211,7 +211,7 @@ void check_fill_inputs(check_case *c) {
         from.integer = from.limits.epsilon == 0;
         // In a sum, or a complex product, whether huge terms overflow depends on how they are grouped.
         bool complex_product =
-            dtype != slot->tensor->dtype && schema->tolerance > 0 && schema->input_count > 1;
+            dtype != slot->tensor->dtype && check_tolerance(c) > 0 && schema->input_count > 1;
         from.huge = !(schema->flags & OPREG_SCHEMA_ACCUMULATES) && !complex_product;
         from.kind = draw_kind(c, slot, &from, wanted, i == chosen);
         bool in_turn = i == chosen && c->index < SPECIAL_KINDS && c->group->values != VALUES_ANY;

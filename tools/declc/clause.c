@@ -129,17 +129,29 @@ static void parse_inplace(compiler *c, operation *op) {
     } while (accept(c, ",") || line_goes_on(c));
 }
 
-static void parse_tolerance(compiler *c, operation *op) {
-    if (op->has_tolerance)
-        fail_at(c, c->next - 1, "%s has a tolerance already", op->name);
+static double parse_epsilons(compiler *c) {
     expect(c, ":", "after 'tolerance'");
     literal number = parse_number(c);
     if (token_is(c->next, ","))
         fail_at(c, c->next, "write a decimal point, not a comma");
     if (!(number.real >= 0) || isinf(number.real))
         fail_at(c, number.at, "a tolerance is a finite number of epsilons, 0 or more");
+    return number.real;
+}
+
+static void parse_tolerance(compiler *c, operation *op) {
+    const token *word = c->next - 1;
+    const bool for_complex = accept(c, "complex");
+    if (for_complex ? op->complex_tolerance > 0 : op->has_tolerance)
+        fail_at(c, word, "%s has a tolerance already", op->name);
+    if (for_complex) {
+        op->complex_tolerance = parse_epsilons(c);
+        if (op->complex_tolerance == 0)
+            fail_at(c, word, "'tolerance complex' must be above 0");
+        return;
+    }
     op->has_tolerance = true;
-    op->tolerance = number.real;
+    op->tolerance = parse_epsilons(c);
     if (line_goes_on(c) && accept(c, "of")) {
         if (accept(c, "largest"))
             op->flags |= OPREG_SCHEMA_NORMWISE;

@@ -75,7 +75,7 @@ typedef struct operation {
     int32_t variable_count, dtype_param, format_param;
     uint32_t flags;
     bool has_tolerance;
-    double tolerance;
+    double tolerance, complex_tolerance;
     text_list checks, shapes; ///< C statements.
     text_list cases;
     const char *flops, *complex_flops; ///< C expressions, or NULL.

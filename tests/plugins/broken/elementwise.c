@@ -119,11 +119,11 @@ static opreg_status accepts_add(opreg_context *ctx, const opreg_tensor *x1, cons
                                                                                       : OPREG_OK;
 }
 
-/// exp allows 2 epsilons of the result: always 1 step to the next float, and never 5.
+/// exp allows 3 epsilons of the result: always 1 step to the next float, and never 7.
 static opreg_status exponential(opreg_context *ctx, const opreg_tensor *x, opreg_tensor *out) {
     static int calls;
     (void)ctx;
-    int steps = has_fault("beyond-tolerance") ? 3 : has_fault("within-tolerance");
+    int steps = has_fault("beyond-tolerance") ? 5 : has_fault("within-tolerance");
     if (has_fault("varies"))
         steps = calls++ % 2;
     for (int64_t i = 0; i < opreg_tensor_count(x); i++) {

@@ -11,6 +11,7 @@ option(OPREG_ZLIB "Read gzipped files, with zlib" ON)
 foreach(backend OPENCL CUDA HIP)
   set(OPREG_${backend} AUTO CACHE STRING "Build this backend: ON, OFF, or AUTO for where its toolchain is found")
 endforeach()
+set(OPREG_CPU_TIERS all CACHE STRING "The cpu plugin's tiers: all, or native for the best that this machine runs")
 set(OPREG_SANITIZE "" CACHE STRING "A value for -fsanitize")
 set(OPREG_PEERS "" CACHE PATH "A conda environment with libtorch and MKL, to build the benchmarks against")
 

@@ -23,7 +23,8 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_link_libraries(test_support PUBLIC opreg_tools PkgConfig::CHECK)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${test_plugin_headers})
-target_compile_definitions(test_support PUBLIC TEST_PLUGIN_DIR="${test_plugin_dir}"
+list(JOIN OPREG_BUILT_TIERS "\",\"" tiers)
+target_compile_definitions(test_support PUBLIC TEST_PLUGIN_DIR="${test_plugin_dir}" TEST_CPU_TIERS="${tiers}"
   TEST_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 if(OPREG_DLPACK_INCLUDE)
   target_include_directories(test_support SYSTEM PUBLIC ${OPREG_DLPACK_INCLUDE})

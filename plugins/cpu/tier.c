@@ -44,6 +44,12 @@ static void find_tiers(cpu_tier *lowest, cpu_tier *best) {
 opreg_status cpu_choose_tier(const opreg_host *host, opreg_plugin *plugin, cpu_tier *tier) {
     cpu_tier lowest, best;
     find_tiers(&lowest, &best);
+    if (best < CPU_LOWEST)
+        return host->refuse(plugin, OPREG_INCOMPATIBLE,
+                            "it was built for a later processor; configure with -DOPREG_CPU_TIERS=all");
+    const cpu_tier runs = best;
+    lowest = lowest < CPU_LOWEST ? CPU_LOWEST : lowest;
+    best = best > CPU_HIGHEST ? CPU_HIGHEST : best;
     const char *wanted = host->option(plugin, "isa");
     *tier = best;
     if (!wanted || !*wanted)
@@ -55,10 +61,12 @@ opreg_status cpu_choose_tier(const opreg_host *host, opreg_plugin *plugin, cpu_t
         return OPREG_OK;
 
     bool known = *tier != cpu_tier_any;
+    const char *why = !known                                  ? "is no instruction set"
+                      : *tier > runs || runs == cpu_tier_neon ? "this processor lacks"
+                                                              : "this build leaves out";
     char reason[256];
-    int used =
-        snprintf(reason, sizeof reason, "the option isa (OPREG_CPU_ISA) is '%.40s', which %s; choose from",
-                 wanted, known ? "this processor lacks" : "is no instruction set");
+    int used = snprintf(reason, sizeof reason,
+                        "the option isa (OPREG_CPU_ISA) is '%.40s', which %s; choose from", wanted, why);
     for (cpu_tier usable = lowest; usable <= best; usable++)
         used += snprintf(reason + used, sizeof reason - (size_t)used, "%s %s", usable == lowest ? "" : ",",
                          names[usable]);

@@ -10,23 +10,17 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#if defined(__x86_64__)
-static const char *const tiers[] = {"baseline", "avx2", "avx512"};
-#elif defined(__aarch64__)
-static const char *const tiers[] = {"neon"};
-#else
-static const char *const tiers[] = {"baseline"};
-#endif
+/// Those that were built, from the lowest up.
+static const char *const tiers[] = {TEST_CPU_TIERS};
 
 /// How many of `tiers` this processor runs. test_tiers.py runs the others under qemu.
 static inline int tier_count(void) {
+    int count = (int)OPREG_COUNT(tiers);
 #if defined(__x86_64__)
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
-        return 1;
-    return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") ? 3 : 2;
-#else
-    return 1;
+    count -= !__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma");
+    count -= !__builtin_cpu_supports("avx512bw") || !__builtin_cpu_supports("avx512vl");
 #endif
+    return count > 1 ? count : 1;
 }
 
 static inline void use_cpu(int32_t threads) {

@@ -66,6 +66,7 @@ static int read_order(const cli_arguments *arguments, cli_order *order) {
     opreg_dtype dtype;
     if (read_plan(arguments, &order->plan) != EXIT_DONE || read_tests(arguments, order) != EXIT_DONE ||
         cli_flag_dtype(arguments, &dtype) != EXIT_DONE ||
+        cli_read_sample(arguments, &order->sample) != EXIT_DONE ||
         cli_flag_number(arguments, "--jobs", 1, MOST_JOBS, &order->workers) != EXIT_DONE)
         return EXIT_USAGE;
     if (order->workers > 1 && order->plan.in_process)
@@ -106,6 +107,8 @@ static int run_check(const cli_arguments *arguments) {
         return EXIT_FAILED;
     cli_selection selection;
     int status = cli_select_devices(arguments, false, order.plan.timeout, &selection);
+    if (status == EXIT_DONE)
+        cli_take_sample(&selection, order.sample, order.plan.seed);
     order.plan.yardstick = selection.against;
     cli_outcome outcome = {arguments, &selection, .seed = order.plan.seed};
     if (status == EXIT_DONE)
@@ -138,7 +141,8 @@ const cli_command check_command = {
             {"--format", "F", "only the kernels for this format", false},
             {"--case", "GLOB", "only these cases, such as odd-3 or 'large-*'", false},
             {"--test", "GLOB", "only these tests of the callbacks, such as 'copy-*', and no kernels", false},
-            {"--seed", "N", "draw other cases; 0 by default", false},
+            {"--seed", "N", "draw other cases, and another sample; 0 by default", false},
+            {"--sample", "N[/M]", "only N kernels of each operation and provider, or of each Mth", false},
             {"--quick", NULL, "a sample of the cases, for emulators", false},
             {"--thorough", NULL, "many more cases, and some larger than the caches", false},
             {"--against", "P", "the provider to compare with; reference by default", false},

@@ -71,6 +71,18 @@ bool cli_same_call(const opreg_kernel_info *a, const opreg_kernel_info *b);
 /// Whether the kernel has something to be compared with. If not, appends why.
 bool cli_can_compare(const cli_selection *selection, const opreg_kernel_info *kernel, check_text *reason);
 
+// check_sample.c
+
+/// What --sample asks for: `kernels` of every `stride`th operation of each provider. Zeros keep them all.
+typedef struct cli_sample {
+    int64_t kernels, stride;
+} cli_sample;
+
+/// Returns EXIT_DONE, or reports the misuse.
+int cli_read_sample(const cli_arguments *arguments, cli_sample *sample);
+/// Drops the other kernels. Each provider keeps one or more on each device.
+void cli_take_sample(cli_selection *selection, cli_sample sample, uint64_t seed);
+
 // check_progress.c. The bar is one line of stderr, and is drawn only if that is a terminal.
 
 /// `what` is the work that begins. NULL clears the bar.

@@ -87,6 +87,7 @@ void cli_write_junit(FILE *stream, const cli_outcome *outcome);
 typedef struct cli_order {
     check_plan plan;
     const char *tests; ///< A glob for the tests of callbacks to run in place of all else, or NULL.
+    cli_sample sample;
     int64_t workers;
     bool prints;
 } cli_order;

@@ -198,6 +198,12 @@ OPREG_CHECKED_API opreg_status opreg_op_infer(opreg_context *ctx, const opreg_op
 OPREG_CHECKED_API opreg_status opreg_op_flops(opreg_context *ctx, const opreg_op *op, const opreg_value *args,
                                               int32_t arg_count, double *flops);
 
+/// Checks a call as opreg_op_infer does, and gives the least and the greatest index that the input numbered
+/// `input` may hold, by its `valid` clause. Fails with OPREG_NOT_FOUND where it has none.
+OPREG_CHECKED_API opreg_status opreg_op_index_range(opreg_context *ctx, const opreg_op *op,
+                                                    const opreg_value *args, int32_t arg_count, int32_t input,
+                                                    int64_t range[2]);
+
 typedef struct opreg_prepared opreg_prepared;
 
 /// Checks, resolves and plans a call without running it. Descriptors and attributes are copied, and counted

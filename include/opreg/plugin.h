@@ -209,6 +209,9 @@ struct opreg_host {
     /// has the index of one of those for each of `op`'s inputs, attributes and outputs.
     opreg_status (*infer_as)(opreg_context *ctx, const opreg_schema *own, const opreg_arg *args,
                              const char *op, const int32_t *params, int32_t count);
+    /// For a kernel on a device, through opreg_watch_indices of <opreg/kit/indices.h>.
+    opreg_status (*watch_indices)(opreg_context *ctx, const char *argument, int64_t least, int64_t most,
+                                  opreg_address *stray);
 };
 
 /// Records why the call fails, and returns `status`. The host adds the operation and its arguments.

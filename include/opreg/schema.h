@@ -12,10 +12,15 @@ typedef struct opreg_context opreg_context;
 /// A kernel of any signature. Only its operation's `unpack` may call it.
 typedef void (*opreg_function)(void);
 
+/// Flags of a signature.
+enum {
+    OPREG_SIGNATURE_DENSE_OR_SPARSE = 1, ///< The input that gives the key's format may be either.
+};
+
 /// What kernels and typed callers are built against.
 typedef struct opreg_signature {
     uint32_t struct_size;
-    uint32_t reserved;
+    uint32_t flags;
     uint64_t hash; ///< Of `op` and `text`.
     const char *op;
     const char *text;   ///< The kinds and order of the arguments.
@@ -53,13 +58,16 @@ enum {
 
 /// Flags of a parameter.
 enum {
-    OPREG_PARAM_OPTIONAL = 1, ///< May be left out, and then the kernel sees that.
-    OPREG_PARAM_DEFAULT = 2,  ///< May be left out, and then is `default_value`.
-    OPREG_PARAM_COMPUTED = 4, ///< May be left out, and then is worked out from the arguments before it.
-    OPREG_PARAM_IN_PLACE = 8, ///< An input that the first output may be, exactly.
-    OPREG_PARAM_RANGE = 16,   ///< `low` and `high` are set.
-    OPREG_PARAM_WIDEN = 32,   ///< Its dtype is opreg_dtype_widen of its variable's.
-    OPREG_PARAM_REAL = 64,    ///< Its dtype is opreg_dtype_real of its variable's.
+    OPREG_PARAM_OPTIONAL = 1,     ///< May be left out, and then the kernel sees that.
+    OPREG_PARAM_DEFAULT = 2,      ///< May be left out, and then is `default_value`.
+    OPREG_PARAM_COMPUTED = 4,     ///< May be left out, and then is worked out from the arguments before it.
+    OPREG_PARAM_IN_PLACE = 8,     ///< An input that the first output may be, exactly.
+    OPREG_PARAM_RANGE = 16,       ///< `low` and `high` are set.
+    OPREG_PARAM_WIDEN = 32,       ///< Its dtype is opreg_dtype_widen of its variable's.
+    OPREG_PARAM_REAL = 64,        ///< Its dtype is opreg_dtype_real of its variable's.
+    OPREG_PARAM_FINITE = 128,     ///< An input that `opreg check` gives no NaN and no infinity.
+    OPREG_PARAM_DENSE_TOO = 256,  ///< A sparse input that has the format "dense" among its choices.
+    OPREG_PARAM_SUBTRACTED = 512, ///< A scalar that is negative in the magnitude of OPREG_SCHEMA_ACCUMULATES.
 };
 
 /// One input, attribute or output. Indices are -1 where they do not apply.
@@ -83,6 +91,9 @@ typedef struct opreg_param {
     opreg_value default_value;
     /// A number's computed default.
     double (*compute)(const opreg_arg *args);
+    /// For an input of indices: sets the least and the greatest that a kernel takes. Otherwise NULL. An older
+    /// plugin's parameters end before it.
+    void (*index_range)(const opreg_arg *args, double range[2]);
 } opreg_param;
 
 typedef struct opreg_variable {
@@ -130,8 +141,5 @@ typedef struct opreg_schema {
     /// Unless it is 0, it takes the place of `tolerance` where the key's dtype is complex.
     double complex_tolerance;
 } opreg_schema;
-
-/// A flag of an input: `opreg check` gives it no NaN and no infinity.
-#define OPREG_PARAM_FINITE 128
 
 #endif

@@ -38,7 +38,8 @@ typedef struct opreg_tensor {
 } opreg_tensor;
 
 /// A sparse matrix: a format's name and its contiguous dense parts, the unused ones blank.
-/// Part 0 holds values and part 1 indices in every format. docs/tensors.md has the layouts.
+/// Part 0 holds values and part 1 indices in every format but "dense", for which see opreg_sparse_of_dense.
+/// docs/tensors.md has the layouts.
 typedef struct opreg_sparse {
     const char *format; ///< "csr", "coo", "ell", "hybrid", "banded", "rows", or a plugin's own.
     uint32_t flags;
@@ -110,6 +111,14 @@ static inline opreg_tensor opreg_tensor_wrap(void *data, opreg_dtype dtype, int3
         tensor.shape[axis] = shape[axis];
     opreg_tensor_pack_strides(&tensor);
     return tensor;
+}
+
+/// A dense tensor, for an input that is declared dense or sparse. It is part 0, with its own shape and
+/// strides. Nothing is retained.
+static inline opreg_sparse opreg_sparse_of_dense(const opreg_tensor *tensor) {
+    const opreg_sparse wrapped = {
+        "dense", OPREG_VALIDATED | (tensor->flags & OPREG_CONSTANT), 0, {0, 0}, {*tensor}};
+    return wrapped;
 }
 
 #endif

@@ -20,3 +20,15 @@ opreg_status opreg_rule_embedding_grad(opreg_context *ctx, const opreg_tensor *i
     out->shape[1] = grad->shape[ids->rank];
     return OPREG_OK;
 }
+
+opreg_status opreg_rule_sgd(opreg_context *ctx, const opreg_tensor *param, const opreg_sparse *grad,
+                            opreg_tensor *out) {
+    const int32_t rank = opreg_sparse_rank(grad);
+    const int64_t *shape = opreg_sparse_shape(grad);
+    if (rank != param->rank || memcmp(shape, param->shape, (size_t)rank * sizeof *shape) != 0)
+        return opreg_fail(ctx, OPREG_INVALID_ARGUMENT,
+                          "grad has shape %s, and must have that of param, which is %s",
+                          opreg_sizes_text(rank, shape).text, opreg_shape_text(param).text);
+    opreg_shape_like(param, out);
+    return OPREG_OK;
+}

@@ -7,7 +7,8 @@ enum { LONGEST_CHAIN = 16 };
 static const char *unmet(const opreg_schema *own, const opreg_schema *theirs, const int32_t *params,
                          int32_t index) {
     const opreg_param *given = own->params[params[index]], *wanted = theirs->params[index];
-    if (given->kind != wanted->kind || ((given->flags ^ wanted->flags) & OPREG_PARAM_OPTIONAL) ||
+    if (given->kind != wanted->kind ||
+        ((given->flags ^ wanted->flags) & (OPREG_PARAM_OPTIONAL | OPREG_PARAM_DENSE_TOO)) ||
         (params[index] >= own->input_count + own->attribute_count) !=
             (index >= theirs->input_count + theirs->attribute_count))
         return "type";

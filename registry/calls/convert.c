@@ -198,9 +198,17 @@ static opreg_status convert_to_cell(opr_context *ctx, opreg_kind kind, const opr
     return convert_items(ctx, kind, value, &to->list);
 }
 
+static opreg_status wrap_dense(opr_context *ctx, const opreg_value *value, opreg_arg *slot) {
+    const opreg_sparse wrapped = opreg_sparse_of_dense(value->as.pointer);
+    slot->pointer = opr_scratch_copy(&ctx->scratch, &wrapped, 1, sizeof wrapped);
+    return slot->pointer ? OPREG_OK : OPREG_OUT_OF_MEMORY;
+}
+
 opreg_status opr_convert(opr_context *ctx, const opreg_param *param, const opreg_value *value,
                          opreg_arg *slot) {
     opreg_kind kind = param->kind;
+    if ((param->flags & OPREG_PARAM_DENSE_TOO) && value->tag == OPREG_TAG_TENSOR && value->as.pointer)
+        return wrap_dense(ctx, value, slot);
     if (kind <= OPREG_KIND_SPARSE_LIST)
         return take_pointer(opr_tensor_tag(kind), value, &slot->pointer);
     if (kind == OPREG_KIND_STRING)

@@ -11,6 +11,8 @@ static void append_item(opreg_kind kind, const void *item) {
     if (kind == OPREG_KIND_TENSOR) {
         const opreg_tensor *tensor = item;
         opr_error_append("%s%s", opreg_dtype_name(tensor->dtype), opreg_shape_text(tensor).text);
+    } else if (kind == OPREG_KIND_SPARSE && opreg_dense_of_sparse(item)) {
+        append_item(OPREG_KIND_TENSOR, opreg_dense_of_sparse(item));
     } else if (kind == OPREG_KIND_SPARSE) {
         const opreg_sparse *sparse = item;
         opr_error_append("%s %s%s", sparse->format, opreg_dtype_name(sparse->parts[0].dtype),

@@ -36,12 +36,26 @@ opreg_status opr_call_enter(opr_call *call, opreg_function function) {
     if (call->device != OPREG_HOST)
         opr_stream_note_work(&ctx->queue, call->op->entry.name);
     opreg_status status = call->schema->signature->unpack(&ctx->visible, call->args, function);
+    if (ctx->placement)
+        status = opr_placement_unwatch(ctx->placement, status);
     if (status == OPREG_OK)
         return OPREG_OK;
     status = opr_blame_kernel(status, ctx, call->target.kernel, call->schema, call->args);
     if (status == OPREG_DEVICE_LOST && call->device != OPREG_HOST)
         opr_instance_lose(ctx->queue.instance, opreg_last_error());
     return status;
+}
+
+/// A kernel may vouch for the indices of a sparse output, and was perhaps given a copy of its descriptor.
+static void pass_on_validation(const opr_call *call) {
+    for (int32_t index = call->first_output; call->depends_on_data && index < call->count; index++) {
+        const opr_items made = opr_call_items(call, index),
+                        theirs = opr_items_of(opr_param(call, index)->kind, call->outputs[index]);
+        for (int64_t i = 0; theirs.sparse && i < theirs.count; i++)
+            if (!opr_tensor_is_blank(opr_item_values(theirs, i)))
+                ((opreg_sparse *)opr_item(theirs, i))->flags |=
+                    ((const opreg_sparse *)opr_item(made, i))->flags & OPREG_VALIDATED;
+    }
 }
 
 /// For a call whose tensors are where its kernel is.
@@ -66,5 +80,8 @@ static opreg_status place_and_run(opr_call *call) {
 }
 
 opreg_status opr_call_execute(opr_call *call) {
-    return opr_call_deliver(call, place_and_run(call));
+    const opreg_status status = place_and_run(call);
+    if (status == OPREG_OK)
+        pass_on_validation(call);
+    return opr_call_deliver(call, status);
 }

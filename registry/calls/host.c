@@ -31,6 +31,18 @@ static opreg_status device_scratch(opreg_context *visible, int64_t bytes, void *
     return status;
 }
 
+static opreg_status watch_indices(opreg_context *visible, const char *argument, int64_t least, int64_t most,
+                                  opreg_address *stray) {
+    opr_context *ctx = opr_context_of(visible);
+    opreg_status status =
+        ctx->placement && visible->device != OPREG_HOST && argument && least <= 0 && most >= 0
+            ? opr_placement_watch(ctx->placement, (opr_watch){NULL, argument, least, most}, stray)
+            : opr_fail(OPREG_INVALID_ARGUMENT,
+                       "indices are watched by a device's kernels, under a name, in a range that holds 0");
+    ctx->explained |= status != OPREG_OK;
+    return status;
+}
+
 static bool is_within_reach(const opreg_context *ctx, const opreg_tensor *tensor) {
     return tensor->device == OPREG_HOST || (tensor->device == ctx->device && opr_context_of(ctx)->placement);
 }
@@ -182,4 +194,5 @@ const opreg_host opr_host = {
     .clock = opr_trace_clock,
     .trace = trace,
     .infer_as = opr_host_infer_as,
+    .watch_indices = watch_indices,
 };

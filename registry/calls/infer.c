@@ -1,5 +1,8 @@
-// Gives the dtypes and shapes of a call's outputs, or its arithmetic, without running it.
+// Gives the dtypes and shapes of a call's outputs, its arithmetic, or the range of its indices, without
+// running it.
 #include "registry/calls/call.h"
+
+#include <opreg/kit/element.h>
 
 #include <math.h>
 
@@ -34,16 +37,41 @@ opreg_status opreg_op_infer(opreg_context *ctx, const opreg_op *op, const opreg_
     return opr_call_end(&call, infer(&call, (opr_values){args, outputs, arg_count, output_count}));
 }
 
+static opreg_status check_without_outputs(opr_call *call, const opreg_value *args, int32_t arg_count) {
+    OPREG_TRY(opr_call_bind(call, (opr_values){args, NULL, arg_count, 0}, true));
+    return opr_call_check(call);
+}
+
 opreg_status opreg_op_flops(opreg_context *ctx, const opreg_op *op, const opreg_value *args,
                             int32_t arg_count, double *flops) {
     OPR_REQUIRE(flops);
     *flops = NAN;
     opr_call call;
     OPREG_TRY(opr_call_begin(&call, ctx, op, false));
-    opreg_status status = opr_call_bind(&call, (opr_values){args, NULL, arg_count, 0}, true);
-    if (status == OPREG_OK)
-        status = opr_call_check(&call);
+    const opreg_status status = check_without_outputs(&call, args, arg_count);
     if (status == OPREG_OK && call.schema->flops)
         *flops = call.schema->flops(call.args, call.target.dtype);
     return opr_call_end(&call, status);
+}
+
+static opreg_status find_index_range(const opr_call *call, int32_t input, int64_t range[2]) {
+    const opreg_param *param =
+        input >= 0 && input < call->schema->input_count ? opr_param(call, input) : NULL;
+    if (!param || !OPREG_HAS(opreg_param, param, index_range) || !param->index_range)
+        return opr_fail(OPREG_NOT_FOUND, "%s declares no range of indices for its input %d",
+                        call->op->entry.name, input);
+    double ends[2];
+    param->index_range(call->args, ends);
+    for (int end = 0; end < 2; end++)
+        range[end] = (int64_t)opreg_scalar_to_integer(opreg_scalar_real(ends[end]), OPREG_INT64);
+    return OPREG_OK;
+}
+
+opreg_status opreg_op_index_range(opreg_context *ctx, const opreg_op *op, const opreg_value *args,
+                                  int32_t arg_count, int32_t input, int64_t range[2]) {
+    OPR_REQUIRE(range);
+    opr_call call;
+    OPREG_TRY(opr_call_begin(&call, ctx, op, false));
+    const opreg_status status = check_without_outputs(&call, args, arg_count);
+    return opr_call_end(&call, status == OPREG_OK ? find_index_range(&call, input, range) : status);
 }

@@ -2,6 +2,7 @@
 #include "registry/calls/call.h"
 
 #include <opreg/kit/element.h>
+#include <opreg/kit/shape.h>
 
 typedef struct binder {
     opr_call *call;
@@ -24,8 +25,10 @@ static opreg_status bind_variable(binder *b, const opreg_param *param, int32_t v
     bool is_key = schema->dtype_param < schema->input_count &&
                   schema->params[schema->dtype_param]->variable == variable;
     if (!is_key && !opreg_dtype_in(dtype, schema->variables[variable]->dtypes)) {
-        opr_error_set("%s %s, and must be one of ", subject, opreg_dtype_name(dtype));
-        opr_error_append_dtypes(schema->variables[variable]->dtypes);
+        const opreg_dtypes allowed = schema->variables[variable]->dtypes;
+        opr_error_set("%s %s, and must be %s", subject, opreg_dtype_name(dtype),
+                      allowed & (allowed - 1) ? "one of " : "");
+        opr_error_append_dtypes(allowed);
         return OPREG_WRONG_TYPE;
     }
     *bound = dtype;
@@ -42,10 +45,11 @@ static opreg_status bind_elements(binder *b, const opreg_param *param, opreg_dty
     return OPREG_OK;
 }
 
-/// Likewise, the input that gives the key's format may have any.
+/// Likewise, the input that gives the key's format may have any that is sparse.
 static opreg_status bind_format(opr_call *call, int32_t index, const char *format) {
     const opreg_param *param = opr_param(call, index);
-    if (index == call->schema->format_param) {
+    if (index == call->schema->format_param &&
+        ((param->flags & OPREG_PARAM_DENSE_TOO) || strcmp(format, OPR_DENSE) != 0)) {
         if (call->format && strcmp(call->format, format) != 0)
             return opr_fail(OPREG_WRONG_TYPE, "its format is %s, and that of the first is %s", format,
                             call->format);
@@ -72,6 +76,8 @@ static opreg_status check_item(binder *b, int32_t index, opr_items items, int64_
     OPREG_TRY(opr_sparse_check(sparse, needs_memory, needs_memory && !(sparse->flags & OPREG_VALIDATED)));
     OPREG_TRY(bind_format(b->call, index, sparse->format));
     OPREG_TRY(bind_elements(b, param, sparse->parts[0].dtype));
+    if (opreg_dense_of_sparse(sparse))
+        return OPREG_OK;
     return bind_variable(b, param, param->index_variable, sparse->parts[1].dtype);
 }
 

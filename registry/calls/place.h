@@ -15,10 +15,12 @@ void opr_constants_free(opr_constant **constants);
 /// What a call holds while its kernel runs. The lists are in the context's scratch.
 typedef struct opr_placement {
     opr_call *call;
-    struct opr_hold *holds;   ///< Managed storage that is locked.
-    struct opr_loan *loans;   ///< Device memory for this call alone.
-    struct opr_trip *returns; ///< Outputs that are written on the other side of the bus.
-    bool entered;             ///< The kernel may have written.
+    struct opr_hold *holds;       ///< Managed storage that is locked.
+    struct opr_loan *loans;       ///< Device memory for this call alone.
+    struct opr_trip *returns;     ///< Outputs that are written on the other side of the bus.
+    struct opr_lookout *lookouts; ///< Watches of indices on a device that has no streams.
+    int32_t watches;              ///< How many it has on one that does.
+    bool entered;                 ///< The kernel may have written.
 } opr_placement;
 
 // place.c
@@ -44,5 +46,12 @@ opreg_status opr_call_make_scratch(const opr_call *call, opreg_tensor *tensor);
 opreg_status opr_copy(opr_context *ctx, const opreg_tensor *from, const opreg_tensor *to);
 /// Makes `tensor` a copy of itself where the kernel runs, with its strides where that is cheap.
 opreg_status opr_call_move_input(const opr_call *call, opreg_tensor *tensor);
+
+// indices.c
+
+/// As the host's `watch_indices`.
+opreg_status opr_placement_watch(opr_placement *placement, opr_watch watch, opreg_address *stray);
+/// Follows the kernel, which gave `status`. Fails if its work has ended, and met a stray index.
+opreg_status opr_placement_unwatch(opr_placement *placement, opreg_status status);
 
 #endif

@@ -25,6 +25,11 @@ static opreg_status check_dense(const opreg_tensor *old, const opreg_tensor *fre
 
 static opreg_status check_sparse(const opreg_sparse *old, const opreg_sparse *fresh, bool is_output) {
     OPREG_TRY(opr_sparse_check(fresh, true, !is_output && !(fresh->flags & OPREG_VALIDATED)));
+    if (opreg_dense_of_sparse(old) || opreg_dense_of_sparse(fresh))
+        return strcmp(old->format, fresh->format) == 0
+                   ? OPREG_OK
+                   : opr_fail(OPREG_INVALID_ARGUMENT, "it is %s, and the call was prepared for %s",
+                              fresh->format, old->format);
     if (strcmp(old->format, fresh->format) != 0 || old->shape[0] != fresh->shape[0] ||
         old->shape[1] != fresh->shape[1])
         return opr_fail(OPREG_INVALID_ARGUMENT, "it is %s %s, and the call was prepared for %s %s",
@@ -111,6 +116,12 @@ __attribute__((noinline)) static opreg_status rebind(opreg_prepared *prepared, i
         return opr_fail(OPREG_INVALID_ARGUMENT, "an attribute cannot change; prepare the call again");
     if (prepared->remade >> index & 1)
         return opr_fail(OPREG_INVALID_ARGUMENT, "every run allocates it; supply it when preparing the call");
+    if ((opr_param(call, index)->flags & OPREG_PARAM_DENSE_TOO) && value->tag == OPREG_TAG_TENSOR &&
+        value->as.pointer) {
+        const opreg_sparse wrapped = opreg_sparse_of_dense(value->as.pointer);
+        const opreg_value sparse = opreg_value_sparse(&wrapped);
+        return rebind(prepared, index, &sparse);
+    }
     if (value->tag != opr_tensor_tag(kind) || !value->as.pointer)
         return opr_fail(OPREG_WRONG_TYPE, "it takes a value that holds a %s", opr_param(call, index)->type);
     opr_items old = opr_items_of(kind, is_output ? call->outputs[index] : call->args[index].pointer);

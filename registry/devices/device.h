@@ -30,6 +30,22 @@ typedef struct opr_failure {
     struct opr_failure *next;
 } opr_failure;
 
+/// The indices that a kernel's work checks.
+typedef struct opr_watch {
+    const char *op, *argument;
+    int64_t least, most;
+} opr_watch;
+
+enum { OPR_MOST_WATCHES = 128 };
+
+/// Those of a stream since it was last waited for. Each has an int64 in `memory`: a stray index, or 0.
+typedef struct opr_watches {
+    void *memory;
+    int32_t count;
+    atomic_int users; ///< The kernels that have a watch, and may not have queued their work yet.
+    opr_watch items[OPR_MOST_WATCHES];
+} opr_watches;
+
 /// `native`, `exists` and `lent` change under both the device's lock and `waiting`, which is taken second.
 typedef struct opr_stream {
     void *native;
@@ -42,6 +58,7 @@ typedef struct opr_stream {
     /// The first and last operations that were queued since the last wait, and their number.
     _Atomic(const char *) first, last;
     _Atomic int64_t queued;
+    opr_watches *watches; ///< Made when first wanted. It changes under `waiting`.
 } opr_stream;
 
 typedef struct opr_buffer opr_buffer;
@@ -162,6 +179,19 @@ void opr_buffer_begin_work(opr_buffer *buffer, bool builds_on_it);
 void opr_buffer_end_work(opr_buffer *buffer);
 /// Fails if that work did. Without `waits`, only where that is known already. The message has no subject.
 opreg_status opr_buffer_verify(opr_buffer *buffer, bool waits);
+
+// watches.c
+
+/// Gives the place of a watch on the queue's stream. opr_stream_unwatch follows once its work is queued.
+opreg_status opr_stream_watch(const opr_queue *queue, const opr_watch *watch, opreg_address *stray);
+void opr_stream_unwatch(const opr_queue *queue, int32_t count);
+/// Under `waiting`, after a wait: fails if work stored a stray index. `forgets` the watches where no kernel
+/// had one when that wait began.
+opreg_status opr_watches_collect(opr_instance *instance, opr_stream *stream, bool forgets,
+                                 opreg_reason *reason);
+/// Says that the watched argument held `index`, without naming the operation.
+opreg_status opr_watch_refuse(const opr_watch *watch, int64_t index, opreg_reason *reason);
+void opr_watches_free(opr_instance *instance, opr_stream *stream);
 
 // pool.c
 

@@ -129,6 +129,7 @@ void opr_instance_release(opr_instance *instance) {
             free(each);
         }
         for (opr_stream *each = instance->streams; each < instance->streams + OPR_MOST_STREAMS; each++) {
+            opr_watches_free(instance, each);
             if (each->exists && instance->streaming)
                 instance->streaming->destroy(instance->native, each->native);
             for (opr_failure *failure = each->failures, *next; failure; failure = next) {

@@ -30,9 +30,14 @@ static void keep_failure(opr_instance *instance, opr_stream *stream, opr_failure
 static void wait_for(opr_instance *instance, opr_stream *stream) {
     const char *last = stream->last, *first = atomic_exchange(&stream->first, NULL);
     int64_t queued = atomic_exchange(&stream->queued, 0), began = stream->clock++;
+    const bool is_unwatched = !stream->watches || stream->watches->users == 0;
     opreg_reason reason = {""};
     opreg_status status = instance->streaming->wait(instance->native, stream->native, &reason);
-    opr_failure failure = {.ticks = {stream->settled + 1, stream->clock++}, .status = status};
+    opr_failure failure = {.status = status};
+    const opreg_status stray = status == OPREG_DEVICE_LOST
+                                   ? OPREG_OK
+                                   : opr_watches_collect(instance, stream, is_unwatched, &failure.reason);
+    failure.ticks = (opr_ticks){stream->settled + 1, stream->clock++};
     const char *why = *reason.text ? reason.text : opreg_status_name(status);
     if (status != OPREG_OK) {
         if (!first || !last)
@@ -43,6 +48,9 @@ static void wait_for(opr_instance *instance, opr_stream *stream) {
             opreg_because(&failure.reason, status,
                           "one of %" PRId64 " queued operations, from %s to %s, failed: %s", queued, first,
                           last, why);
+        keep_failure(instance, stream, failure);
+    } else if (stray != OPREG_OK) {
+        failure.status = stray;
         keep_failure(instance, stream, failure);
     }
     stream->settled = began;

@@ -197,7 +197,8 @@ static opreg_status complete_row(const opreg_plugin *plugin, opreg_kernel *row) 
     OPREG_TRY(opr_needs_check(row->needs));
     row->dtypes &= OPREG_DTYPES_ALL; // Those of later releases cannot occur here.
     row->format = row->format ? row->format : row->signature->format;
-    if ((strcmp(row->format, OPR_DENSE) == 0) != (strcmp(row->signature->format, OPR_DENSE) == 0))
+    if (!(row->signature->flags & OPREG_SIGNATURE_DENSE_OR_SPARSE) &&
+        (strcmp(row->format, OPR_DENSE) == 0) != (strcmp(row->signature->format, OPR_DENSE) == 0))
         return opr_fail(OPREG_INVALID_ARGUMENT, "%s cannot take the format '%s'", row->signature->op,
                         row->format);
     if (!row->priority)

@@ -173,11 +173,21 @@ static opreg_status check_indices(const opreg_sparse *sparse, const struct forma
     return status;
 }
 
+static opreg_status check_dense(const opreg_sparse *sparse, bool needs_memory) {
+    for (int index = 1; index < OPREG_MAX_PARTS; index++)
+        if (sparse->parts[index].dtype != OPREG_NO_DTYPE)
+            return opr_fail(OPREG_INVALID_ARGUMENT, "part %d: dense has no such part, so it must be blank",
+                            index);
+    return opr_tensor_check(&sparse->parts[0], needs_memory);
+}
+
 opreg_status opr_sparse_check(const opreg_sparse *sparse, bool needs_memory, bool reads_indices) {
     // What the parts of a plugin's own format mean is that plugin's to check.
     static const struct format foreign = {"", "vi", NULL};
     if (!sparse->format)
         return opr_fail(OPREG_INVALID_ARGUMENT, "it has no format: is the descriptor blank, or released?");
+    if (opreg_dense_of_sparse(sparse))
+        return check_dense(sparse, needs_memory);
     if (sparse->shape[0] < 0 || sparse->shape[1] < 0 || sparse->shape[0] == INT64_MAX)
         return opr_fail(OPREG_INVALID_ARGUMENT, "its shape %s is out of range",
                         opreg_sizes_text(2, sparse->shape).text);

@@ -35,7 +35,7 @@ static bool is_integer_list(opreg_kind kind) {
 static opreg_value read_template(check_case *c, check_template *drawn, int32_t index) {
     const opreg_param *param = c->schema->params[index];
     const char *text = drawn->texts[index];
-    if (param->kind == OPREG_KIND_INT32 || param->kind == OPREG_KIND_INT64)
+    if (check_holds_sizes(param, text) && !is_integer_list(param->kind))
         return opreg_value_int(check_read_size(drawn, &text));
     if (is_integer_list(param->kind)) {
         int64_t *items = check_allocate(c->arena, (int64_t)strlen(text), sizeof *items), count = 0;

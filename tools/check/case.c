@@ -68,6 +68,10 @@ static bool draw_sparse(check_case *c, int32_t index, int32_t count, const opreg
     const opreg_param *param = c->schema->params[index];
     const char *format =
         index == c->schema->format_param ? c->key.format : check_draw_choice(&c->random, param);
+    if (strcmp(format, "dense") == 0) {
+        *value = opreg_value_tensor(shapes);
+        return true;
+    }
     opreg_sparse_list *list = check_allocate(c->arena, 1, sizeof *list);
     *list = (opreg_sparse_list){check_allocate(c->arena, count, sizeof *list->items), count};
     for (int32_t i = 0; i < count; i++) {
@@ -288,6 +292,8 @@ bool check_case_make(opreg_context *ctx, opr_arena *arena, check_key key, const 
     made->threads = mixed && check_one_in(&made->random, 4) ? 1 : THREADS;
     made->lends_pool = mixed && check_one_in(&made->random, 2);
     check_fill_inputs(made);
+    if (!check_fill_indices(ctx, made))
+        return false;
     draw_layouts(made);
     return true;
 }

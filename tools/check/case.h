@@ -47,6 +47,7 @@ typedef enum check_values {
     VALUES_WIDE,      ///< Any exponent, and numbers at and beside ties of rounding.
     VALUES_ANY,       ///< One of the above.
     VALUES_UNUSED,    ///< One input is all NaN and one scalar is 0, which may mean that it must not be read.
+    VALUES_STRAY,     ///< One index is out of its range, so the call must fail.
 } check_values;
 
 /// How tensors lie in memory.
@@ -148,6 +149,8 @@ typedef struct check_template {
 /// Chooses a template and its sizes, for tensors of about `elements` at most. `turn` goes through them in
 /// order.
 void check_draw_template(check_case *c, int64_t turn, int64_t elements, check_template *drawn);
+/// Whether a template's text for an attribute is made of sizes, and is no literal.
+bool check_holds_sizes(const opreg_param *param, const char *text);
 /// Reads a sum such as "a+2", and moves `text` past it.
 int64_t check_read_size(check_template *drawn, const char **text);
 /// Reads sizes in brackets, and the comma after them. Returns how many there are, or -1 if no bracket is
@@ -167,10 +170,17 @@ opreg_value check_draw_attribute(check_case *c, check_template *drawn, int32_t i
 
 // values.c
 
-/// Fills every tensor of the inputs, save sparse indices.
+/// Fills every tensor of the inputs, save indices.
 void check_fill_inputs(check_case *c);
 /// The inputs and attributes with absolute values in place of their own.
 check_args check_absolute_inputs(const check_case *c);
+
+// indices.c
+
+/// Whether the input is declared with a range of valid indices.
+bool check_holds_indices(const opreg_param *param);
+/// Fills those inputs. Returns false where a stray index is wanted, and the case has no room for one.
+bool check_fill_indices(opreg_context *ctx, check_case *c);
 
 // sparse.c
 

@@ -37,6 +37,7 @@ const check_group check_groups[] = {
     {"unused",     {1, 1, 1},    SIZES_ODD,      SOME,  VALUES_UNUSED,    0, 0, 0},
     {"subnormal",  {1, 4, 24},   SIZES_ODD,      FEW,   VALUES_SUBNORMAL, 0, 0, 0},
     {"wide",       {1, 4, 96},   SIZES_LARGE,    SOME,  VALUES_WIDE,      0, 0, 0},
+    {"stray",      {2, 10, 40},  SIZES_ODD,      SOME,  VALUES_STRAY,     LAYOUT_ANY, 0, CALL_MIXED},
     {"deep",       {1, 3, 24},   SIZES_DEEP,     SOME,  VALUES_ORDINARY,  LAYOUT_ANY, LAYOUT_ANY, CALL_MIXED},
     // Not for the quick run: qemu faults on the lanes that a masked load leaves out.
     {"fenced",     {0, 8, 96},   SIZES_ODD,      SOME,  VALUES_ORDINARY,  LAYOUT_FENCED, LAYOUT_FENCED, 0},
@@ -68,10 +69,19 @@ int32_t check_count_scalars(const opreg_schema *schema, int32_t end) {
     return count;
 }
 
+static bool has_indices(const opreg_schema *schema) {
+    for (int32_t i = 0; i < schema->input_count; i++)
+        if (check_holds_indices(schema->params[i]))
+            return true;
+    return false;
+}
+
 int32_t check_group_count(const check_group *group, const opreg_schema *schema, check_effort effort) {
     if (group->values == VALUES_UNUSED) // Each scalar with each input.
         return check_count_scalars(schema, schema->input_count + schema->attribute_count) *
                schema->input_count;
+    if (group->values == VALUES_STRAY && !has_indices(schema))
+        return 0;
     int32_t count = group->counts[effort];
     // Every variant gets its turn in a group, save where that would cost too much.
     bool cheap = group->elements < LARGE, values_matter = group->values != VALUES_ORDINARY;

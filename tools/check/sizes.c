@@ -40,6 +40,14 @@ static int64_t read_name(check_template *drawn, const char **text) {
     return 1;
 }
 
+bool check_holds_sizes(const opreg_param *param, const char *text) {
+    const opreg_kind kind = param->kind;
+    if (kind == OPREG_KIND_SCALAR)
+        return islower((unsigned char)*text) && name_length(text) == 1;
+    return kind == OPREG_KIND_INT32 || kind == OPREG_KIND_INT64 || kind == OPREG_KIND_INT_ARRAY ||
+           kind == OPREG_KIND_INT32_LIST || kind == OPREG_KIND_INT64_LIST;
+}
+
 int64_t check_read_size(check_template *drawn, const char **text) {
     for (int64_t sum = 0;; ++*text) {
         char *end;
@@ -67,13 +75,17 @@ int32_t check_read_shape(check_template *drawn, const char **text, int64_t shape
 }
 
 static bool is_sparse(const opreg_param *param) {
-    return param->kind == OPREG_KIND_SPARSE || param->kind == OPREG_KIND_SPARSE_LIST;
+    return (param->kind == OPREG_KIND_SPARSE || param->kind == OPREG_KIND_SPARSE_LIST) &&
+           !(param->flags & OPREG_PARAM_DENSE_TOO);
 }
 
 /// The elements of the largest input. Reading the shapes also finds the names in them.
 static double largest_input(const opreg_schema *schema, check_template *drawn) {
     double largest = 0;
-    for (int32_t i = 0; i < schema->input_count; i++) {
+    // With no inputs, a list of sizes is the shape of what is made.
+    for (int32_t i = 0; i < (schema->input_count ? schema->input_count : schema->attribute_count); i++) {
+        if (!schema->input_count && schema->params[i]->kind != OPREG_KIND_INT_ARRAY)
+            continue;
         int64_t shape[OPREG_MAX_RANK];
         const char *text = drawn->texts[i] ? drawn->texts[i] : "";
         for (int32_t rank; (rank = check_read_shape(drawn, &text, shape)) >= 0;) {
@@ -108,10 +120,8 @@ static void use_template(const opreg_schema *schema, int64_t turn, check_templat
         drawn->texts[i] = schema->cases[turn % schema->case_count * arguments + i];
     largest_input(schema, drawn);
     for (int32_t i = schema->input_count; i < arguments; i++) {
-        opreg_kind kind = schema->params[i]->kind;
-        bool counts = kind == OPREG_KIND_INT32 || kind == OPREG_KIND_INT64 || kind == OPREG_KIND_INT_ARRAY ||
-                      kind == OPREG_KIND_INT32_LIST || kind == OPREG_KIND_INT64_LIST;
-        for (const char *text = drawn->texts[i]; counts && text && *text;) {
+        const bool counts = drawn->texts[i] && check_holds_sizes(schema->params[i], drawn->texts[i]);
+        for (const char *text = drawn->texts[i]; counts && *text;) {
             if (islower((unsigned char)*text))
                 read_name(drawn, &text);
             else

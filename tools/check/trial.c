@@ -219,7 +219,8 @@ static check_outcome judge(const trial *t, opreg_status status, const check_expe
         return OUTCOME_FAILED;
     if (status == OPREG_DECLINED || (status == OPREG_NO_KERNEL && asks_for_another_dtype(t->c)))
         return OUTCOME_DECLINED;
-    if (status != OPREG_OK && expected->status != OPREG_OK)
+    if (status != OPREG_OK && expected->status != OPREG_OK &&
+        (status == expected->status || t->c->group->values != VALUES_STRAY))
         return OUTCOME_REFUSED;
     if (status != OPREG_OK) {
         finding->fault = FAULT_ERROR;

@@ -193,6 +193,10 @@ static check_values draw_kind(const check_case *c, const check_slot *slot, const
     }
 }
 
+static bool holds_values(const check_slot *slot) {
+    return !slot->indices && !check_holds_indices(slot->param);
+}
+
 void check_fill_inputs(check_case *c) {
     const opreg_schema *schema = c->schema;
     check_values wanted = c->group->values;
@@ -200,11 +204,11 @@ void check_fill_inputs(check_case *c) {
         wanted = (check_values)check_below(&c->random, VALUES_ANY);
     int32_t chosen = -1;
     for (int32_t i = 0, seen = 0; i < c->inputs.slot_count; i++)
-        if (!c->inputs.slots[i].indices && check_one_in(&c->random, ++seen))
+        if (holds_values(&c->inputs.slots[i]) && check_one_in(&c->random, ++seen))
             chosen = i;
     for (int32_t i = 0; i < c->inputs.slot_count; i++) {
         const check_slot *slot = &c->inputs.slots[i];
-        if (slot->indices)
+        if (!holds_values(slot))
             continue;
         opreg_dtype dtype = opreg_dtype_real(slot->tensor->dtype);
         source from = {.random = &c->random, .dtype = dtype, .limits = opreg_dtype_limits(dtype)};
@@ -261,6 +265,9 @@ check_args check_absolute_inputs(const check_case *c) {
             value->as.real = fabs(value->as.real);
         else if (value->tag == OPREG_TAG_COMPLEX)
             *value = opreg_value_real(hypot(value->as.parts[0], value->as.parts[1]));
+        if ((absolute.params[i]->flags & OPREG_PARAM_SUBTRACTED) && value->tag != OPREG_TAG_NONE)
+            *value =
+                opreg_value_real(value->tag == OPREG_TAG_REAL ? -value->as.real : -(double)value->as.integer);
     }
     return absolute;
 }

@@ -20,8 +20,8 @@ typedef struct run_input {
     opr_matrix matrix;
 
     opreg_dtype dtype, index_dtype; ///< What it is to become.
-    const char *format;
-    opreg_tensor *dense; ///< Where the call finds it: one of these is set.
+    const char *format;             ///< NULL for a dense tensor.
+    opreg_tensor *dense;            ///< Where the call finds it: one of these is set.
     opreg_sparse *sparse;
 } run_input;
 

@@ -14,11 +14,13 @@ enum { MOST_DESCRIBED = 8 };
 /// Gives the inputs of one argument their places, and adds the argument.
 static bool add_argument(run_job *job, const opreg_param *param) {
     size_t count = 0;
-    for (int i = 0; i < job->input_count; i++)
+    bool is_sparse = false;
+    for (int i = 0; i < job->input_count; i++) {
         count += job->inputs[i].param == param;
+        is_sparse = is_sparse || (job->inputs[i].param == param && job->inputs[i].format);
+    }
     if (count == 0)
         return true;
-    bool is_sparse = run_is_sparse(param);
     void *items =
         opr_arena_array(&job->arena, count, is_sparse ? sizeof(opreg_sparse) : sizeof(opreg_tensor));
     opreg_tensor_list dense = {is_sparse ? NULL : items, 0};

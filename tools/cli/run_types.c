@@ -183,6 +183,18 @@ const char *run_format_for(const run_job *job, const opreg_param *param) {
     return offers(param, "csr") || !param->choices ? "csr" : param->choices[0];
 }
 
+/// NULL for a dense tensor. An input that may be either is sparse if --format asks for that, or if it comes
+/// from a Matrix Market file of coordinates.
+static const char *format_of_input(const run_job *job, const run_input *input) {
+    const char *format = run_format_for(job, input->param);
+    if ((input->param->flags & OPREG_PARAM_DENSE_TOO) && !(job->format && strcmp(format, job->format) == 0)) {
+        if (input->origin != RUN_MTX || input->matrix.is_full)
+            return NULL;
+        format = strcmp(format, "dense") == 0 ? input->param->choices[1] : format;
+    }
+    return (input->param->flags & OPREG_PARAM_DENSE_TOO) && strcmp(format, "dense") == 0 ? NULL : format;
+}
+
 int run_choose_types(run_job *job) {
     const opreg_schema *schema = job->schema;
     if (job->format && schema->format_param < 0 && !any_offers(schema, job->format) &&
@@ -194,7 +206,7 @@ int run_choose_types(run_job *job) {
             return EXIT_FAILED;
         if (!run_is_sparse(input->param))
             continue;
-        input->format = run_format_for(job, input->param);
+        input->format = format_of_input(job, input);
         int32_t variable = input->param->index_variable;
         input->index_dtype = variable >= 0 ? variable_dtype(job, variable) : OPREG_INT64;
         if (!opreg_dtype_in(input->index_dtype, OPREG_DTYPES_INDEX)) // The call then names the file at fault.

@@ -100,6 +100,8 @@ static void print_arguments(const opreg_schema *schema) {
         puts(" |");
     }
     for (int32_t i = 0; i < schema->variable_count; i++) {
+        if (islower((unsigned char)*schema->variables[i]->name)) // The fixed dtype of some indices.
+            continue;
         printf("%s- `%s` is one of ", i ? "" : "\n", schema->variables[i]->name);
         print_dtypes(schema->variables[i]->dtypes);
         puts(".");

@@ -36,7 +36,7 @@ static int skip_sizes(compiler *c) {
 static void skip_shape(compiler *c, const param *p) {
     const token *at = c->next;
     int rank = skip_sizes(c);
-    if (p->schema.index_variable >= 0 && rank != 2)
+    if (p->schema.index_variable >= 0 && !(p->schema.flags & OPREG_PARAM_DENSE_TOO) && rank != 2)
         fail_at(c, at, "a sparse tensor has two sizes");
     if (rank > OPREG_MAX_RANK)
         fail_at(c, at, "a tensor has at most %d axes", OPREG_MAX_RANK);
@@ -54,6 +54,11 @@ static bool sizes_follow(const compiler *c) {
     return false;
 }
 
+/// For a scalar, longer names are kept for constants such as inf.
+static bool is_one_letter(const token *at) {
+    return at->kind == TOKEN_NAME && strlen(at->text) == 1;
+}
+
 static void skip_value(compiler *c, const param *p) {
     opreg_kind kind = p->schema.kind;
     if (kind == OPREG_KIND_TENSOR || kind == OPREG_KIND_SPARSE) {
@@ -64,7 +69,9 @@ static void skip_value(compiler *c, const param *p) {
             skip_shape(c, p);
         while (accept(c, ","));
         expect(c, ")", "or ',' after a shape");
-    } else if ((kind == OPREG_KIND_INT32 || kind == OPREG_KIND_INT64) && sizes_follow(c)) {
+    } else if ((kind == OPREG_KIND_INT32 || kind == OPREG_KIND_INT64 ||
+                (kind == OPREG_KIND_SCALAR && is_one_letter(c->next))) &&
+               sizes_follow(c)) {
         skip_size(c);
     } else if ((kind == OPREG_KIND_INT_ARRAY || kind == OPREG_KIND_INT32_LIST ||
                 kind == OPREG_KIND_INT64_LIST) &&

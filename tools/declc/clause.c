@@ -27,6 +27,8 @@ static void parse_axis_check(compiler *c, const operation *op, param *p) {
     const param *input = &op->params[p->schema.axis_of];
     if (input->role != ROLE_INPUT || (input->schema.flags & OPREG_PARAM_OPTIONAL))
         fail_at(c, c->next - 1, "axes are those of an input that is not optional");
+    if (input->schema.flags & OPREG_PARAM_DENSE_TOO)
+        fail_at(c, c->next - 1, "axes are those of an input that is always dense, or always sparse");
     expect(c, ")", "after the input");
 }
 
@@ -63,19 +65,36 @@ static void check_default(compiler *c, const param *p) {
         fail_at(c, value->at, "the default of %s breaks its 'valid' clause", p->schema.name);
 }
 
+static bool may_hold_indices(const operation *op, const param *p) {
+    const opreg_dtypes dtypes =
+        p->schema.variable >= 0 ? op->variables[p->schema.variable].dtypes : OPREG_DTYPE_BIT(p->schema.dtype);
+    return p->role == ROLE_INPUT && p->schema.kind == OPREG_KIND_TENSOR && dtypes &&
+           !(dtypes & ~OPREG_DTYPES_INDEX);
+}
+
+static void parse_index_range(compiler *c, const operation *op, param *p) {
+    p->index_range[0] = parse_quantity(c, op);
+    expect(c, "..", "between the ends of a range");
+    p->index_range[1] = parse_quantity(c, op);
+}
+
 static void parse_valid(compiler *c, operation *op) {
     const token *name = c->next;
     param *p = &op->params[parse_param_name(c, op)];
     opreg_kind kind = p->schema.kind;
-    if (p->role != ROLE_ATTRIBUTE || kind == OPREG_KIND_BOOL || kind == OPREG_KIND_BOOL_LIST ||
+    const bool indices = may_hold_indices(op, p);
+    if ((p->role != ROLE_ATTRIBUTE && !indices) || kind == OPREG_KIND_BOOL || kind == OPREG_KIND_BOOL_LIST ||
         kind == OPREG_KIND_PLACE)
-        fail_at(c, name, "'valid' is for numbers, strings, dtypes and layouts; check %s with 'require'",
+        fail_at(c, name,
+                "'valid' is for numbers, strings, dtypes, layouts and indices; check %s with 'require'",
                 name->text);
     if (p->has_valid)
         fail_at(c, name, "%s has a 'valid' clause already", name->text);
     p->has_valid = true;
     expect(c, ":", "after the attribute");
-    if (token_is(c->next, "axis") || token_is(c->next, "axes")) {
+    if (indices) {
+        parse_index_range(c, op, p);
+    } else if (token_is(c->next, "axis") || token_is(c->next, "axes")) {
         parse_axis_check(c, op, p);
     } else if (kind == OPREG_KIND_DTYPE) {
         p->schema.dtypes = parse_dtype_set(c);
@@ -129,6 +148,16 @@ static void parse_inplace(compiler *c, operation *op) {
     } while (accept(c, ",") || line_goes_on(c));
 }
 
+static void parse_subtracted(compiler *c, operation *op) {
+    do {
+        expect(c, "-", "before the scalar whose terms are subtracted");
+        param *p = &op->params[parse_param_name(c, op)];
+        if (p->schema.kind != OPREG_KIND_SCALAR)
+            fail_at(c, c->next - 1, "%s is no scalar", p->schema.name);
+        p->schema.flags |= OPREG_PARAM_SUBTRACTED;
+    } while (accept(c, ","));
+}
+
 static double parse_epsilons(compiler *c) {
     expect(c, ":", "after 'tolerance'");
     literal number = parse_number(c);
@@ -158,6 +187,8 @@ static void parse_tolerance(compiler *c, operation *op) {
         else
             expect(c, "magnitude", "or 'largest' after 'of'");
         op->flags |= OPREG_SCHEMA_ACCUMULATES;
+        if (line_goes_on(c) && accept(c, "with"))
+            parse_subtracted(c, op);
     }
 }
 

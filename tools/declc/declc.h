@@ -53,10 +53,11 @@ typedef enum param_role { ROLE_INPUT, ROLE_ATTRIBUTE, ROLE_OUTPUT } param_role;
 typedef struct param {
     const token *at;
     param_role role;
-    opreg_param schema; ///< Less `choices`, `default_value` and `compute`, which are below.
+    opreg_param schema; ///< Less `choices`, `default_value` and the functions, which are below.
     text_list choices;
     literal default_value;
-    const char *compute; ///< A C expression.
+    const char *compute;        ///< A C expression.
+    const char *index_range[2]; ///< Likewise, or NULL.
     bool has_shape, has_valid;
 } param;
 

@@ -71,6 +71,8 @@ static void emit_parameters(compiler *c, const operation *op, const char *(*type
 
 static void emit_operation(compiler *c, const operation *op, FILE *out) {
     const char *name = op->c_name, *signature = signature_text(c, op);
+    const bool is_either =
+        op->format_param >= 0 && (op->params[op->format_param].schema.flags & OPREG_PARAM_DENSE_TOO);
     fprintf(out, "\n// %s\n\n#define OPREG_DTYPES_OF_%s UINT64_C(0x%" PRIx64 ")\n\n", op->name, name,
             key_dtypes(op));
 
@@ -85,9 +87,10 @@ static void emit_operation(compiler *c, const operation *op, FILE *out) {
         fprintf(out, ",\n        %s", unpacked(c, op, i));
 
     fprintf(out,
-            ");\n}\n\nstatic const opreg_signature opreg_signature_%s = {\n    sizeof(opreg_signature), 0, "
+            ");\n}\n\nstatic const opreg_signature opreg_signature_%s = {\n    sizeof(opreg_signature), %d, "
             "UINT64_C(0x%016" PRIx64 "), \"%s\",\n    %s, \"%s\", opreg_unpack_%s};\n\n",
-            name, hash_of(format_text(c, "%s%s", op->name, signature)), op->name, c_string(c, signature),
+            name, is_either ? OPREG_SIGNATURE_DENSE_OR_SPARSE : 0,
+            hash_of(format_text(c, "%s%s", op->name, signature)), op->name, c_string(c, signature),
             op->format_param < 0 ? "dense" : op->params[op->format_param].choices.items[0], name);
 
     emit_doc(op, out);

@@ -49,6 +49,11 @@ static void emit_param(compiler *c, const param *p, const char *id, FILE *out) {
         fprintf(out,
                 "static double compute_%s(const opreg_arg *args) {\n    (void)args;\n    return %s;\n}\n", id,
                 p->compute);
+    if (p->index_range[0])
+        fprintf(out,
+                "static void index_range_%s(const opreg_arg *args, double range[2]) {\n    (void)args;\n"
+                "    range[0] = %s;\n    range[1] = %s;\n}\n",
+                id, p->index_range[0], p->index_range[1]);
     fprintf(out,
             "static const opreg_param param_%s = {\n    .struct_size = sizeof(opreg_param), .flags = %u, "
             ".name = \"%s\", .type = %s,\n    .kind = %d, .dtype = %d, .variable = %d, .index_variable = %d, "
@@ -63,6 +68,8 @@ static void emit_param(compiler *c, const param *p, const char *id, FILE *out) {
         emit_default(c, &p->default_value, out);
     if (p->compute)
         fprintf(out, "    .compute = compute_%s,\n", id);
+    if (p->index_range[0])
+        fprintf(out, "    .index_range = index_range_%s,\n", id);
     fputs("};\n", out);
 }
 

@@ -80,14 +80,20 @@ static const char *parse_measure(const reader *r, const token *function) {
         fail_at(c, c->next - 1, "%s takes a tensor", function->text);
     const char *tensor = unpacked(c, r->op, index);
     const char *rank = kind == OPREG_KIND_SPARSE ? "2" : format_text(c, "%s->rank", tensor), *code;
+    const char *shape = format_text(c, "%s->shape", tensor);
+    const bool is_either = r->op->params[index].schema.flags & OPREG_PARAM_DENSE_TOO;
+    if (is_either) {
+        rank = format_text(c, "opreg_sparse_rank(%s)", tensor);
+        shape = format_text(c, "opreg_sparse_shape(%s)", tensor);
+    }
     if (token_is(function, "rank")) {
         code = format_text(c, "(double)%s", rank);
     } else if (token_is(function, "dim")) {
         expect(c, ",", "and an axis");
-        code = format_text(c, "opreg_shape_dim(%s, %s->shape, %s)", rank, tensor,
+        code = format_text(c, "opreg_shape_dim(%s, %s, %s)", rank, shape,
                            code_of(r, parse_level(r, LEVEL_OR), false));
-    } else if (r->op->params[index].role == ROLE_OUTPUT) {
-        code = format_text(c, "opreg_shape_count(%s, %s->shape)", rank, tensor);
+    } else if (r->op->params[index].role == ROLE_OUTPUT || is_either) {
+        code = format_text(c, "opreg_shape_count(%s, %s)", rank, shape);
     } else if (kind == OPREG_KIND_SPARSE) {
         code = format_text(c, "((double)%s->shape[0] * (double)%s->shape[1])", tensor, tensor);
     } else {

@@ -6,7 +6,7 @@
 
 enum { LONGEST_NAME = 63 };
 
-static const char *const formats[] = {"csr", "coo", "ell", "hybrid", "banded", "rows", NULL};
+static const char *const formats[] = {"csr", "coo", "ell", "hybrid", "banded", "rows", "dense", NULL};
 
 int32_t find_param(const operation *op, const char *name) {
     for (int32_t i = 0; i < op->count; i++)
@@ -34,6 +34,13 @@ int32_t parse_param_name(compiler *c, const operation *op) {
             hint_among(c, name->text, known.items));
 }
 
+static int32_t add_variable(compiler *c, operation *op, const token *name) {
+    if (op->variable_count == OPREG_MAX_VARIABLES)
+        fail_at(c, name, "an operation has at most %d type variables", OPREG_MAX_VARIABLES);
+    op->variables[op->variable_count].at = name;
+    return op->variable_count++;
+}
+
 static int32_t parse_variable(compiler *c, operation *op, const param *p) {
     const token *name = expect_kind(c, TOKEN_NAME, "a type variable, such as T");
     int32_t index = find_variable(op, name->text);
@@ -43,10 +50,7 @@ static int32_t parse_variable(compiler *c, operation *op, const param *p) {
         fail_at(c, name, "a type variable starts with a capital letter, and '%s' does not", name->text);
     if (p->role != ROLE_INPUT)
         fail_at(c, name, "no input has the type variable %s, so nothing would decide it", name->text);
-    if (op->variable_count == OPREG_MAX_VARIABLES)
-        fail_at(c, name, "an operation has at most %d type variables", OPREG_MAX_VARIABLES);
-    op->variables[op->variable_count].at = name;
-    return op->variable_count++;
+    return add_variable(c, op, name);
 }
 
 /// Reads what stands first between a tensor's angle brackets.
@@ -78,7 +82,7 @@ static void parse_formats(compiler *c, param *p) {
     do {
         const token *name = expect_kind(c, TOKEN_NAME, "a type, such as tensor<T> or csr<T, I>");
         if (token_is(name, "tensor"))
-            fail_at(c, name, "'|' joins sparse formats; a tensor is dense or sparse, never either");
+            fail_at(c, name, "'|' joins formats; write 'dense' for that of a tensor");
         for (int64_t i = 0; i < p->choices.count; i++)
             if (token_is(name, p->choices.items[i]))
                 fail_at(c, name, "the format %s is named twice", name->text);
@@ -93,8 +97,24 @@ static void parse_formats(compiler *c, param *p) {
             fail_at(c, name, "'%s' is no kind of tensor%s%s", name->text,
                     hint_among(c, name->text, names.items),
                     p->role == ROLE_INPUT ? " (attributes come after a ';')" : "");
+        if (token_is(name, "dense") &&
+            (p->role != ROLE_INPUT || (p->choices.count == 0 && !token_is(c->next, "|"))))
+            fail_at(c, name, "'dense' is one of an input's several formats; by itself, write 'tensor'");
+        p->schema.flags |= token_is(name, "dense") ? OPREG_PARAM_DENSE_TOO : 0;
         append_text(c, &p->choices, name->text);
     } while (accept(c, "|"));
+}
+
+/// A fixed dtype is a variable of that name, which has no other.
+static int32_t parse_index_type(compiler *c, operation *op, const param *p) {
+    if (!token_is(c->next, "int32") && !token_is(c->next, "int64"))
+        return parse_variable(c, op, p);
+    const token *name = c->next++;
+    int32_t index = find_variable(op, name->text);
+    if (index < 0)
+        index = add_variable(c, op, name);
+    op->variables[index].dtypes = OPREG_DTYPE_BIT(dtype_named(name->text));
+    return index;
 }
 
 static void close_angle_bracket(compiler *c, const char *where) {
@@ -111,13 +131,15 @@ static void parse_tensor_type(compiler *c, operation *op, param *p) {
     parse_element_type(c, op, p);
     if (!dense) {
         expect(c, ",", "and the type variable of the indices");
-        p->schema.index_variable = parse_variable(c, op, p);
+        p->schema.index_variable = parse_index_type(c, op, p);
         op->variables[p->schema.index_variable].is_index = true;
     }
     close_angle_bracket(c, "after the dtype");
     p->schema.kind = dense ? OPREG_KIND_TENSOR : OPREG_KIND_SPARSE;
     if (!accept(c, "["))
         return;
+    if (p->schema.flags & OPREG_PARAM_DENSE_TOO)
+        fail_at(c, c->next - 1, "the tensors of a list are dense or sparse, never either");
     expect(c, "]", "to make a list");
     p->schema.kind = dense ? OPREG_KIND_TENSOR_LIST : OPREG_KIND_SPARSE_LIST;
 }

@@ -49,7 +49,8 @@ static param_list parse_rule_arguments(compiler *c, const operation *op) {
 
 /// Whether the argument is of `kind`, and always there.
 static bool is_plain(const operation *op, int32_t index, opreg_kind kind) {
-    return op->params[index].schema.kind == kind && !(op->params[index].schema.flags & OPREG_PARAM_OPTIONAL);
+    return op->params[index].schema.kind == kind &&
+           !(op->params[index].schema.flags & (OPREG_PARAM_OPTIONAL | OPREG_PARAM_DENSE_TOO));
 }
 
 static void add_sizes(compiler *c, operation *op, int32_t output) {

@@ -134,6 +134,20 @@ static inline double opreg_shape_count(int32_t rank, const int64_t *shape) {
     return count;
 }
 
+/// Of an input that is declared dense or sparse: the tensor if it is dense, else NULL.
+static inline const opreg_tensor *opreg_dense_of_sparse(const opreg_sparse *a) {
+    return strcmp(a->format, "dense") == 0 ? &a->parts[0] : NULL;
+}
+
+/// The rank and the shape of such an input.
+static inline int32_t opreg_sparse_rank(const opreg_sparse *a) {
+    return opreg_dense_of_sparse(a) ? a->parts[0].rank : 2;
+}
+
+static inline const int64_t *opreg_sparse_shape(const opreg_sparse *a) {
+    return opreg_dense_of_sparse(a) ? a->parts[0].shape : a->shape;
+}
+
 /// `stored(a)`
 static inline double opreg_shape_stored(const opreg_sparse *a) {
     double count = (double)opreg_tensor_count(&a->parts[0]);

@@ -1,13 +1,11 @@
 // Operations that move or convert elements.
+#include "indices.h"
 #include "map.h"
 #include "table.h"
 
-/// Copies bytes, so that the payloads of NaNs are kept.
 static void copy_elements(const opreg_tensor *from, const opreg_tensor *to) {
-    int64_t size = opreg_dtype_size(from->dtype);
     for (int64_t i = 0, count = opreg_tensor_count(from); i < count; i++)
-        memmove((char *)opreg_tensor_data(to) + size * opreg_element_index(to, i),
-                (const char *)opreg_tensor_data(from) + size * opreg_element_index(from, i), (size_t)size);
+        reference_move(from, i, to, i);
 }
 
 static opreg_status copy(opreg_context *ctx, const opreg_tensor *x, opreg_tensor *out) {

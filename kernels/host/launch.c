@@ -5,8 +5,11 @@
 
 opreg_status launch_begin(opreg_context *ctx, opreg_dtype dtype, launch_job *job) {
     const launch_kernel *kernel = opreg_user_data(ctx);
+    if (opreg_dtype_in(dtype, kernel->as_unsigned))
+        dtype = launch_unsigned_dtype(dtype);
     *job = (launch_job){.ctx = ctx,
                         .library = kernel->library,
+                        .first_program = kernel->first_program,
                         .unit = kernel->unit,
                         .dtype = dtype,
                         .block = 1,

@@ -31,12 +31,22 @@ typedef struct launch_library {
 typedef struct launch_kernel {
     const char *unit;
     const launch_library *library;
+    int64_t first_program;    ///< Where the unit's programs begin in the library.
+    opreg_dtypes as_unsigned; ///< Those that run the program of the unsigned integer of their size.
 } launch_kernel;
+
+/// The unsigned integer of the size of `dtype`, or of its parts.
+static inline opreg_dtype launch_unsigned_dtype(opreg_dtype dtype) {
+    static const opreg_dtype of_size[] = {
+        [1] = OPREG_UINT8, [2] = OPREG_UINT16, [4] = OPREG_UINT32, [8] = OPREG_UINT64};
+    return of_size[opreg_dtype_size(opreg_dtype_real(dtype))];
+}
 
 /// `unit`, which is a literal, `dtype`, `variant` and `block` choose the program.
 typedef struct launch_job {
     opreg_context *ctx;
     const launch_library *library;
+    int64_t first_program; ///< Where the search for the program starts.
     const char *unit;
     opreg_dtype dtype;
     int32_t variant;

@@ -16,13 +16,18 @@ static void run_group(void *argument, int64_t group) {
     t->entry(t->arguments, group, t->groups);
 }
 
-static opreg_status run_on_cpu(const launch_job *job, int64_t groups) {
-    task t = {.arguments[LAUNCH_BUFFERS] = (void *)&job->values, .groups = groups};
-    for (int64_t i = 0; !t.entry && i < job->library->program_count; i++) {
-        const launch_program *each = &job->library->programs[i];
+static launch_entry *find_entry(const launch_job *job) {
+    const int64_t count = job->library->program_count;
+    for (int64_t i = job->first_program; i < job->first_program + count; i++) {
+        const launch_program *each = &job->library->programs[i < count ? i : i - count];
         if (each->dtype == job->dtype && each->variant == job->variant && strcmp(each->unit, job->unit) == 0)
-            t.entry = each->entry;
+            return each->entry;
     }
+    return NULL;
+}
+
+static opreg_status run_on_cpu(const launch_job *job, int64_t groups) {
+    task t = {find_entry(job), {[LAUNCH_BUFFERS] = (void *)&job->values}, groups};
     if (!t.entry)
         return opreg_fail(
             job->ctx, OPREG_FAILED,

@@ -1,5 +1,5 @@
 // Division of floating-point and complex numbers.
-// @provides quotient
+// @provides quotient reciprocal_of exponent_of scaled_by_power
 // @depends complex_of
 
 #if IS_COMPLEX
@@ -32,8 +32,24 @@ FUNCTION number quotient(number a, number b) {
     return scaled_by_power(
         complex_of(fma(a.re, b.re, a.im * b.im) / size, fma(a.im, b.re, -a.re * b.im) / size), above - below);
 }
+
+/// Unlike quotient, it keeps the signs of the conjugate even where a part is or becomes 0.
+FUNCTION number reciprocal_of(number z) {
+    if (!is_nonzero(z))
+        return complex_of(INFINITY, NAN);
+    if ((isinf(z.re) || isinf(z.im)) && !isnan(z.re) && !isnan(z.im))
+        return complex_of(copysign((real)0, z.re), copysign((real)0, -z.im));
+    const int twos = exponent_of(z);
+    z = scaled_by_power(z, -twos);
+    const real size = fma(z.re, z.re, z.im * z.im);
+    return scaled_by_power(complex_of(z.re / size, -z.im / size), -twos);
+}
 #else
 FUNCTION number quotient(number a, number b) {
     return a / b;
+}
+
+FUNCTION number reciprocal_of(number x) {
+    return 1 / x;
 }
 #endif

@@ -4,13 +4,11 @@
 #include <opreg/kit/shape.h>
 
 static opreg_status copy(opreg_context *ctx, const opreg_tensor *from, const opreg_tensor *to) {
-    static const opreg_dtype of_size[] = {
-        [1] = OPREG_UINT8, [2] = OPREG_UINT16, [4] = OPREG_UINT32, [8] = OPREG_UINT64};
     if (opreg_tensor_is_contiguous(from) && opreg_tensor_is_contiguous(to))
         return from->memory == to->memory && from->offset == to->offset ? OPREG_OK
                                                                         : opreg_copy(ctx, from, to);
     launch_job job;
-    OPREG_TRY(launch_begin(ctx, of_size[opreg_dtype_size(opreg_dtype_real(to->dtype))], &job));
+    OPREG_TRY(launch_begin(ctx, launch_unsigned_dtype(to->dtype), &job));
     job.unit = "copy";
     job.variant = opreg_dtype_in(to->dtype, OPREG_DTYPES_COMPLEX) ? 2 : 1;
     return launch_map(&job, 2, (const opreg_tensor *[]){to, from});

@@ -58,6 +58,9 @@ static inline T __shfl_xor_sync(unsigned lanes, T value, int mask) {
 OVERLOAD(ceil) OVERLOAD(copysign) OVERLOAD(cos) OVERLOAD(exp) OVERLOAD(fabs) OVERLOAD(floor) OVERLOAD(fma)
 OVERLOAD(fmax) OVERLOAD(fmin) OVERLOAD(frexp) OVERLOAD(ilogb) OVERLOAD(ldexp) OVERLOAD(log) OVERLOAD(rint)
 OVERLOAD(sin) OVERLOAD(sqrt) OVERLOAD(trunc)
+OVERLOAD(acos) OVERLOAD(acosh) OVERLOAD(asin) OVERLOAD(asinh) OVERLOAD(atan) OVERLOAD(atan2) OVERLOAD(atanh)
+OVERLOAD(cosh) OVERLOAD(erf) OVERLOAD(erfc) OVERLOAD(expm1) OVERLOAD(fmod) OVERLOAD(hypot) OVERLOAD(log10)
+OVERLOAD(log1p) OVERLOAD(log2) OVERLOAD(pow) OVERLOAD(sinh) OVERLOAD(tan) OVERLOAD(tanh)
 #undef OVERLOAD
 #define isfinite __builtin_isfinite
 #define isinf __builtin_isinf

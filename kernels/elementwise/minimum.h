@@ -1,0 +1,8 @@
+// The smaller of two numbers.
+// @kernel minimum launch_binary bool integer floating
+// @provides minimum
+// @depends binary smaller_of
+
+FUNCTION number binary(number x1, number x2) {
+    return smaller_of(x1, x2);
+}

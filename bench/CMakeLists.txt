@@ -19,7 +19,8 @@ set_target_properties(opreg_bench_peak PROPERTIES OUTPUT_NAME opreg-bench-peak
   RUNTIME_OUTPUT_DIRECTORY ${OPREG_BIN_DIR})
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp)
-add_executable(opreg_bench ${sources})
+add_executable(opreg_bench ${sources} frame/bare_loops.c)
+set_property(SOURCE frame/bare_loops.c PROPERTY COMPILE_OPTIONS -march=native)
 opreg_compile_declarations(opreg_bench NAME noop FILES dispatch/noop.op)
 target_include_directories(opreg_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(opreg_bench SYSTEM PRIVATE ${OPREG_PEERS}/include)

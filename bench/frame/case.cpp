@@ -1,9 +1,11 @@
 // Keeps the list of cases, and runs one.
 #include "case.h"
 #include "compare.h"
+#include "limit.h"
 #include "timing.h"
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 namespace bench {
@@ -12,6 +14,18 @@ namespace {
 std::vector<std::pair<const Suite *, void (*)(Cases &)>> &families() {
     static std::vector<std::pair<const Suite *, void (*)(Cases &)>> all;
     return all;
+}
+
+bool is_libtorch(const Side &side) {
+    return side.name.rfind("libtorch", 0) == 0;
+}
+
+void check_headline(const Headline &headline, const std::vector<Side> &sides,
+                    const std::vector<Array> &outputs) {
+    if (std::none_of(sides.begin(), sides.end(), is_libtorch))
+        throw std::logic_error("a headline case needs a peer whose name starts with libtorch");
+    if (outputs.empty() || outputs.front().count() != headline.written)
+        throw std::logic_error("its output has another size than frame/headline.cpp says");
 }
 
 } // namespace
@@ -42,11 +56,25 @@ void Case::run(const std::vector<Array> &outputs, Tolerance tolerance, const Sta
     if (sides_.size() < 2)
         return;
     compare(sides_, outputs, tolerance, staging);
-    std::vector<double> ns = time_sides(sides_, quick_);
+    // A run beside another of MKL's paths has MKL's peers alone.
+    const Headline *headline = *peers_ ? nullptr : headline_of(result.suite, result.name);
+    if (headline)
+        check_headline(*headline, sides_, outputs);
+    result.peer = sides_[1].name;
+    if (timing_ == Timing::none)
+        return;
+    std::vector<double> ns = time_sides(sides_, timing_ == Timing::quick, headline ? is_libtorch : nullptr);
     auto best = std::min_element(ns.begin() + 1, ns.end());
     result.ours_ns = ns.front();
     result.peer_ns = *best;
     result.peer = sides_[best - ns.begin()].name;
+    if (!headline)
+        return;
+    result.libtorch_ratio = HUGE_VAL;
+    for (size_t i = 1; i < sides_.size(); i++)
+        if (is_libtorch(sides_[i]))
+            result.libtorch_ratio = std::min(result.libtorch_ratio, ns[i] / ns.front());
+    result.limit = measure_limit(*headline, result.threads, timing_ == Timing::quick);
 }
 
 void throw_last_error() {

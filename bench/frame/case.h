@@ -48,6 +48,14 @@ struct Staging {
     std::function<void()> send = [] {}, fetch = [] {};
 };
 
+/// The best that the machine could do with a case's work: see limit.h.
+struct Limit {
+    double ns = 0, rate = 0;
+    const char *unit = "";
+};
+
+enum class Timing { none, quick, full };
+
 struct Result {
     std::string suite, name;
     int threads;
@@ -56,9 +64,15 @@ struct Result {
     double goal; ///< The least peer_ns / ours_ns that is wanted; 0 for none.
     std::optional<double> peak_mib;
     double peak_goal_mib; ///< What `peak_mib` should stay under.
+    // Headline cases have these too.
+    double libtorch_ratio = 0;
+    Limit limit = {};
 
     double ratio() const {
         return peer_ns / ours_ns;
+    }
+    double share() const {
+        return limit.ns / ours_ns;
     }
 };
 
@@ -66,8 +80,8 @@ struct Result {
 class Case {
   public:
     /// Only peers whose names start with `peers` take part. Where none does, `result` gets no peer.
-    Case(opreg_context *context, Result &result, bool quick, const char *peers)
-        : ctx(context), result(result), quick_(quick), peers_(peers) {}
+    Case(opreg_context *context, Result &result, Timing timing, const char *peers)
+        : ctx(context), result(result), timing_(timing), peers_(peers) {}
 
     /// `call` returns an opreg_status.
     template <class Call>
@@ -106,7 +120,7 @@ class Case {
     Result &result;
 
   private:
-    bool quick_;
+    Timing timing_;
     const char *peers_;
     std::vector<Side> sides_ = {{"opreg", nullptr}};
 };

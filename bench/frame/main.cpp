@@ -1,4 +1,5 @@
 // opreg-bench: reads the command line, and runs the chosen cases.
+#include "chart.h"
 #include "machine.h"
 #include "mkl_path.h"
 #include "report.h"
@@ -8,22 +9,27 @@
 #include <algorithm>
 #include <charconv>
 #include <fnmatch.h>
+#include <fstream>
 #include <stdexcept>
 
 namespace bench {
 namespace {
 
 constexpr char usage[] =
-    R"(usage: opreg-bench [SUITE] [--case GLOB]... [--threads N] [--quick] [--json | --markdown | --list]
+    R"(usage: opreg-bench [SUITE] [--case GLOB]... [--headline] [--threads N] [--quick] [--chart FILE]
+                   [--json | --markdown | --compare | --list]
 
 Times opreg beside libtorch, MKL, oneDNN and CLBlast. SUITE is dispatch, dense, sparse or device; the default
 is all of them.
 
   --case GLOB   only the cases whose names match, such as 'add/*'
+  --headline    only the dense cases that the geometric means and the chart are of
   --threads N   run dense and sparse on N threads, and not on one and then on all
   --quick       fewer turns, for tuning
+  --chart FILE  draw the headline cases there, as SVG
   --json        print [{"suite", "case", "threads", "peer", "ours_ns", "peer_ns"}]
   --markdown    print the tables of docs/benchmarks.md
+  --compare     compare each case's results with its peers', and time none
   --list        print the names of the cases, and run none
 
 The exit status is 1 if a case fails or a peer's result differs from opreg's. A missed goal is no failure.
@@ -39,7 +45,8 @@ struct Options {
     const Suite *suite = nullptr;
     std::vector<std::string> globs;
     int threads = 0;
-    bool quick = false;
+    bool quick = false, headline = false;
+    std::string chart;
     std::string output; ///< The option that asks for something else than a table.
 };
 
@@ -66,18 +73,22 @@ Options parse(const std::vector<std::string> &words) {
     Options options;
     for (size_t i = 0; i < words.size(); i++) {
         const std::string &word = words[i];
-        if ((word == "--case" || word == "--threads") && i + 1 == words.size())
+        if ((word == "--case" || word == "--threads" || word == "--chart") && i + 1 == words.size())
             throw UsageError(word + " needs a value");
         if (word == "--case") {
             options.globs.push_back(words[++i]);
         } else if (word == "--threads") {
             options.threads = parse_threads(words[++i]);
+        } else if (word == "--chart") {
+            options.chart = words[++i];
+        } else if (word == "--headline") {
+            options.headline = true;
         } else if (word == "--quick") {
             options.quick = true;
         } else if (word == "--help" || word == "-h") {
             options.output = "--help";
             break;
-        } else if (word == "--json" || word == "--markdown" || word == "--list") {
+        } else if (word == "--json" || word == "--markdown" || word == "--compare" || word == "--list") {
             if (!options.output.empty() && options.output != word)
                 throw UsageError(word + " does not go with " + options.output);
             options.output = word;
@@ -89,6 +100,8 @@ Options parse(const std::vector<std::string> &words) {
             options.suite = parse_suite(word);
         }
     }
+    if (!options.chart.empty() && (options.output == "--compare" || options.output == "--list"))
+        throw UsageError("--chart does not go with " + options.output);
     return options;
 }
 
@@ -104,6 +117,8 @@ Selection select(const Options &options) {
             auto matches = [&](const std::string &glob) {
                 return fnmatch(glob.c_str(), item.first.c_str(), 0) == 0;
             };
+            if (options.headline && !headline_of(suite->name, item.first))
+                continue;
             if (options.globs.empty() || std::any_of(options.globs.begin(), options.globs.end(), matches))
                 chosen.items.push_back(item);
         }
@@ -112,6 +127,13 @@ Selection select(const Options &options) {
     }
     if (selection.empty())
         throw UsageError("no case matches --case; --list gives the names");
+    bool has_headline = false;
+    for (const auto &[suite, cases] : selection)
+        for (const auto &item : cases.items)
+            has_headline = has_headline || headline_of(suite->name, item.first);
+    if (!options.chart.empty() && !has_headline)
+        throw UsageError(
+            "--chart draws the headline cases, and none is chosen; --headline --list names them");
     return selection;
 }
 
@@ -130,6 +152,7 @@ void keep_worst(Result &result, const std::vector<Result> &others) {
             other.ratio() >= result.ratio())
             continue;
         result.peer = other.peer;
+        result.limit.ns *= other.ours_ns / result.ours_ns; // The share stays that of one process.
         result.ours_ns = other.ours_ns;
         result.peer_ns = other.peer_ns;
     }
@@ -144,6 +167,9 @@ struct Run {
 
     /// Gives the number of cases that failed. One that does stops no other.
     int suite(const Suite &suite, const Cases &cases, std::vector<Result> &results) const {
+        const Timing timing = options.output == "--compare" ? Timing::none
+                              : options.quick               ? Timing::quick
+                                                            : Timing::full;
         int failures = 0;
         for (int threads : thread_counts(suite, options)) {
             set_peer_threads(threads);
@@ -152,7 +178,7 @@ struct Run {
                 print_table_heading(table, suite.name);
             for (const auto &[name, body] : cases.items) {
                 Result result = {suite.name, name, threads, "", 0, 0, suite.goal, {}, 0};
-                Case one(ctx.get(), result, options.quick, peers);
+                Case one(ctx.get(), result, timing, peers);
                 Array::restart_random();
                 try {
                     body(one);
@@ -175,11 +201,31 @@ struct Run {
 };
 
 /// Gives the exit status.
+int compare_only(const Selection &selection, const Options &options, opreg_registry *registry) {
+    int failures = 0;
+    for (const auto &[suite, cases] : selection) {
+        std::vector<Result> results;
+        const int failed = Run{options, registry, nullptr, "", {}}.suite(*suite, cases, results);
+        printf("%s: %zu runs agree with their peers, and %d failed\n", suite->name, results.size(), failed);
+        failures += failed;
+    }
+    return failures ? 1 : 0;
+}
+
+void write_file(const std::string &path, const std::string &text) {
+    std::ofstream file(path);
+    if (!(file << text << std::flush))
+        throw std::runtime_error("cannot write " + path);
+}
+
+/// Gives the exit status.
 int run(const Selection &selection, const Options &options) {
     keep_freed_memory();
     c10::InferenceMode inference;
     Registry registry = make_registry((library_folder() / "opreg" / "plugins").c_str());
     check_process(registry.get());
+    if (options.output == "--compare")
+        return compare_only(selection, options, registry.get());
 
     int failures = 0;
     std::vector<Result> other_paths, results;
@@ -200,11 +246,14 @@ int run(const Selection &selection, const Options &options) {
     for (const auto &[suite, cases] : selection)
         failures += shown.suite(*suite, cases, results);
 
+    print_headline(table, results);
     print_goal_count(table, results);
     if (options.output == "--json")
         print_json(results);
     if (options.output == "--markdown")
         print_markdown(machine, results);
+    if (!options.chart.empty())
+        write_file(options.chart, draw_chart(summarise(results), machine.front()));
     if (failures)
         (void)fprintf(stderr, "opreg-bench: the run failed; the reasons are above\n");
     return failures ? 1 : 0;

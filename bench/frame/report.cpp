@@ -1,5 +1,6 @@
 // Prints results: a table as they come, or JSON or Markdown at the end.
 #include "report.h"
+#include "headline.h"
 
 #include <algorithm>
 #include <cmath>
@@ -52,10 +53,47 @@ std::string quoted(const std::string &text) {
     return out + '"';
 }
 
+std::string threads_text(int threads) {
+    return std::to_string(threads) + (threads == 1 ? " thread" : " threads");
+}
+
+std::string share_text(const Result &result) {
+    return std::to_string(std::lround(100 * result.share())) + "% of " + number(result.limit.rate) + " " +
+           result.limit.unit;
+}
+
+/// Prints the means, and counts their goals if no case is missing.
+void judge_headline(FILE *stream, const Summary &summary, int &goals, int &met) {
+    (void)fprintf(
+        stream,
+        "\nOn %s, the geometric mean of %zu of the %zu headline cases is %s against the fastest peer "
+        "(goal %g)\nand %s against libtorch (goal %g). The lowest is %s, at %s (goal %g).\n",
+        threads_text(summary.threads).c_str(), summary.results.size(), headlines().size(),
+        number(summary.mean).c_str(), headline_goal, number(summary.libtorch_mean).c_str(),
+        headline_libtorch_goal, summary.lowest->name.c_str(), number(summary.lowest->ratio()).c_str(),
+        dense_suite.goal);
+    if (summary.results.size() < headlines().size())
+        return;
+    goals += 2;
+    met += (summary.mean >= headline_goal) + (summary.libtorch_mean >= headline_libtorch_goal);
+}
+
 void print_markdown_cells(const Result &result) {
     const char *bold = fast_enough(result) ? "" : "**";
     printf(" %s | %s | %s%s%s |", duration(result.ours_ns).c_str(), result.peer.c_str(), bold,
            number(result.ratio()).c_str(), bold);
+}
+
+void print_markdown_headline(const Summary &summary) {
+    printf("\n### headline, %s\n\n| Case | opreg | Fastest peer | Ratio | Against libtorch | Share of the "
+           "limit |\n"
+           "|---|--:|---|--:|--:|--:|\n",
+           threads_text(summary.threads).c_str());
+    for (const Result *result : summary.results) {
+        printf("| %s |", result->name.c_str());
+        print_markdown_cells(*result);
+        printf(" %s | %s |\n", number(result->libtorch_ratio).c_str(), share_text(*result).c_str());
+    }
 }
 
 /// One row for each case, with a group of columns for each thread count that the suite ran on.
@@ -75,8 +113,7 @@ void print_markdown_suite(const Suite &suite, const std::vector<Result> &results
     printf("\n### %s\n\n| Case |", suite.name);
     std::string rule = "|---|";
     for (const auto &group : groups) {
-        std::string threads =
-            ", " + std::to_string(group.first) + (group.first == 1 ? " thread" : " threads");
+        std::string threads = ", " + threads_text(group.first);
         printf(" opreg%s | Fastest peer | Ratio |", suite.threaded ? threads.c_str() : "");
         rule += "--:|---|--:|";
     }
@@ -118,8 +155,22 @@ void print_table_row(FILE *stream, const Result &result) {
     (void)fflush(stream);
 }
 
+void print_headline(FILE *stream, const std::vector<Result> &results) {
+    for (const Summary &summary : summarise(results)) {
+        (void)fprintf(stream, "\n%-24s %9s %12s %9s  %s\n",
+                      ("headline, " + threads_text(summary.threads)).c_str(), "opreg", "fastest peer",
+                      "libtorch", "share of the limit");
+        for (const Result *result : summary.results)
+            (void)fprintf(stream, "%-24s %9s %12s %9s  %s\n", result->name.c_str(),
+                          duration(result->ours_ns).c_str(), number(result->ratio()).c_str(),
+                          number(result->libtorch_ratio).c_str(), share_text(*result).c_str());
+    }
+}
+
 void print_goal_count(FILE *stream, const std::vector<Result> &results) {
     int goals = 0, met = 0;
+    for (const Summary &summary : summarise(results))
+        judge_headline(stream, summary, goals, met);
     for (const Result &result : results) {
         goals += (result.goal > 0) + result.peak_mib.has_value();
         met += (result.goal > 0 && fast_enough(result)) + (result.peak_mib && small_enough(result));
@@ -157,6 +208,8 @@ void print_markdown(const std::vector<std::string> &machine, const std::vector<R
         printf("- %s\n", fact.c_str());
     print_goal_count(stdout, results);
     printf("Those in bold miss their goals.\n");
+    for (const Summary &summary : summarise(results))
+        print_markdown_headline(summary);
     for (const Suite *suite : suites)
         print_markdown_suite(*suite, results);
 }

@@ -83,13 +83,15 @@ void drop_hopeless_peers(std::vector<Runner> &runners, size_t rounds_done) {
 
 } // namespace
 
-std::vector<double> time_sides(const std::vector<Side> &sides, bool quick) {
+std::vector<double> time_sides(const std::vector<Side> &sides, bool quick, bool (*is_kept)(const Side &)) {
     Effort effort = quick ? quick_effort : full_effort;
     std::vector<Runner> runners(sides.begin(), sides.end());
     double end = now_ns() + effort.budget_ns;
     for (size_t round = 0; round < effort.least_rounds || now_ns() < end; round++) {
         if (round > 0 && round <= screening_rounds)
             drop_hopeless_peers(runners, round);
+        for (size_t i = 0; is_kept && i < runners.size(); i++)
+            runners[i].dropped = runners[i].dropped && !is_kept(sides[i]);
         // Each round starts with another side.
         for (size_t i = 0; i < runners.size(); i++)
             if (Runner &runner = runners[(round + i) % runners.size()]; !runner.dropped)

@@ -7,7 +7,9 @@
 namespace bench {
 
 /// Nanoseconds for one call of each side: the lower quartile of its turns. The first side is ours.
-std::vector<double> time_sides(const std::vector<Side> &sides, bool quick);
+/// A peer that is dropped as hopeless gets infinity; those that `is_kept` accepts never are.
+std::vector<double> time_sides(const std::vector<Side> &sides, bool quick,
+                               bool (*is_kept)(const Side &) = nullptr);
 
 } // namespace bench
 

@@ -1,7 +1,10 @@
 """What opreg-bench prints and refuses. No test looks at a speed."""
 
+import math
+import re
 import shutil
 import subprocess
+from xml.etree import ElementTree
 
 import pytest
 
@@ -70,6 +73,25 @@ def test_small_cases_agree_with_their_peers_on_the_threads_asked_for(bench, suit
     assert {row["threads"] for row in rows} == {2}
 
 
+def test_the_headline_has_its_means_shares_and_chart(bench, tmp_path):
+    names = ["add/1e3", "sum/all/1e3", "matmul/64"]
+    cases = [word for name in (*names, "multiply/1e3") for word in ("--case", name)]
+    done = bench("dense", "--quick", "--threads", 1, "--markdown", "--chart", "chart.svg", *cases)
+    table = done.stdout.split("### headline, 1 thread")[1].split("###")[0].replace("*", "")
+    rows = [line.strip("| ").split(" | ") for line in table.strip().splitlines()[2:]]
+    assert [row[0] for row in rows] == names
+    assert [row[5].split()[-1] for row in rows] == ["GB/s", "GB/s", "GFLOP/s"]
+    means = re.search(r"is (\S+) against the fastest peer .*\nand (\S+) against libtorch", done.stdout)
+    for mean, column in zip(means.groups(), (3, 4), strict=True):
+        # Both are printed with three digits.
+        assert float(mean) == pytest.approx(
+            math.prod(float(row[column]) for row in rows) ** (1 / 3), rel=0.03
+        )
+    texts = [each.text for each in ElementTree.parse(tmp_path / "chart.svg").iter()]
+    assert {*names, *means.groups()} <= set(texts)
+    assert "multiply/1e3" not in texts
+
+
 def test_a_wrong_result_fails_the_run_and_stops_no_other_case(bench, other_lib, root, build):
     plugin = other_lib / "opreg" / "plugins" / "faulty.so"
     includes = [f"-I{root}/include", f"-I{build}/include"]
@@ -88,6 +110,8 @@ def test_a_wrong_result_fails_the_run_and_stops_no_other_case(bench, other_lib, 
     assert "sum/all/1e3, threads = 1: opreg and libtorch sum disagree" in done.stderr
     assert "multiply/1e3" in done.stdout
     assert "add/1e3" not in done.stdout
+    done = bench("--compare", "--threads", 1, *cases, env={"LD_LIBRARY_PATH": other_lib}, status=1)
+    assert done.stdout == "dense: 1 runs agree with their peers, and 2 failed\n"
 
 
 def test_a_plugin_that_does_not_load_fails_the_run(bench, other_lib):
@@ -112,6 +136,8 @@ def test_tuning_variables_do_not_reach_the_peers(bench):
         (["--threads", "0"], "not '0'"),
         (["--threads", "2x"], "not '2x'"),
         (["--json", "--markdown"], "does not go with"),
+        (["--compare", "--chart", "a.svg"], "does not go with"),
+        (["sparse", "--chart", "a.svg"], "none is chosen"),
         (["--fast"], "no option --fast"),
     ],
 )

@@ -30,11 +30,15 @@ static opreg_status require_images(opreg_context *ctx, const opreg_tensor *x, op
 static opreg_status count_windows(opreg_context *ctx, const window *w, int side, int64_t *size) {
     const int64_t stride = w->stride[side], padding = w->padding[side];
     int64_t padded, reach;
-    if (__builtin_mul_overflow(padding, 2, &padded) || __builtin_add_overflow(padded, *size, &padded) ||
-        __builtin_mul_overflow(w->size[side] - 1, w->dilation[side], &reach) ||
+    if (__builtin_mul_overflow(padding, 2, &padded) || __builtin_add_overflow(padded, *size, &padded))
+        return opreg_fail(ctx, OPREG_INVALID_ARGUMENT,
+                          "a padding of %" PRId64 " makes the %s of x too large for 64 bits", padding,
+                          sides[side]);
+    if (__builtin_mul_overflow(w->size[side] - 1, w->dilation[side], &reach) ||
         __builtin_add_overflow(reach, 1, &reach))
         return opreg_fail(ctx, OPREG_INVALID_ARGUMENT,
-                          "the %s of the window or of the padded x is too large for 64 bits", sides[side]);
+                          "a dilation of %" PRId64 " makes the %s of the window too large for 64 bits",
+                          w->dilation[side], sides[side]);
     // With ceil_mode, the first window too may reach past the end, by less than a stride.
     const int64_t room = padded - reach;
     if (room < (w->ceil_mode ? 1 - stride : 0))

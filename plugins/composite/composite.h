@@ -101,6 +101,14 @@ static inline opreg_status composite_scratch(opreg_context *ctx, opreg_dtype dty
     return tensor->memory ? OPREG_OK : OPREG_OUT_OF_MEMORY;
 }
 
+/// Sets every element of the view `to`.
+static inline opreg_status composite_fill(opreg_context *ctx, opreg_tensor to, double value) {
+    const opreg_tensor *cell = COMPOSITE_CONSTANT(to.dtype, value);
+    opreg_tensor from = opreg_tensor_wrap(cell->memory, to.dtype, to.rank, to.shape);
+    memset(from.strides, 0, sizeof from.strides);
+    return opreg_ops_copy(ctx, &from, &to);
+}
+
 /// A view of `x` with an axis of size 1 at `place`. The rank of `x` is below OPREG_MAX_RANK.
 static inline opreg_tensor composite_unit_axis(opreg_tensor x, int32_t place) {
     for (int32_t axis = x.rank++; axis > place; axis--) {

@@ -1,0 +1,245 @@
+// Runs a convolution by its plan: block by block, a patch is filled and strips of the output are summed.
+#include "convolution.h"
+#include "parallel.h"
+
+#include <string.h>
+
+/// By filters: the packed filters that each strip of pixels meets, which stay in the second-level cache.
+enum { PANEL_BYTES = 192 << 10 };
+
+typedef struct job {
+    const convolution *c;
+    convolution_plan plan;
+    const term_offsets *terms;
+    char *buffers; ///< A patch for each part. By groups, zeros.
+    int64_t buffer_bytes;
+} job;
+
+/// Some filters of one group, on some pixels of one image.
+typedef struct block {
+    rectangle pixels;
+    int64_t group, first, end;
+    const char *x; ///< The group's first channel.
+    char *out, *patch;
+} block;
+
+static int64_t tap_offset(const patch_axis *axis, int64_t tap) {
+    return tap % axis->phases * axis->phase_step + tap / axis->phases * axis->shift * axis->step;
+}
+
+/// By pixels, channel by channel, so that the first terms serve a last chunk. By filters, as they are packed.
+static void locate_terms(const convolution *c, const convolution_plan *plan, term_offsets *terms) {
+    const int64_t taps = c->down.taps * c->across.taps, width = packed_width(c), *steps = c->filter_steps;
+    for (int64_t i = 0, tap = 0; i < c->down.taps; i++)
+        for (int64_t j = 0; j < c->across.taps; j++, tap++) {
+            const int64_t place = tap_offset(&plan->patch.down, i) + tap_offset(&plan->patch.across, j);
+            const int64_t weight = i * steps[OPREG_HEIGHT] + j * steps[OPREG_WIDTH];
+            for (int64_t channel = 0; channel < plan->chunk; channel++) {
+                const int64_t pixel = place + channel * plan->patch.channel_step;
+                const int64_t row = tap * plan->chunk + channel;
+                if (c->way == BY_PIXELS)
+                    terms[channel * taps + tap] =
+                        (term_offsets){weight + channel * steps[OPREG_CHANNELS], pixel};
+                else
+                    terms[row] = (term_offsets){pixel, row * width};
+            }
+        }
+}
+
+/// One row of one phase, of `length` pixels from the column `left` on. `from` is NULL in the padding.
+static void gather_row(const convolution *c, const char *from, int64_t left, int64_t pace, int64_t length,
+                       char *to) {
+    const int64_t bytes = c->channels * c->kernels->size, step = c->groups * bytes;
+    const opreg_window_range inside = opreg_window_inside(left, pace, from ? length : 0, c->across.size);
+    const int64_t run = pace == 1 && c->groups == 1 ? inside.end - inside.begin : 1;
+    memset(to, 0, (size_t)(inside.begin * bytes));
+    for (int64_t i = inside.begin; from && i < inside.end; i += run)
+        memcpy(to + i * bytes, from + (left + i * pace) * step, (size_t)(run * bytes));
+    memset(to + inside.end * bytes, 0, (size_t)((length - inside.end) * bytes));
+}
+
+static void gather_interleaved(const convolution *c, const patch *p, const block *b) {
+    const int64_t size = c->kernels->size, row_bytes = c->across.size * c->groups * c->channels * size;
+    const int64_t height = patch_length(&p->down, &c->down, b->pixels.rows);
+    const int64_t width = patch_length(&p->across, &c->across, b->pixels.columns);
+    for (int64_t i = 0; i < p->down.phases; i++)
+        for (int64_t row = 0; row < height; row++) {
+            const int64_t place = opreg_window_place(&c->down, b->pixels.top, i) + row * p->down.pace;
+            const char *from = place >= 0 && place < c->down.size ? b->x + place * row_bytes : NULL;
+            char *to = b->patch + (i * p->down.phase_step + row * p->down.step) * size;
+            for (int64_t j = 0; j < p->across.phases; j++)
+                gather_row(c, from, opreg_window_place(&c->across, b->pixels.left, j), p->across.pace, width,
+                           to + j * p->across.phase_step * size);
+        }
+}
+
+static int64_t run_length(int64_t terms) {
+    return terms <= LONGEST_RUN ? terms : cpu_groups(terms, cpu_groups(terms, USUAL_RUN));
+}
+
+/// One run of terms, of the chunk that starts at `channel`. All runs but the first add to the output.
+static void sum_by_pixels(const job *work, const block *b, int64_t channel, strip *s) {
+    const convolution *c = work->c;
+    const int64_t size = c->kernels->size, lines = work->plan.flat ? 1 : b->pixels.rows;
+    const bool starts = channel == 0 && s->terms == work->terms;
+    const char *filters = c->filters + channel * c->filter_steps[OPREG_CHANNELS] * size;
+    for (int64_t member = b->first; member < b->end; member += s->rows) {
+        const int64_t filter = b->group * c->members + member;
+        s->rows = strip_rows(c->kernels, b->end - member);
+        for (int64_t i = 0; i < s->rows; i++)
+            s->a[i] = filters + (filter + i) * c->filter_steps[OPREG_BATCH] * size;
+        s->row_bias = starts && c->bias ? c->bias + filter * size : NULL;
+        for (int64_t line = 0; line < lines; line++) {
+            s->b = b->patch + line * work->plan.patch.down.step * size;
+            s->c = b->out +
+                   (filter * s->c_step + (b->pixels.top + line) * c->across.count + b->pixels.left) * size;
+            s->addend = starts ? NULL : s->c;
+            c->kernels->multiply(s);
+        }
+    }
+}
+
+static void block_by_pixels(const job *work, const block *b) {
+    const convolution *c = work->c;
+    strip s = {.width = b->pixels.columns * (work->plan.flat ? b->pixels.rows : 1),
+               .panel_step = c->kernels->panel_width,
+               .c_step = c->down.count * c->across.count};
+    s.addend_step = s.c_step;
+    for (int64_t channel = 0; channel < c->channels; channel += work->plan.chunk) {
+        const int64_t channels = cpu_min(work->plan.chunk, c->channels - channel);
+        const int64_t terms = channels * c->down.taps * c->across.taps, length = run_length(terms);
+        const char *x = b->x + channel * c->down.size * c->across.size * c->kernels->size;
+        c->kernels->gather_planes(c, &work->plan.patch, b->pixels, x, channels, b->patch);
+        for (int64_t term = 0; term < terms; term += length) {
+            s.terms = work->terms + term;
+            s.depth = cpu_min(length, terms - term);
+            sum_by_pixels(work, b, channel, &s);
+        }
+    }
+}
+
+/// One run of terms, for the filters from `filter` on. `windows` is where the block's first one starts.
+static void sum_by_filters(const job *work, const block *b, const char *windows, int64_t filter, strip *s) {
+    const convolution *c = work->c;
+    const patch *p = &work->plan.patch;
+    const int64_t size = c->kernels->size, lines = work->plan.flat ? 1 : b->pixels.rows;
+    const int64_t count = b->pixels.columns * (work->plan.flat ? b->pixels.rows : 1);
+    const int64_t down = p->down.advance * p->down.step * size,
+                  across = p->across.advance * p->across.step * size;
+    const bool starts = s->terms == work->terms;
+    const char *bias = c->bias ? c->bias + filter * size : NULL;
+    s->addend_step = starts ? 0 : s->c_step;
+    for (int64_t line = 0, row = 0, column = 0; line < lines; line++)
+        for (int64_t pixel = 0; pixel < count; pixel += s->rows) {
+            const int64_t place = (b->pixels.top + row) * c->across.count + b->pixels.left + column;
+            s->c = b->out + (place * s->c_step + filter) * size;
+            s->addend = starts ? (const void *)bias : s->c;
+            s->rows = strip_rows(c->kernels, count - pixel);
+            for (int64_t i = 0; i < s->rows; i++) {
+                s->a[i] = windows + row * down + column * across;
+                row += ++column == b->pixels.columns;
+                column = column == b->pixels.columns ? 0 : column;
+            }
+            c->kernels->multiply(s);
+        }
+}
+
+static void block_by_filters(const job *work, const block *b) {
+    const convolution *c = work->c;
+    const patch *p = &work->plan.patch;
+    const int64_t size = c->kernels->size, width = packed_width(c), length = run_length(c->terms);
+    const char *windows = b->patch;
+    if (p->elements == 0)
+        windows = b->x + (b->pixels.top * c->down.stride * p->down.step +
+                          b->pixels.left * c->across.stride * p->across.step) *
+                             size;
+    else if (c->interleaved)
+        gather_interleaved(c, p, b);
+    else
+        c->kernels->gather_planes(c, p, b->pixels, b->x, c->channels, b->patch);
+    const int64_t most = cpu_max(PANEL_BYTES / (length * width * size), 1) * width;
+    strip s = {.panel_step = c->terms * width, .c_step = c->groups * c->members};
+    for (int64_t member = b->first; member < b->end; member += most) {
+        s.width = cpu_min(most, b->end - member);
+        s.b = c->filters + (b->group * cpu_groups(c->members, width) + member / width) * s.panel_step * size;
+        for (int64_t term = 0; term < c->terms; term += length) {
+            s.terms = work->terms + term;
+            s.depth = cpu_min(length, c->terms - term);
+            sum_by_filters(work, b, windows, b->group * c->members + member, &s);
+        }
+    }
+}
+
+/// Where `part` begins when `count` items are cut evenly, at multiples of `unit`.
+static int64_t cut(int64_t count, int64_t unit, int64_t parts, int64_t part) {
+    return cpu_min(cpu_part_begin(cpu_groups(count, unit), parts, part) * unit, count);
+}
+
+/// The rows from `top` to `bottom` of one band: a block of columns, in one group of one image.
+static void run_band(const job *work, block *b, int64_t band, int64_t top, int64_t bottom) {
+    const convolution *c = work->c;
+    const convolution_plan *plan = &work->plan;
+    const int64_t column = band % plan->column_blocks, plane = band / plan->column_blocks;
+    const int64_t image = plane / c->groups, size = c->kernels->size;
+    const int64_t channel_step = c->interleaved ? 1 : c->down.size * c->across.size;
+    b->group = plane % c->groups;
+    b->x = c->x + (image * c->x_step + b->group * c->channels * channel_step) * size;
+    b->out = c->out + image * c->out_step * size;
+    b->pixels.left = cut(c->across.count, plan->column_unit, plan->column_blocks, column);
+    b->pixels.columns =
+        cut(c->across.count, plan->column_unit, plan->column_blocks, column + 1) - b->pixels.left;
+    const int64_t blocks = cpu_groups(bottom - top, plan->block_rows);
+    for (int64_t i = 0; i < blocks; i++) {
+        b->pixels.top = top + cut(bottom - top, plan->row_unit, blocks, i);
+        b->pixels.rows = top + cut(bottom - top, plan->row_unit, blocks, i + 1) - b->pixels.top;
+        (c->way == BY_PIXELS ? block_by_pixels : block_by_filters)(work, b);
+    }
+}
+
+static void run_part(void *argument, int64_t part) {
+    const job *work = argument;
+    const convolution *c = work->c;
+    const convolution_plan *plan = &work->plan;
+    const int64_t share = part % plan->filter_parts, unit = c->way == BY_PIXELS ? 2 : packed_width(c);
+    block b = {.first = cut(c->members, unit, plan->filter_parts, share),
+               .end = cut(c->members, unit, plan->filter_parts, share + 1),
+               .patch = work->buffers + part * work->buffer_bytes};
+    const int64_t each = cpu_groups(c->down.count, plan->row_unit);
+    const int64_t units = c->images * c->groups * plan->column_blocks * each;
+    const int64_t begin = cpu_part_begin(units, plan->pixel_parts, part / plan->filter_parts);
+    const int64_t end = cpu_part_begin(units, plan->pixel_parts, part / plan->filter_parts + 1);
+    for (int64_t band = begin / each; band * each < end && b.first < b.end; band++)
+        run_band(work, &b, band, cpu_max(begin - band * each, 0) * plan->row_unit,
+                 cpu_min((end - band * each) * plan->row_unit, c->down.count));
+}
+
+static void run_depthwise(void *argument, int64_t begin, int64_t end) {
+    const job *work = argument;
+    work->c->kernels->depthwise(work->c, work->buffers, begin, end);
+}
+
+opreg_status cpu_convolution_run(opreg_context *ctx, const convolution *c) {
+    job work = {.c = c};
+    if (c->way == BY_GROUPS) {
+        if (!(work.buffers = opreg_scratch(ctx, c->groups, c->kernels->size)))
+            return OPREG_OUT_OF_MEMORY;
+        memset(work.buffers, 0, (size_t)(c->groups * c->kernels->size));
+        cpu_parallel_range(ctx, cpu_convolution_parts(ctx, c), c->images * c->down.count, 1, run_depthwise,
+                           &work);
+        return OPREG_OK;
+    }
+    work.plan = cpu_convolution_plan(ctx, c);
+    const int64_t parts = work.plan.pixel_parts * work.plan.filter_parts;
+    // Copies and strips run on to the end of a vector.
+    work.buffer_bytes = (work.plan.patch.elements * c->kernels->size / CPU_CACHE_LINE + 2) * CPU_CACHE_LINE;
+    work.buffers = opreg_scratch(ctx, parts, work.buffer_bytes);
+    term_offsets *terms = opreg_scratch(ctx, work.plan.chunk * c->down.taps * c->across.taps, sizeof *terms);
+    if (!work.buffers || !terms)
+        return OPREG_OUT_OF_MEMORY;
+    locate_terms(c, &work.plan, terms);
+    work.terms = terms;
+    cpu_parallel(ctx, parts, run_part, &work);
+    return OPREG_OK;
+}
+
+CPU_NO_KERNELS

@@ -88,6 +88,10 @@ Array Array::transposed() const {
     return {torch_->transpose(-2, -1), descriptor_->dtype};
 }
 
+Array Array::permuted(const Shape &axes) const {
+    return {torch_->permute(axes), descriptor_->dtype};
+}
+
 Array Array::converted(opreg_dtype dtype) const {
     if (dtype == descriptor_->dtype)
         return *this;

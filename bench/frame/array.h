@@ -29,6 +29,8 @@ class Array {
 
     /// A view with the last two axes swapped.
     Array transposed() const;
+    /// A view whose axis i is this one's axes[i].
+    Array permuted(const Shape &axes) const;
     Array converted(opreg_dtype dtype) const;
 
     operator at::Tensor &() const {

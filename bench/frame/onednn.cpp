@@ -29,20 +29,40 @@ memory::desc describe(const Array &array, int rank = 1) {
 }
 
 /// Executes through the C interface, since the C++ one builds a list of arguments on every call.
-Call executor(const dnnl::primitive_desc_base &plan, const std::vector<std::pair<int, Array>> &arrays) {
+Call executor_on(const dnnl::primitive_desc_base &plan, const std::map<int, memory> &memories) {
     dnnl::primitive primitive(plan.get());
     dnnl::stream stream(engine());
-    std::vector<memory> memories;
     std::vector<dnnl_exec_arg_t> args;
-    for (const auto &[role, array] : arrays) {
-        memories.emplace_back(plan.query_md(dnnl::query::exec_arg_md, role), engine(), array.data<void>());
-        args.push_back({role, memories.back().get()});
-    }
+    args.reserve(memories.size());
+    for (const auto &[role, operand] : memories)
+        args.push_back({role, operand.get()});
     return [primitive, stream, memories, args] {
         dnnl::error::wrap_c_api(
             dnnl_primitive_execute(primitive.get(), stream.get(), static_cast<int>(args.size()), args.data()),
             "oneDNN could not execute a primitive");
     };
+}
+
+Call executor(const dnnl::primitive_desc_base &plan, const std::vector<std::pair<int, Array>> &arrays) {
+    std::map<int, memory> memories;
+    for (const auto &[role, array] : arrays)
+        memories[role] = memory(plan.query_md(dnnl::query::exec_arg_md, role), engine(), array.data<void>());
+    return executor_on(plan, memories);
+}
+
+memory wrap(const Array &array) {
+    return {describe(array), engine(), array.data<void>()};
+}
+
+/// `given` itself if it has the `wanted` form, and otherwise new memory.
+memory in_form(const memory &given, const memory::desc &wanted) {
+    return given.get_desc() == wanted ? given : memory(wanted, engine());
+}
+
+Call mover(const memory &from, const memory &to) {
+    if (from.get() == to.get())
+        return [] {};
+    return executor_on(dnnl::reorder::primitive_desc(from, to), {{DNNL_ARG_FROM, from}, {DNNL_ARG_TO, to}});
 }
 
 constexpr dnnl::prop_kind inference = dnnl::prop_kind::forward_inference;
@@ -64,6 +84,41 @@ Call binary(dnnl_alg_kind_t algorithm, const Array &x1, const Array &x2, const A
 Call reduction(dnnl_alg_kind_t algorithm, const Array &x, const Array &out) {
     dnnl::reduction::primitive_desc plan(engine(), static_cast<dnnl::algorithm>(algorithm), describe(x),
                                          describe(out), 0, 0);
+    return executor(plan, {{DNNL_ARG_SRC, x}, {DNNL_ARG_DST, out}});
+}
+
+Call convolution(const Array &x, const Array &weight, const Array &bias, int64_t stride, int64_t padding,
+                 ImageForm form, const Array &out) {
+    const int64_t *shape = weight->shape, groups = x->shape[1] / shape[1];
+    memory::desc filters = describe(weight);
+    if (groups > 1)
+        filters = filters.reshape({groups, shape[0] / groups, shape[1], shape[2], shape[3]});
+    auto offered = [](const memory::desc &given, bool own) {
+        return own ? memory::desc(given.get_dims(), given.get_data_type(), memory::format_tag::any) : given;
+    };
+    dnnl::convolution_forward::primitive_desc plan(engine(), inference, dnnl::algorithm::convolution_auto,
+                                                   offered(describe(x), form.own_x), offered(filters, true),
+                                                   describe(bias), offered(describe(out), form.own_out),
+                                                   {stride, stride}, {padding, padding}, {padding, padding});
+    const memory first = wrap(x), last = wrap(out), packed(plan.weights_desc(), engine());
+    const memory source = in_form(first, plan.src_desc()), target = in_form(last, plan.dst_desc());
+    mover(memory(filters, engine(), weight.data<void>()), packed)();
+    Call convolve = executor_on(plan, {{DNNL_ARG_SRC, source},
+                                       {DNNL_ARG_WEIGHTS, packed},
+                                       {DNNL_ARG_BIAS, wrap(bias)},
+                                       {DNNL_ARG_DST, target}});
+    return [before = mover(first, source), convolve, after = mover(target, last)] {
+        before();
+        convolve();
+        after();
+    };
+}
+
+Call pooling(dnnl_alg_kind_t algorithm, const Array &x, int64_t taps, int64_t stride, int64_t padding,
+             const Array &out) {
+    dnnl::pooling_forward::primitive_desc plan(engine(), inference, static_cast<dnnl::algorithm>(algorithm),
+                                               describe(x), describe(out), {stride, stride}, {taps, taps},
+                                               {0, 0}, {padding, padding}, {padding, padding});
     return executor(plan, {{DNNL_ARG_SRC, x}, {DNNL_ARG_DST, out}});
 }
 

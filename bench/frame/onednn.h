@@ -17,6 +17,20 @@ Call unary(dnnl_alg_kind_t algorithm, const Array &x, const Array &out);
 Call binary(dnnl_alg_kind_t algorithm, const Array &x1, const Array &x2, const Array &out);
 /// `out` keeps the reduced axes.
 Call reduction(dnnl_alg_kind_t algorithm, const Array &x, const Array &out);
+
+/// Which of a convolution's images oneDNN gets in a form of its choice. Reordering those is part of the call.
+struct ImageForm {
+    bool own_x, own_out;
+};
+inline const std::pair<std::string, ImageForm> image_forms[] = {
+    {"", {false, false}}, {", reordered out", {false, true}}, {", reordered", {true, true}}};
+
+/// Images have their channels first, with any strides. The filters are reordered here, once.
+Call convolution(const Array &x, const Array &weight, const Array &bias, int64_t stride, int64_t padding,
+                 ImageForm form, const Array &out);
+Call pooling(dnnl_alg_kind_t algorithm, const Array &x, int64_t taps, int64_t stride, int64_t padding,
+             const Array &out);
+
 Call reorder(const Array &x, const Array &out);
 Call concat(const std::vector<Array> &xs, int axis, const Array &out);
 Call softmax(const Array &x, int axis, const Array &out);

@@ -23,5 +23,5 @@ add_library(opreg::launch ALIAS opreg_launch)
 set_target_properties(opreg_launch PROPERTIES EXPORT_NAME launch)
 target_include_directories(opreg_launch PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
   $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/kernels> $<INSTALL_INTERFACE:${kit_dir}>)
-target_link_libraries(opreg_launch PUBLIC opreg::headers)
+target_link_libraries(opreg_launch PUBLIC opreg::headers PRIVATE m)
 add_dependencies(opreg_launch operations_objects)

@@ -1,37 +1,35 @@
-// softmax, in the work-group form: a group takes a line.
+// softmax and its logarithm. NaN, +inf or a line of -inf makes some x - largest NaN, and so the sum.
 // @kernel softmax launch_softmax floating
+// @kernel log_softmax launch_log_softmax floating
+// @variants 0 1
 // @provides softmax
-// @depends total axes group
+// @depends lines exp_of_negative
 
-enum { LARGER, SUM };
-
-FUNCTION total combine(total a, total b, int way) {
-    return way == SUM ? a + b : fmax(a, b);
+FUNCTION int64_t operand_bytes(int operand) {
+    return operand < 2 ? (int64_t)sizeof(element) : 0;
 }
 
-FUNCTION number line_at(place line, const launch_values *v, int64_t i) {
-    return to_number(AT(element, along(line, v, v->outer_axes, i), 1));
+FUNCTION bool is_logarithm(const launch_values *v) {
+    return v->numbers[0] != 0;
 }
 
-/// NaN, +inf or a line of -inf makes some x - largest NaN, and so the sum.
-ENTRY {
-    SHARED total pool[BLOCK];
-    const launch_values *v = VALUES;
-    const place origin = ORIGIN;
-    for (span lines = share_of(v->count, GROUP_ID, GROUP_COUNT); lines.begin < lines.end; lines.begin++) {
-        const place line = locate(origin, v, 0, v->outer_axes, lines.begin);
-        number largest = -INFINITY, sum = 0, lost = 0;
-        for (int64_t i = LOCAL_ID; i < v->length; i += BLOCK)
-            largest = fmax(largest, line_at(line, v, i));
-        largest = combine_group(pool, largest, LARGER);
-        for (int64_t i = LOCAL_ID; i < v->length; i += BLOCK) { // Kahan's summation.
-            const number term = exp(line_at(line, v, i) - largest) - lost, next = sum + term;
-            lost = (next - sum) - term;
-            sum = next;
-        }
-        sum = combine_group(pool, sum, SUM);
-        for (int64_t i = LOCAL_ID; i < v->length; i += BLOCK)
-            AT(element, along(line, v, v->outer_axes, i), 0) =
-                to_element(exp(line_at(line, v, i) - largest) / sum);
-    }
+FUNCTION number line_term(number x, line_state state, int way) {
+    return way == LARGEST ? x : exp_of_negative(x - state.pivot);
+}
+
+FUNCTION line_state line_study(LOCAL total *pool, place line, const launch_values *v) {
+    line_state state = {1, 0, 0, 1};
+    state.pivot = fold_line(pool, line, v, state, LARGEST);
+    const number sum = fold_line(pool, line, v, state, ADDING);
+    if (is_logarithm(v))
+        state.offset = log(sum);
+    else
+        state.factor = 1 / sum;
+    return state;
+}
+
+FUNCTION number line_result(number x, line_state state, place at, const launch_values *v) {
+    (void)at;
+    const number shifted = x - state.pivot;
+    return is_logarithm(v) ? shifted - state.offset : exp_of_negative(shifted) * state.factor;
 }

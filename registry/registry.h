@@ -101,22 +101,33 @@ typedef struct opr_choice {
     const opr_device *type;
 } opr_choice;
 
+/// The dtype of a parameter whose type variable, if it has one, stands for `dtype`.
+static inline opreg_dtype opr_param_dtype(const opreg_param *param, opreg_dtype dtype) {
+    if (param->variable < 0)
+        return param->dtype;
+    if (param->flags & OPREG_PARAM_WIDEN)
+        return opreg_dtype_widen(dtype);
+    return param->flags & OPREG_PARAM_REAL ? opreg_dtype_real(dtype) : dtype;
+}
+
 /// A kernel that was chosen for a call.
 typedef struct opr_target {
     opreg_function function;
     const opr_kernel *kernel;
     const struct opr_target *caller; ///< The kernel that made the call, if one did.
     opreg_dtype dtype;
-    // Set in a snapshot's `direct` only.
+    // Set in a snapshot's `direct` and `converting` only.
     uint8_t size, alignment_mask; ///< Of the dtype.
     bool in_place;                ///< The output may be any of the inputs.
+    uint8_t out_dtype;
 } opr_target;
 
 typedef struct opr_snapshot {
     /// For an operation that calls/direct.h can serve, its number of inputs. Otherwise 0.
     int32_t direct_inputs;
-    const opr_target *direct;   ///< By dtype; all zeros where the resolver must decide.
-    const opreg_schema *schema; ///< NULL while no loaded plugin declares the operation.
+    const opr_target *direct;     ///< By dtype; all zeros where the resolver must decide.
+    const opr_target *converting; ///< Likewise, where the output has another dtype. NULL if it never has.
+    const opreg_schema *schema;   ///< NULL while no loaded plugin declares the operation.
     const struct opr_snapshot *older;
     int64_t count;
     const opr_choice *choices; ///< By device, and then in the order that calls try them.

@@ -98,25 +98,28 @@ static int64_t gather_choices(const opreg_op *op, opr_choice *choices) {
     return count;
 }
 
-/// Whether the operation is elementwise, with one or two inputs, no attributes, and one dtype throughout.
+/// Whether the operation is elementwise, with no attributes, and one or two inputs of one dtype.
 static bool is_direct(const opreg_schema *schema) {
     if (!(schema->flags & OPREG_SCHEMA_ELEMENTWISE) || schema->attribute_count > 0 ||
         schema->input_count < 1 || schema->input_count > 2)
         return false;
-    for (int32_t i = 0; i <= schema->input_count; i++) {
+    for (int32_t i = 0; i < schema->input_count; i++) {
         const opreg_param *param = schema->params[i];
         if (param->variable != 0 || (param->flags & (OPREG_PARAM_WIDEN | OPREG_PARAM_REAL)))
             return false;
     }
-    return true;
+    return schema->params[schema->input_count]->variable <= 0;
 }
 
 /// Notes the host's first choice for each dtype, where that kernel takes every call.
 static bool add_direct_targets(opr_arena *arena, opr_snapshot *snapshot) {
-    opr_target *targets = opr_arena_array(arena, OPREG_DTYPE_END, sizeof *targets);
+    const opreg_schema *schema = snapshot->schema;
+    const opreg_param *out = schema->params[schema->input_count];
+    const bool may_convert = out->variable < 0 || (out->flags & (OPREG_PARAM_WIDEN | OPREG_PARAM_REAL));
+    opr_target *targets =
+        opr_arena_array(arena, (may_convert ? 2 : 1) * (size_t)OPREG_DTYPE_END, sizeof *targets);
     if (!targets)
         return false;
-    const opreg_schema *schema = snapshot->schema;
     bool in_place =
         schema->params[0]->flags & schema->params[schema->input_count - 1]->flags & OPREG_PARAM_IN_PLACE;
     opreg_dtypes open = OPREG_DTYPES_ALL;
@@ -125,16 +128,20 @@ static bool add_direct_targets(opr_arena *arena, opr_snapshot *snapshot) {
         opreg_dtypes first = open & snapshot->choices[i].dtypes;
         open &= ~first;
         for (; first && !kernel->row.accepts && !kernel->row.needs; first &= first - 1) {
-            opreg_dtype dtype = __builtin_ctzll(first);
-            targets[dtype] = (opr_target){.function = kernel->row.function,
-                                          .kernel = kernel,
-                                          .dtype = dtype,
-                                          .size = (uint8_t)opreg_dtype_size(dtype),
-                                          .alignment_mask = (uint8_t)(opr_dtype_alignment(dtype) - 1),
-                                          .in_place = in_place};
+            const opreg_dtype dtype = __builtin_ctzll(first), out_dtype = opr_param_dtype(out, dtype);
+            const bool converts = out_dtype != dtype;
+            targets[converts * OPREG_DTYPE_END + dtype] =
+                (opr_target){.function = kernel->row.function,
+                             .kernel = kernel,
+                             .dtype = dtype,
+                             .size = (uint8_t)opreg_dtype_size(dtype),
+                             .alignment_mask = (uint8_t)(opr_dtype_alignment(dtype) - 1),
+                             .in_place = in_place && !converts,
+                             .out_dtype = (uint8_t)out_dtype};
         }
     }
     snapshot->direct = targets;
+    snapshot->converting = may_convert ? targets + OPREG_DTYPE_END : NULL;
     snapshot->direct_inputs = schema->input_count;
     return true;
 }

@@ -1,5 +1,5 @@
 // The short way to a kernel, for the commonest call: elementwise, without attributes, on contiguous host
-// tensors of one dtype and shape, with the output supplied.
+// tensors of one shape, with inputs of one dtype and the output supplied.
 //
 // It proves all that the general way checks, in a few dozen instructions. It reports nothing: whatever it
 // cannot prove, right or wrong, goes the general way.
@@ -11,6 +11,9 @@
 typedef opreg_status opr_unary(opreg_context *ctx, const opreg_tensor *x, opreg_tensor *out);
 typedef opreg_status opr_binary(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2,
                                 opreg_tensor *out);
+
+/// The most bits of a count, so that its bytes cannot overflow.
+enum { OPR_DIRECT_COUNT_BITS = 56 };
 
 /// Whether the tensors have one size along `axis` and, where it matters, this stride.
 OPR_INLINE bool opr_direct_axis(const opreg_tensor *x1, const opreg_tensor *x2, const opreg_tensor *out,
@@ -57,7 +60,6 @@ OPR_INLINE bool opr_direct_apart(const opr_target *target, const opreg_tensor *i
 OPR_INLINE const opr_target *opr_direct_target(const opr_snapshot *snapshot, int inputs,
                                                const opreg_tensor *x1, const opreg_tensor *x2,
                                                const opreg_tensor *out, int64_t *flat) {
-    const int most_bits = 56; // Of a count, so that its bytes cannot overflow.
     if (OPR_UNLIKELY(!x1 || !x2 || !out))
         return NULL;
     uint64_t dtype_and_rank = opr_pair(&out->dtype);
@@ -66,7 +68,7 @@ OPR_INLINE const opr_target *opr_direct_target(const opr_snapshot *snapshot, int
                      (uint32_t)out->dtype >= OPREG_DTYPE_END))
         return NULL;
     const opr_target *target = &snapshot->direct[(uint32_t)out->dtype];
-    if (OPR_UNLIKELY(!opr_direct_count(x1, x2, out, flat) || (uint64_t)*flat >> most_bits))
+    if (OPR_UNLIKELY(!opr_direct_count(x1, x2, out, flat) || (uint64_t)*flat >> OPR_DIRECT_COUNT_BITS))
         return NULL;
     int64_t last = *flat * target->size - 1;
     if (OPR_UNLIKELY(last < 0 || !out->memory))
@@ -76,6 +78,35 @@ OPR_INLINE const opr_target *opr_direct_target(const opr_snapshot *snapshot, int
                      (inputs == 2 && !opr_direct_apart(target, x2, result, (uint64_t)last))))
         return NULL;
     return target;
+}
+
+/// As opr_direct_apart, for an output of another dtype, which is never the input.
+OPR_INLINE bool opr_converting_apart(const opr_target *target, const opreg_tensor *in, opr_extent written,
+                                     int64_t count) {
+    const uintptr_t address = opr_tensor_address(in);
+    return in->memory && !(address & target->alignment_mask) &&
+           !opr_extents_meet(written, (opr_extent){address, address + (uintptr_t)count * target->size});
+}
+
+/// As opr_direct_target, where the output has another dtype than the inputs, as that of a comparison has.
+/// The snapshot has `converting`.
+OPR_INLINE const opr_target *opr_converting_target(const opr_snapshot *snapshot, const opreg_tensor *x1,
+                                                   const opreg_tensor *x2, const opreg_tensor *out,
+                                                   int64_t *flat) {
+    if (!x1 || !x2 || !out || opr_pair(&x1->dtype) != opr_pair(&x2->dtype) || out->rank != x1->rank ||
+        (opr_pair(&out->device) | (uint32_t)(x1->device | x2->device)) ||
+        (uint32_t)x1->dtype >= OPREG_DTYPE_END)
+        return NULL;
+    const opr_target *target = &snapshot->converting[(uint32_t)x1->dtype];
+    if (!target->function || out->dtype != target->out_dtype || !opr_direct_count(x1, x2, out, flat) ||
+        *flat == 0 || (uint64_t)*flat >> OPR_DIRECT_COUNT_BITS)
+        return NULL;
+    const uintptr_t result = opr_tensor_address(out);
+    const opr_extent written = {result, result + (uintptr_t)(*flat * opreg_dtype_size(out->dtype))};
+    const bool suits = out->memory && !(result & (opr_dtype_alignment(out->dtype) - 1)) &&
+                       opr_converting_apart(target, x1, written, *flat) &&
+                       opr_converting_apart(target, x2, written, *flat);
+    return suits ? target : NULL;
 }
 
 #endif

@@ -97,6 +97,18 @@ OPR_COLD NOINLINE static opreg_status fail_directly(opreg_status status, opr_con
     return opr_blame_kernel(status, ctx, kernel, kernel->op->schema, (opreg_arg[]){{x1}, {x2}});
 }
 
+OPR_INLINE opreg_status enter_directly(opr_context *ctx, const opr_target *target, int64_t flat, int inputs,
+                                       const opreg_tensor *x1, const opreg_tensor *x2, const void *out) {
+    opr_direct_enter(ctx, target, flat);
+    const opreg_status status =
+        inputs == 1 ? ((opr_unary *)target->function)(&ctx->visible, x1, (opreg_tensor *)out)
+                    : ((opr_binary *)target->function)(&ctx->visible, x1, x2, (opreg_tensor *)out);
+    if (OPR_UNLIKELY(status != OPREG_OK))
+        return fail_directly(status, ctx, x1, x2);
+    opr_direct_leave(ctx);
+    return OPREG_OK;
+}
+
 /// Whether the call went the direct way, and then its status.
 OPR_INLINE bool try_directly(opr_context *ctx, const opr_snapshot *snapshot, int inputs,
                              const opreg_tensor *x1, const opreg_tensor *x2, const void *out,
@@ -105,14 +117,20 @@ OPR_INLINE bool try_directly(opr_context *ctx, const opr_snapshot *snapshot, int
     const opr_target *target = opr_direct_target(snapshot, inputs, x1, x2, out, &flat);
     if (OPR_UNLIKELY(!target))
         return false;
-    opr_direct_enter(ctx, target, flat);
-    *status = inputs == 1 ? ((opr_unary *)target->function)(&ctx->visible, x1, (opreg_tensor *)out)
-                          : ((opr_binary *)target->function)(&ctx->visible, x1, x2, (opreg_tensor *)out);
-    if (OPR_UNLIKELY(*status != OPREG_OK))
-        *status = fail_directly(*status, ctx, x1, x2);
-    else
-        opr_direct_leave(ctx);
+    *status = enter_directly(ctx, target, flat, inputs, x1, x2, out);
     return true;
+}
+
+/// For an operation that has direct inputs, in a call whose tensors are not all alike.
+NOINLINE static opreg_status invoke_converting(opr_context *ctx, const opreg_op *op, const opreg_arg *args) {
+    const opr_snapshot *snapshot = opr_snapshot_of(op);
+    if (!snapshot->converting)
+        return invoke_again(ctx, op, args);
+    const int inputs = snapshot->direct_inputs;
+    const opreg_tensor *x1 = args[0].pointer, *x2 = args[inputs - 1].pointer, *out = args[inputs].pointer;
+    int64_t flat;
+    const opr_target *target = opr_converting_target(snapshot, x1, x2, out, &flat);
+    return target ? enter_directly(ctx, target, flat, inputs, x1, x2, out) : invoke_again(ctx, op, args);
 }
 
 // Each number of inputs has a function of its own, which saves only the registers that it needs.
@@ -122,7 +140,7 @@ NOINLINE static opreg_status invoke_unary(opr_context *ctx, const opreg_op *op, 
     opreg_status status;
     if (OPR_UNLIKELY(
             !try_directly(ctx, snapshot, 1, args[0].pointer, args[0].pointer, args[1].pointer, &status)))
-        return invoke_again(ctx, op, args);
+        return invoke_converting(ctx, op, args);
     return status;
 }
 
@@ -131,7 +149,7 @@ NOINLINE static opreg_status invoke_binary(opr_context *ctx, const opreg_op *op,
     opreg_status status;
     if (OPR_UNLIKELY(
             !try_directly(ctx, snapshot, 2, args[0].pointer, args[1].pointer, args[2].pointer, &status)))
-        return invoke_again(ctx, op, args);
+        return invoke_converting(ctx, op, args);
     return status;
 }
 
@@ -148,6 +166,21 @@ OPR_INLINE opreg_status invoke(opr_context *ctx, const opreg_op *op, const opreg
 
 OPR_INLINE bool is_bare_tensor(const opreg_value *value) {
     return !value->name && value->tag == OPREG_TAG_TENSOR;
+}
+
+/// As invoke_converting. The output is a bare tensor.
+NOINLINE static opreg_status call_converting(opr_context *ctx, const opreg_op *op, const opreg_value *args,
+                                             int32_t arg_count, const opreg_value *output) {
+    const opr_snapshot *snapshot = opr_snapshot_of(op);
+    if (snapshot->converting && arg_count == snapshot->direct_inputs && is_bare_tensor(&args[0]) &&
+        is_bare_tensor(&args[arg_count - 1])) {
+        const opreg_tensor *x1 = args[0].as.pointer, *x2 = args[arg_count - 1].as.pointer;
+        int64_t flat;
+        const opr_target *target = opr_converting_target(snapshot, x1, x2, output->as.pointer, &flat);
+        if (target)
+            return enter_directly(ctx, target, flat, arg_count, x1, x2, output->as.pointer);
+    }
+    return call_generally(&ctx->visible, op, args, arg_count, output, 1);
 }
 
 OPR_INLINE opreg_status call(opr_context *ctx, const opreg_op *op, const opreg_value *args, int32_t arg_count,
@@ -167,7 +200,7 @@ OPR_INLINE opreg_status call(opr_context *ctx, const opreg_op *op, const opreg_v
                                                      outputs->as.pointer, &status))
             return status;
     }
-    return call_generally(&ctx->visible, op, args, arg_count, outputs, 1);
+    return call_converting(ctx, op, args, arg_count, outputs);
 }
 
 opreg_status opreg_op_invoke(opreg_context *ctx, const opreg_op *op, const opreg_arg *args) {

@@ -12,12 +12,7 @@ static opreg_dtype dtype_of(const opr_call *call, int32_t index) {
         return call->args[index].int32;
     if (param->dtype_attribute >= 0 && call->args[param->dtype_attribute].int32 != OPREG_NO_DTYPE)
         return call->args[param->dtype_attribute].int32;
-    if (param->variable < 0)
-        return param->dtype;
-    opreg_dtype dtype = call->variables[param->variable];
-    if (param->flags & OPREG_PARAM_WIDEN)
-        return opreg_dtype_widen(dtype);
-    return param->flags & OPREG_PARAM_REAL ? opreg_dtype_real(dtype) : dtype;
+    return opr_param_dtype(param, param->variable < 0 ? OPREG_NO_DTYPE : call->variables[param->variable]);
 }
 
 static opreg_status start_plan(opr_call *call, int32_t index) {

@@ -159,6 +159,46 @@ START_TEST(an_output_may_overlap_an_input_of_another_dtype) {
 }
 END_TEST
 
+START_TEST(a_comparison_may_write_anywhere_near_its_inputs) {
+    enum { COUNT = 4, BYTES = COUNT * sizeof(int32_t), ROOM = 4 * BYTES };
+    for (int start = 0; start + COUNT <= ROOM; start++) {
+        int32_t memory[4 * COUNT] = {[COUNT] = 1, 5, -2, 7, 2, 5, -3, 8};
+        opreg_tensor x1 = TENSOR(memory + COUNT, OPREG_INT32, COUNT),
+                     x2 = TENSOR(&memory[COUNT + COUNT], OPREG_INT32, COUNT),
+                     out = TENSOR((char *)memory + start, OPREG_BOOL, COUNT);
+        assert_ok(call_by(_i, "less", VALUES(DENSE(x1), DENSE(x2)), VALUES(DENSE(out))));
+        ck_assert_mem_eq(out.memory, ((bool[]){true, false, false, true}), COUNT);
+    }
+}
+END_TEST
+
+START_TEST(a_real_part_may_be_written_anywhere_near_its_number) {
+    for (int start = 0; start < 10; start++) {
+        double memory[12] = {[3] = 1, 2, 3, 4, 5, 6};
+        opreg_tensor x = TENSOR(memory + 3, OPREG_COMPLEX128, 3),
+                     out = TENSOR(memory + start, OPREG_FLOAT64, 3);
+        assert_ok(call_by(_i, "real", VALUES(DENSE(x)), VALUES(DENSE(out))));
+        assert_tensor(out, "float64[3]{1,3,5}");
+    }
+}
+END_TEST
+
+START_TEST(an_output_of_another_dtype_is_checked_like_any) {
+    double memory[4] = {0};
+    opreg_tensor x = TENSOR((double[4]){0}, OPREG_COMPLEX128, 2), out = TENSOR(memory, OPREG_COMPLEX128, 2);
+    assert_refused(OPREG_WRONG_TYPE, "abs: out", "abs", VALUES(DENSE(x)), VALUES(DENSE(out)));
+    assert_refused(OPREG_WRONG_TYPE, "equal: out", "equal", VALUES(DENSE(x), DENSE(x)), VALUES(DENSE(out)));
+    out = TENSOR((char *)memory + 1, OPREG_FLOAT64, 2);
+    assert_refused(OPREG_INVALID_ARGUMENT, "abs: out", "abs", VALUES(DENSE(x)), VALUES(DENSE(out)));
+    out = TENSOR(memory, OPREG_BOOL, 3);
+    assert_refused(OPREG_INVALID_ARGUMENT, "isnan: out", "isnan", VALUES(DENSE(x)), VALUES(DENSE(out)));
+    out = TENSOR(memory, OPREG_BOOL, 2);
+    out.flags = OPREG_READ_ONLY;
+    assert_refused(OPREG_INVALID_ARGUMENT, "isnan: out: it is read-only", "isnan", VALUES(DENSE(x)),
+                   VALUES(DENSE(out)));
+}
+END_TEST
+
 START_TEST(lists_may_overlap_what_is_on_the_other_side) {
     int32_t data[] = {1, 2, 3, 4, 5};
     opreg_tensor whole = TENSOR(data, OPREG_INT32, 5);
@@ -270,6 +310,9 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, any_three_views_of_one_array_give_the_right_answer_or_an_error, 0, 3);
     tcase_add_loop_test(tests, an_operation_that_cannot_work_in_place_still_gives_the_right_answer, 0, WAYS);
     tcase_add_loop_test(tests, an_output_may_overlap_an_input_of_another_dtype, 0, WAYS);
+    tcase_add_loop_test(tests, a_comparison_may_write_anywhere_near_its_inputs, 0, WAYS);
+    tcase_add_loop_test(tests, a_real_part_may_be_written_anywhere_near_its_number, 0, WAYS);
+    tcase_add_test(tests, an_output_of_another_dtype_is_checked_like_any);
     tcase_add_loop_test(tests, lists_may_overlap_what_is_on_the_other_side, 0, WAYS);
     tcase_add_loop_test(tests, an_output_may_overlap_a_part_of_a_matrix, 0, WAYS);
     tcase_add_loop_test(tests, outputs_may_lie_among_each_other_and_over_their_input, 0, WAYS);

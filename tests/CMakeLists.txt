@@ -54,3 +54,4 @@ foreach(file IN LISTS tests)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE ${skipped} TIMEOUT 900
     ENVIRONMENT "${sanitizer_options}")
 endforeach()
+add_subdirectory(cpu/standins)

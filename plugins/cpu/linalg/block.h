@@ -22,21 +22,25 @@ typedef struct block {
     matrix a, b, c;
     int64_t panel_step; ///< Elements from the start of one panel of b's columns to that of the next.
     bool add;
-    bool by_panels; ///< All of a meets each panel in turn: for a few rows, and a b that comes from memory.
-    bool far_a;     ///< a comes from memory, and its rows are adjacent, so they are worth prefetching.
-    int64_t ahead;  ///< Bytes from the part of b that is being read to that which is worth prefetching.
+    bool by_panels;   ///< All of a meets each panel in turn: for a few rows, and a b that comes from memory.
+    bool far_a;       ///< a comes from memory, and its rows are adjacent, so they are worth prefetching.
+    int64_t ahead;    ///< Bytes from the part of b that is being read to that which is worth prefetching.
+    const char *bias; ///< For `tiles` without `add`: NULL, or n adjacent numbers that each row of c gets too.
 } block;
+
+typedef void block_kernel(const block *work);
+typedef void block_adder(const matrix *from, int64_t rows, int64_t columns, const matrix *to);
 
 typedef struct block_kernels {
     int64_t size; ///< Bytes in an accumulator, and in each element of a block.
     int64_t lanes;
     int64_t tile_rows, panel_width;
     /// For an a whose `across` is not 0, and a b whose rows are adjacent within each panel.
-    void (*tiles)(const block *work);
+    block_kernel *tiles;
     /// For an a whose rows, and a b whose columns, are adjacent.
-    void (*dots)(const block *work);
-    /// to += from, where the rows of both are adjacent.
-    void (*add)(const matrix *from, int64_t rows, int64_t columns, const matrix *to);
+    block_kernel *dots;
+    /// to += from. The rows of `to` are adjacent, and those of `from` too unless its `across` is 0.
+    block_adder *add;
 } block_kernels;
 
 /// Copies between a tensor's elements and the accumulators' type, whose side always has adjacent rows.
@@ -44,6 +48,9 @@ typedef struct block_kernels {
 typedef struct block_copies {
     void (*load)(const matrix *from, int64_t rows, int64_t columns, const matrix *to);
     void (*store)(const matrix *from, int64_t rows, int64_t columns, const matrix *to);
+    /// Optional kernels for a few rows of a. They read b where it lies, in the tensor's own elements. Its
+    /// columns are adjacent for `dots`, and its rows for `sweep`, which takes a k of at most SWEEP_DEPTH.
+    block_kernel *dots, *sweep;
 } block_copies;
 
 static inline matrix matrix_at(matrix whole, int64_t row, int64_t column, int64_t size) {

@@ -83,6 +83,13 @@ static void store(const matrix *from, int64_t rows, int64_t columns, const matri
     }
 }
 
-const block_copies CPU_NAME(cpu_block_copies) = {load, store};
+block_kernel CPU_NAME(cpu_block_dots), CPU_NAME(cpu_block_sweep);
+
+#ifdef CPU_FOR_INTEGER
+const block_copies CPU_NAME(cpu_block_copies) = {load, store, CPU_NAME(cpu_block_dots), NULL};
+#else
+const block_copies CPU_NAME(cpu_block_copies) = {load, store, CPU_NAME(cpu_block_dots),
+                                                 CPU_NAME(cpu_block_sweep)};
+#endif
 
 CPU_NO_KERNELS

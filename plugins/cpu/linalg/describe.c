@@ -65,8 +65,8 @@ static bool better_swapped(const product *work) {
 }
 
 static void swap(product *work) {
-    operands old = work->first;
-    work->first = (operands){matrix_transposed(old.b), matrix_transposed(old.a), matrix_transposed(old.c)};
+    matrix_trio old = work->first;
+    work->first = (matrix_trio){matrix_transposed(old.b), matrix_transposed(old.a), matrix_transposed(old.c)};
     int64_t rows = work->m;
     work->m = work->n;
     work->n = rows;
@@ -82,7 +82,7 @@ static matrix in_parts(matrix x) {
 
 static void make_real(product *work) {
     matrix b = work->first.b;
-    work->first = (operands){in_parts(work->first.a), in_parts(b), in_parts(work->first.c)};
+    work->first = (matrix_trio){in_parts(work->first.a), in_parts(b), in_parts(work->first.c)};
     work->m *= 2;
     if (b.down == 1 && work->k > 1 && (b.across != 1 || work->n == 1)) {
         work->form = PARTS_DOWN;
@@ -106,7 +106,9 @@ void cpu_product_describe(product *work, const opreg_tensor *x1, const opreg_ten
     work->k = x1->shape[x1->rank - 1];
     work->form = NOT_COMPLEX;
     work->scattered = work->prepacked = false;
-    operands *first = &work->first;
+    work->bias.data = NULL;
+    work->pairs = NULL;
+    matrix_trio *first = &work->first;
     first->c = (matrix){opreg_tensor_data(out), stride_of(out, has_columns), stride_of(out, 0)};
     // Empty inputs have no memory to point into.
     first->a = first->b = (matrix){first->c.data, 0, 0};
@@ -125,8 +127,22 @@ void cpu_product_describe(product *work, const opreg_tensor *x1, const opreg_ten
         make_real(work);
 }
 
-operands cpu_product_item(const product *work, int64_t index) {
-    operands item = work->first;
+opreg_status cpu_product_describe_bias(opreg_context *ctx, product *work, const opreg_tensor *bias) {
+    const int64_t count = bias->shape[0];
+    matrix row = {opreg_tensor_data(bias), 0, count > 1 ? bias->strides[0] : 1};
+    if (row.across != 1 || work->size != work->kernels->size) {
+        const matrix copy = {opreg_scratch(ctx, count + work->kernels->lanes, work->kernels->size), 0, 1};
+        if (!copy.data)
+            return OPREG_OUT_OF_MEMORY;
+        work->copies->load(&row, 1, count, &copy);
+        row = copy;
+    }
+    work->bias = work->swapped ? matrix_transposed(row) : row;
+    return OPREG_OK;
+}
+
+matrix_trio cpu_product_item(const product *work, int64_t index) {
+    matrix_trio item = work->first;
     for (int32_t i = 0; index > 0; i++) {
         const batch_axis *axis = &work->batch[i];
         int64_t place = index < axis->size ? index : index % axis->size;

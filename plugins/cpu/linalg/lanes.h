@@ -58,4 +58,8 @@ OPREG_INLINE vec vec_load_either(bool whole, const number *from, int64_t count) 
     return whole ? vec_load(from) : vec_load_part(from, count, (vec){0});
 }
 
+OPREG_INLINE vec vec_read_either(bool whole, const element *from, int64_t count) {
+    return whole ? vec_read(from) : vec_read_part(from, count, (vec){0});
+}
+
 #endif

@@ -23,6 +23,10 @@ enum {
     ROW_BYTES = 16 * 1024,
     /// Up to this many rows of a, b is swept in SWEEP_DEPTH rows at once, which the hardware prefetches.
     SWEEP_ROWS = 2,
+    /// Up to this many, a b of a half type is widened in registers, once for each row, rather than packed.
+    HALF_ROWS = 4,
+    /// Pairs need at least this many columns, and terms in each sum.
+    PAIRED_SIZE = 16,
     /// Up to this many, b is still read where it lies, in panels of this depth.
     STREAM_ROWS = BLOCK_ROWS,
     STREAM_DEPTH = 128,
@@ -51,7 +55,7 @@ static bool is_small(const product *work, int64_t rows, int64_t columns) {
 
 static bool wants_dots(const product *work) {
     const matrix *b = &work->first.b;
-    if (work->prepacked || work->form == PARTS_ACROSS)
+    if (work->prepacked || work->pairs || work->form == PARTS_ACROSS)
         return false;
     // Each result costs a sum across a vector, which a short k repays only for few rows.
     return work->n == 1 ||
@@ -72,10 +76,27 @@ static int64_t even_block(int64_t total, int64_t limit, int64_t multiple) {
 static void choose_dot_blocks(const product *work, plan *how) {
     how->dots = true;
     how->pack_a = how->pack_a || work->first.a.across != 1;
-    how->pack_b = how->pack_b || work->first.b.down != 1;
+    how->pack_b = work->scattered || work->first.b.down != 1 || !work->copies->dots;
+    how->kernel = how->pack_b ? work->kernels->dots : work->copies->dots;
     how->block_depth = DOT_VECTORS * work->kernels->lanes;
     if (how->pack_b)
         how->block_columns = DOT_COLUMNS;
+}
+
+static int64_t few_rows(const product *work) {
+    return work->size == work->kernels->size ? 1 : HALF_ROWS;
+}
+
+static bool wants_sweep(const product *work) {
+    return work->copies->sweep && !work->prepacked && !work->pairs && work->first.b.across == 1 &&
+           work->m <= few_rows(work) && work->n > work->kernels->panel_width &&
+           !is_small(work, work->k, work->n);
+}
+
+static void choose_sweep_blocks(const product *work, plan *how) {
+    how->kernel = work->copies->sweep;
+    how->pack_b = false;
+    how->block_depth = SWEEP_DEPTH;
 }
 
 /// For a large b with adjacent rows, of which too little use is made to repay packing it.
@@ -108,7 +129,7 @@ static int64_t b_block_bytes(void) {
 
 static void choose_packed_blocks(const opreg_context *ctx, const product *work, plan *how) {
     const block_kernels *kernels = work->kernels;
-    int64_t depth = setting(ctx, "block_depth", BLOCK_DEPTH, 2);
+    int64_t depth = setting(ctx, "block_depth", BLOCK_DEPTH, work->pairs ? kernels->lanes : 2);
     how->block_depth = even_block(work->k, depth, depth % kernels->lanes ? 2 : kernels->lanes);
     int64_t column_bytes = cpu_min(how->block_depth, work->k) * kernels->size;
     int64_t columns = cpu_min(b_block_bytes() / column_bytes, how->block_columns);
@@ -129,11 +150,16 @@ static void choose_blocks(const opreg_context *ctx, const product *work, plan *h
         choose_dot_blocks(work, how);
         return;
     }
+    if (wants_sweep(work)) {
+        choose_sweep_blocks(work, how);
+        return;
+    }
+    how->kernel = work->kernels->tiles;
     how->pack_a = how->pack_a || (work->first.a.across != 1 && !is_small(work, work->m, work->k));
     how->pack_b = how->pack_b || !b_adjacent;
     if (is_small(work, work->k, work->n))
         return;
-    if (!work->prepacked && b_adjacent && work->m <= (how->pack_b ? SWEEP_ROWS : STREAM_ROWS))
+    if (!work->prepacked && !work->pairs && b_adjacent && work->m <= (how->pack_b ? SWEEP_ROWS : STREAM_ROWS))
         choose_stream_blocks(work, how);
     else
         choose_packed_blocks(ctx, work, how);
@@ -143,8 +169,15 @@ bool cpu_product_gains_by_prepacking(const product *work) {
     // A swapped x2 is the small operand, and a narrow one would be mostly padding.
     if (work->swapped || work->n < work->kernels->panel_width)
         return false;
+    // A tile of one row waits for its own sums, and widened panels would be twice the bytes to read.
+    if (work->m <= few_rows(work) && (wants_dots(work) || wants_sweep(work)))
+        return false;
     return work->size != work->kernels->size || work->first.b.across != 1 ||
            !is_small(work, work->k, work->n);
+}
+
+bool cpu_product_gains_by_pairing(const product *work) {
+    return work->m > HALF_ROWS && work->n >= PAIRED_SIZE && work->k >= PAIRED_SIZE;
 }
 
 static int64_t greatest_divisor(int64_t a, int64_t b) {
@@ -204,15 +237,18 @@ plan cpu_product_plan(const opreg_context *ctx, const product *work) {
     how.span = SPAN_BLOCKS * how.block_depth;
     how.staged = work->size != work->kernels->size || work->form != NOT_COMPLEX ||
                  work->first.c.across != 1 || work->k > how.span || how.parts.depth > 1;
+    how.fuses_bias = how.kernel == work->kernels->tiles && !how.staged && !work->swapped;
     how.stage_rows = how.staged ? STAGE_ROWS : work->m;
     if (!how.pack_a && !how.pack_b && !how.staged)
         return how;
     int64_t depth = round_up(cpu_min(work->k, how.block_depth), work->kernels->lanes);
     int64_t columns =
         round_up(cpu_min(work->n, how.block_columns), how.dots ? 1 : work->kernels->panel_width);
-    how.a_bytes = how.pack_a ? buffer_bytes(work, cpu_min(work->m, how.block_rows), depth) : 0;
+    int64_t rows = round_up(work->m, work->kernels->tile_rows),
+            a_copies = work->pairs ? work->pairs->a_copies : 1;
+    how.a_bytes = how.pack_a ? buffer_bytes(work, cpu_min(rows, how.block_rows), a_copies * depth) : 0;
     how.b_bytes = how.pack_b ? buffer_bytes(work, depth, columns) : 0;
-    how.stage_bytes = buffer_bytes(work, cpu_min(work->m, STAGE_ROWS), columns);
+    how.stage_bytes = buffer_bytes(work, cpu_min(rows, STAGE_ROWS), columns);
     how.stages = how.staged;
     for (int64_t spans = cpu_groups(work->k, how.span); spans > 1; spans = cpu_groups(spans, 2))
         how.stages++;

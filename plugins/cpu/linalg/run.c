@@ -14,7 +14,7 @@ typedef struct job {
     plan how;
     char *scratch;
     int64_t thread_bytes;
-    atomic_bool cancelled;
+    _Atomic opreg_status status; ///< Once it is not OPREG_OK, all threads stop.
 } job;
 
 typedef struct range {
@@ -25,26 +25,33 @@ typedef struct range {
 typedef struct worker {
     job *shared;
     char *a, *b, *stages;
-    operands item;
+    matrix_trio item;
 } worker;
 
 static bool should_stop(job *shared) {
-    if (!opreg_cancelled(shared->ctx))
-        return false;
-    atomic_store(&shared->cancelled, true);
-    return true;
+    if (opreg_cancelled(shared->ctx))
+        atomic_store(&shared->status, OPREG_CANCELLED);
+    return atomic_load(&shared->status) != OPREG_OK;
 }
 
-static void load_b(const product *work, matrix b, window part, matrix to) {
+static void decline_unless(job *shared, bool fits) {
+    if (!fits)
+        atomic_store(&shared->status, OPREG_DECLINED);
+}
+
+static bool load_b(const product *work, matrix b, window part, matrix to) {
+    if (work->pairs)
+        return cpu_pairs_load_b(work, b, part, to);
     if (work->scattered) {
         cpu_complex_load_b(work, b, part, to);
-        return;
+        return true;
     }
     matrix from = matrix_at(b, part.row, part.column, work->size);
     work->copies->load(&from, part.rows, part.columns, &to);
+    return true;
 }
 
-void cpu_product_pack_panels(const product *work, matrix b, window part, char *to, int64_t panel_step) {
+bool cpu_product_pack_panels(const product *work, matrix b, window part, char *to, int64_t panel_step) {
     int64_t width = work->kernels->panel_width, size = work->kernels->size;
     int64_t height = b.down == 1 || part.columns <= width ? part.rows : PACK_ROWS;
     for (int64_t i = 0; i < part.rows; i += height) {
@@ -52,9 +59,11 @@ void cpu_product_pack_panels(const product *work, matrix b, window part, char *t
         for (int64_t j = 0; j < part.columns; j += width, panel += panel_step * size) {
             window piece = {part.row + i, part.column + j, cpu_min(height, part.rows - i),
                             cpu_min(width, part.columns - j)};
-            load_b(work, b, piece, (matrix){panel, width, 1});
+            if (!load_b(work, b, piece, (matrix){panel, width, 1}))
+                return false;
         }
     }
+    return true;
 }
 
 /// The elements between the rows of a packed operand, which start on whole vectors.
@@ -82,13 +91,18 @@ static void fetch_b(const worker *self, window part, block *next) {
     } else {
         next->b = (matrix){self->b, width, 1};
         next->panel_step = part.rows * width;
-        cpu_product_pack_panels(work, b, part, self->b, next->panel_step);
+        decline_unless(self->shared, cpu_product_pack_panels(work, b, part, self->b, next->panel_step));
     }
 }
 
 static matrix fetch_a(const worker *self, window part) {
     const product *work = self->shared->work;
     matrix packed = {self->a, padded(work, part.columns), 1};
+    if (work->pairs) {
+        packed.down *= work->pairs->a_copies;
+        decline_unless(self->shared, cpu_pairs_load_a(work, self->item.a, part, packed));
+        return packed;
+    }
     if (work->form != NOT_COMPLEX) {
         cpu_complex_load_a(work, self->item.a, part, packed);
         return packed;
@@ -98,6 +112,12 @@ static matrix fetch_a(const worker *self, window part) {
         return from;
     work->copies->load(&from, part.rows, part.columns, &packed);
     return packed;
+}
+
+/// The bias from `column` on, if the kernel is to add one.
+static const char *fused_bias(const job *shared, int64_t column) {
+    const product *work = shared->work;
+    return shared->how.fuses_bias && work->bias.data ? work->bias.data + column * work->kernels->size : NULL;
 }
 
 /// Sets `sums` to the window `part` of the product over `depth`, block after block.
@@ -111,7 +131,8 @@ static void sum_span(const worker *self, window part, range depth, matrix sums) 
                       .add = l > depth.begin,
                       .by_panels = how->by_panels,
                       .far_a = how->far_a,
-                      .ahead = how->ahead};
+                      .ahead = how->ahead,
+                      .bias = fused_bias(self->shared, part.column)};
         fetch_b(self, (window){l, part.column, next.k, next.n}, &next);
         for (int64_t i = 0; i < part.rows; i += how->block_rows) {
             if (should_stop(self->shared))
@@ -119,7 +140,7 @@ static void sum_span(const worker *self, window part, range depth, matrix sums) 
             next.m = cpu_min(how->block_rows, part.rows - i);
             next.a = fetch_a(self, (window){part.row + i, l, next.m, next.k});
             next.c = matrix_at(sums, i, 0, kernels->size);
-            (how->dots ? kernels->dots : kernels->tiles)(&next);
+            how->kernel(&next);
         }
         l += next.k;
     } while (l < depth.end);
@@ -141,7 +162,21 @@ static void sum_pairwise(const worker *self, window part, range depth, matrix su
     self->shared->work->kernels->add(&rest, part.rows, part.columns, &sums);
 }
 
-static void store(const product *work, matrix sums, window part, matrix c) {
+/// A stage has room for whole tiles.
+static matrix stage_of(const job *shared, char *data, int64_t columns) {
+    return (matrix){data, shared->how.dots ? columns : round_up(columns, shared->work->kernels->panel_width),
+                    1};
+}
+
+/// Adds the bias where the kernel has not, and stores what was staged.
+static void finish(const job *shared, matrix sums, window part, matrix c) {
+    const product *work = shared->work;
+    if (work->bias.data && !shared->how.fuses_bias) {
+        const matrix bias = matrix_at(work->bias, part.row, part.column, work->kernels->size);
+        work->kernels->add(&bias, part.rows, part.columns, &sums);
+    }
+    if (!shared->how.staged)
+        return;
     if (work->form != NOT_COMPLEX) {
         cpu_complex_store_c(work, sums, part, c);
         return;
@@ -157,13 +192,13 @@ static void multiply(const worker *self, range rows, range columns, range depth)
         for (int64_t i = rows.begin; i < rows.end; i += how->stage_rows) {
             window part = {i, j, cpu_min(how->stage_rows, rows.end - i),
                            cpu_min(how->block_columns, columns.end - j)};
-            matrix sums = how->staged ? (matrix){self->stages, part.columns, 1}
+            matrix sums = how->staged ? stage_of(self->shared, self->stages, part.columns)
                                       : matrix_at(self->item.c, i, j, work->size);
             sum_pairwise(self, part, depth, sums);
-            if (atomic_load(&self->shared->cancelled))
+            if (atomic_load(&self->shared->status) != OPREG_OK)
                 return;
-            if (how->staged && how->parts.depth == 1)
-                store(work, sums, part, self->item.c);
+            if (how->parts.depth == 1)
+                finish(self->shared, sums, part, self->item.c);
         }
 }
 
@@ -171,23 +206,28 @@ static void multiply(const worker *self, range rows, range columns, range depth)
 static bool is_direct(const product *work, const plan *how) {
     return !how->pack_a && !how->pack_b && !how->staged && !work->prepacked && work->k <= how->block_depth &&
            work->n <= how->block_columns && work->m <= DIRECT_ROWS && !how->by_panels &&
-           how->parts.rows * how->parts.columns == 1;
+           how->parts.rows * how->parts.columns == 1 && (!work->bias.data || how->fuses_bias);
 }
 
 static void multiply_directly(job *shared, range items) {
     const product *work = shared->work;
-    void (*kernel)(const block *) = shared->how.dots ? work->kernels->dots : work->kernels->tiles;
     batch_axis axis = work->rank > 0 ? work->batch[0] : (batch_axis){1, 0, 0, 0};
     for (int64_t index = items.begin; index < items.end && !should_stop(shared);) {
-        operands item = cpu_product_item(work, index);
-        block next = {
-            work->m, work->n, work->k, item.a, item.b, item.c, .panel_step = work->kernels->panel_width};
+        matrix_trio item = cpu_product_item(work, index);
+        block next = {work->m,
+                      work->n,
+                      work->k,
+                      item.a,
+                      item.b,
+                      item.c,
+                      .panel_step = work->kernels->panel_width,
+                      .bias = fused_bias(shared, 0)};
         int64_t count = cpu_min(cpu_min(CANCEL_ITEMS, items.end - index), axis.size - index % axis.size);
         for (int64_t i = 0; i < count; i++) {
             next.a.data = item.a.data + i * axis.a;
             next.b.data = item.b.data + i * axis.b;
             next.c.data = item.c.data + i * axis.c;
-            kernel(&next);
+            shared->how.kernel(&next);
         }
         index += count;
     }
@@ -227,7 +267,7 @@ static void run_share(void *argument, int64_t index) {
         multiply_directly(shared, items);
         return;
     }
-    for (int64_t i = items.begin; i < items.end && !atomic_load(&shared->cancelled); i++) {
+    for (int64_t i = items.begin; i < items.end && atomic_load(&shared->status) == OPREG_OK; i++) {
         self.item = cpu_product_item(work, i);
         multiply(&self, rows, columns, depth);
     }
@@ -238,11 +278,13 @@ static void join_depths(job *shared) {
     const product *work = shared->work;
     int64_t parts = shared->how.parts.depth;
     for (int64_t gap = 1; gap < parts; gap *= 2)
-        for (int64_t i = 0; i + gap < parts; i += 2 * gap)
-            work->kernels->add(&(matrix){worker_of(shared, i + gap).stages, work->n, 1}, work->m, work->n,
-                               &(matrix){worker_of(shared, i).stages, work->n, 1});
-    matrix sums = {worker_of(shared, 0).stages, work->n, 1};
-    store(work, sums, (window){0, 0, work->m, work->n}, work->first.c);
+        for (int64_t i = 0; i + gap < parts; i += 2 * gap) {
+            const matrix from = stage_of(shared, worker_of(shared, i + gap).stages, work->n);
+            const matrix to = stage_of(shared, worker_of(shared, i).stages, work->n);
+            work->kernels->add(&from, work->m, work->n, &to);
+        }
+    finish(shared, stage_of(shared, worker_of(shared, 0).stages, work->n), (window){0, 0, work->m, work->n},
+           work->first.c);
 }
 
 opreg_status cpu_product_run(opreg_context *ctx, const product *work) {
@@ -256,8 +298,7 @@ opreg_status cpu_product_run(opreg_context *ctx, const product *work) {
             return OPREG_OUT_OF_MEMORY;
     }
     cpu_parallel(ctx, threads, run_share, &shared);
-    if (atomic_load(&shared.cancelled))
-        return OPREG_CANCELLED;
+    OPREG_TRY(atomic_load(&shared.status));
     if (how->parts.depth > 1)
         join_depths(&shared);
     return OPREG_OK;

@@ -1,200 +1,25 @@
-// The register micro-kernel: a tile of c is summed from rows of b, each scaled by one element of a.
-#include "block.h"
-#include "lanes.h"
+// The block kernels that multiply and add numbers of the accumulators' own type.
+#include "tile.h"
 
-/// A tile's sums, one row of b and one element of a fill the registers. Without FMA a product needs one too;
-/// on NEON, compilers keep all of a column of a in registers.
-enum {
-#ifdef CPU_FOR_INTEGER
-    TILE_ROWS = 2,
-    TILE_VECTORS = 2,
-    SWEEP_VECTORS = 2,
-#else
-    TILE_ROWS = OPREG_VECTOR_FUSED ? 6 : 4,
-    TILE_VECTORS = OPREG_VECTOR_REGISTERS < 32 ? 2
-                   : OPREG_VECTOR_BYTES > 16   ? 4
-                                               : 3,
-    SWEEP_VECTORS = OPREG_VECTOR_REGISTERS < 32 ? 4 : 16,
-#endif
-    PANEL_WIDTH = TILE_VECTORS * LANES,
-};
-
-/// Where a tile's operands lie. Its last vector has `last` lanes.
-typedef struct tile {
-    const number *a, *b;
-    number *c;
-    int64_t last;
-} tile;
-
-typedef vec tile_sums[TILE_ROWS][TILE_VECTORS];
-
-/// Once for each cache line. A tile of one row is bound by loads, which prefetches would delay.
-OPREG_INLINE bool is_prefetched(int rows, int vector, bool whole) {
-    return whole && rows > 1 && vector * OPREG_VECTOR_BYTES % CPU_CACHE_LINE == 0;
+OPREG_INLINE vec tile_step(const number *a, vec b, vec sums) {
+    return vec_fma(vec_broadcast(*a), b, sums);
 }
 
-/// Steps from row to row: given each vector's address, compilers work them all out early, and spill them.
-OPREG_INLINE void store_tile(const block *work, tile at, tile_sums sums, int rows, int vectors, bool whole) {
-    const int64_t down = work->c.down;
-    if (work->add) {
-        const number *c = at.c;
-        OPREG_UNROLL
-        for (int i = 0; i < rows; i++, c += i < rows ? down : 0) {
-            OPREG_UNROLL
-            for (int j = 0; j < vectors; j++)
-                sums[i][j] += vec_load_either(whole || j < vectors - 1, c + j * LANES, at.last);
-        }
-    }
-    OPREG_UNROLL
-    for (int i = 0; i < rows; i++, at.c += i < rows ? down : 0) {
-        OPREG_UNROLL
-        for (int j = 0; j < vectors; j++)
-            if (whole || j < vectors - 1)
-                vec_store(at.c + j * LANES, sums[i][j]);
-            else
-                vec_store_part(at.c + j * LANES, at.last, sums[i][j]);
-    }
-}
+block_adder CPU_NAME(cpu_block_add);
 
-/// Adds the product of a column of a, which is `index` past each of `a_rows`, and a row of b.
-OPREG_INLINE void add_step(const block *work, tile at, const number *const *a_rows, int64_t index,
-                           tile_sums sums, int rows, int vectors, bool whole) {
-    vec row[TILE_VECTORS];
-    OPREG_UNROLL
-    for (int j = 0; j < vectors; j++) {
-        if (is_prefetched(rows, j, whole))
-            prefetch(at.b + j * LANES, work->ahead);
-        row[j] = vec_load_either(whole || j < vectors - 1, at.b + j * LANES, at.last);
-    }
-    OPREG_UNROLL
-    for (int i = 0; i < rows; i++) {
-        vec scale = vec_broadcast(a_rows[i][index]);
-        OPREG_UNROLL
-        for (int j = 0; j < vectors; j++)
-            sums[i][j] = vec_fma(scale, row[j], sums[i][j]);
-    }
-}
-
-/// `rows`, `vectors` and `whole` are constants in each use, so that `sums` is registers.
-OPREG_INLINE void multiply_tile(const block *work, tile at, int rows, int vectors, bool whole) {
-    tile_sums sums;
-    OPREG_UNROLL
-    for (int i = 0; i < rows; i++) {
-        OPREG_UNROLL
-        for (int j = 0; j < vectors; j++) {
-            sums[i][j] = (vec){0};
-            if (is_prefetched(rows, j, whole))
-                prefetch(at.c + i * work->c.down, j * OPREG_VECTOR_BYTES);
-        }
-    }
-    // One index counts the steps and moves along every row of a. Where another thread shares the core, each
-    // instruction of this loop counts.
-    const int64_t across = work->a.across, length = work->k * across;
-    const number *ends[TILE_ROWS];
-    OPREG_UNROLL
-    for (int i = 0; i < rows; i++) {
-        ends[i] = at.a + i * work->a.down + length;
-        __asm__("" : "+r"(ends[i])); // Or compilers derive it from the first row's again in every step.
-    }
-    for (int64_t index = -length; index != 0; index += across, at.b += work->b.down)
-        add_step(work, at, ends, index, sums, rows, vectors, whole);
-    store_tile(work, at, sums, rows, vectors, whole);
-}
-
-OPREG_INLINE void prefetch_row_of_a(const block *work, int64_t row) {
-    for (int64_t l = 0; l < work->k; l += CPU_CACHE_LINE / sizeof(number))
-        prefetch(work->a.data, (row * work->a.down + l) * (int64_t)sizeof(number));
-}
-
-/// `rows` rows of c from `first` on. Those rows of a stay in the first-level cache while b streams past.
-OPREG_INLINE void multiply_strip(const block *work, int64_t first, int rows) {
-    tile at = {(const number *)work->a.data + first * work->a.down, (const number *)work->b.data,
-               (number *)work->c.data + first * work->c.down, LANES};
-    int64_t left = work->n, next = first + rows;
-    for (; left >= PANEL_WIDTH; left -= PANEL_WIDTH, at.b += work->panel_step, at.c += PANEL_WIDTH) {
-        if (work->far_a && next < first + rows + TILE_ROWS) // The next strip arrives a row for each tile.
-            prefetch_row_of_a(work, next++);
-        multiply_tile(work, at, rows, TILE_VECTORS, true);
-    }
-    if (left == 0)
-        return;
-    at.last = ((left - 1) & (LANES - 1)) + 1;
-    OPREG_UNROLL
-    for (int vectors = 1; vectors <= TILE_VECTORS; vectors++)
-        if (left - at.last == (vectors - 1) * LANES)
-            multiply_tile(work, at, rows, vectors, false);
-}
-
-static void multiply_strips(const block *work) {
-    for (int64_t first = 0, height; first < work->m; first += height) {
-        // Two strips of middling height hide latency better than a full one and a thin one.
-        int64_t left = work->m - first;
-        height = left >= 2 * TILE_ROWS ? TILE_ROWS : left > TILE_ROWS ? (left + 1) / 2 : left;
-        OPREG_UNROLL
-        for (int rows = 1; rows <= TILE_ROWS; rows++)
-            if (height == rows)
-                multiply_strip(work, first, rows);
-    }
-}
-
-/// For one row of a, and SWEEP_DEPTH whole rows of b. Each load instruction moves along a row in long, even
-/// strides, which the hardware prefetches further ahead than a tile's.
-static void sweep(const block *work) {
-    block rest = *work;
-    const number *a = (const number *)rest.a.data, *b = (const number *)rest.b.data;
-    number *c = (number *)rest.c.data;
-    vec scales[SWEEP_DEPTH];
-    OPREG_UNROLL
-    for (int l = 0; l < SWEEP_DEPTH; l++)
-        scales[l] = vec_broadcast(a[l * rest.a.across]);
-    for (const int width = SWEEP_VECTORS * LANES; rest.n >= width; rest.n -= width, b += width, c += width) {
-        vec sums[SWEEP_VECTORS];
-        OPREG_UNROLL
-        for (int l = 0; l < SWEEP_DEPTH; l++) {
-            OPREG_UNROLL
-            for (int j = 0; j < SWEEP_VECTORS; j++)
-                sums[j] =
-                    vec_fma(scales[l], vec_load(b + l * rest.b.down + j * LANES), l ? sums[j] : (vec){0});
-        }
-        OPREG_UNROLL
-        for (int j = 0; j < SWEEP_VECTORS; j++)
-            vec_store(c + j * LANES, rest.add ? vec_load(c + j * LANES) + sums[j] : sums[j]);
-    }
-    rest.b.data += (work->n - rest.n) * (int64_t)sizeof(number);
-    rest.c.data = (char *)c;
-    multiply_strips(&rest);
-}
-
-static void tiles(const block *work) {
-    if (work->m == 1 && work->k == SWEEP_DEPTH && work->panel_step == PANEL_WIDTH) {
-        sweep(work);
-        return;
-    }
-    if (!work->by_panels) {
-        multiply_strips(work);
-        return;
-    }
-    block panel = *work;
-    for (int64_t j = 0; j < work->n; j += PANEL_WIDTH) {
-        panel.n = cpu_min(work->n - j, PANEL_WIDTH);
-        panel.b.data = work->b.data + j * (int64_t)sizeof(number);
-        panel.c.data = work->c.data + j * (int64_t)sizeof(number);
-        multiply_strips(&panel);
-    }
-}
-
-static void add(const matrix *from, int64_t rows, int64_t columns, const matrix *to) {
+void CPU_NAME(cpu_block_add)(const matrix *from, int64_t rows, int64_t columns, const matrix *to) {
+    const bool repeats = from->across == 0;
     for (int64_t i = 0; i < rows; i++) {
         const number *restrict terms = (const number *)from->data + i * from->down;
         number *restrict sums = (number *)to->data + i * to->down;
         for (int64_t j = 0; j < columns; j++)
-            sums[j] += terms[j];
+            sums[j] += repeats ? terms[0] : terms[j];
     }
 }
 
-void CPU_NAME(cpu_block_dots)(const block *work);
+block_kernel CPU_NAME(cpu_block_dots);
 
 const block_kernels CPU_NAME(cpu_block_kernels) = {
-    sizeof(number), LANES, TILE_ROWS, PANEL_WIDTH, tiles, CPU_NAME(cpu_block_dots), add};
+    sizeof(number), LANES, TILE_ROWS, PANEL_WIDTH, tiles, CPU_NAME(cpu_block_dots), CPU_NAME(cpu_block_add)};
 
 CPU_NO_KERNELS

@@ -15,7 +15,7 @@ enum {
 
 typedef vec dot_sums[DOT_ROWS][DOT_COLUMNS];
 
-OPREG_INLINE void add_products(const block *work, const number *a, const number *b, dot_sums sums, int rows,
+OPREG_INLINE void add_products(const block *work, const number *a, const element *b, dot_sums sums, int rows,
                                int columns, bool whole, int64_t count) {
     vec left[DOT_ROWS];
     OPREG_UNROLL
@@ -25,7 +25,7 @@ OPREG_INLINE void add_products(const block *work, const number *a, const number 
     for (int j = 0; j < columns; j++) {
         if (rows > 1 && columns > 1) // One row is bound by loads, which prefetches would delay.
             prefetch(b + j * work->b.across, columns * work->b.across * (int64_t)sizeof *b);
-        vec right = vec_load_either(whole, b + j * work->b.across, count);
+        vec right = vec_read_either(whole, b + j * work->b.across, count);
         OPREG_UNROLL
         for (int i = 0; i < rows; i++)
             sums[i][j] = vec_fma(left[i], right, sums[i][j]);
@@ -33,12 +33,12 @@ OPREG_INLINE void add_products(const block *work, const number *a, const number 
 }
 
 /// The sum of products over as many whole groups of LONE_SUMS vectors as `count` holds.
-OPREG_INLINE vec lone_dot(const number *a, const number *b, int64_t count) {
+OPREG_INLINE vec lone_dot(const number *a, const element *b, int64_t count) {
     vec sums[LONE_SUMS] = {{0}};
     for (int64_t l = 0; l + LONE_SUMS * LANES <= count; l += LONE_SUMS * LANES) {
         OPREG_UNROLL
         for (int i = 0; i < LONE_SUMS; i++)
-            sums[i] = vec_fma(vec_load(a + l + i * LANES), vec_load(b + l + i * LANES), sums[i]);
+            sums[i] = vec_fma(vec_load(a + l + i * LANES), vec_read(b + l + i * LANES), sums[i]);
     }
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
@@ -46,7 +46,7 @@ OPREG_INLINE vec lone_dot(const number *a, const number *b, int64_t count) {
 /// `rows` and `columns` are constants in each use, so that `sums` is registers.
 OPREG_INLINE void multiply_group(const block *work, int64_t row, int64_t column, int rows, int columns) {
     const number *a = (const number *)work->a.data + row * work->a.down;
-    const number *b = (const number *)work->b.data + column * work->b.across;
+    const element *b = (const element *)work->b.data + column * work->b.across;
     dot_sums sums;
     OPREG_UNROLL
     for (int i = 0; i < rows * columns; i++)
@@ -79,7 +79,7 @@ OPREG_INLINE void multiply_columns(const block *work, int64_t column, int column
     }
 }
 
-void CPU_NAME(cpu_block_dots)(const block *work);
+block_kernel CPU_NAME(cpu_block_dots);
 
 void CPU_NAME(cpu_block_dots)(const block *work) {
     const block own = *work; // Stores to c cannot change this one.

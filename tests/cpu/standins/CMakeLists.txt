@@ -1,0 +1,21 @@
+# Links the cpu plugin's matmul into test_cpu_pairs, with the files for pairs built against linalg/ here.
+set(cpu ${PROJECT_SOURCE_DIR}/plugins/cpu)
+list(GET OPREG_BUILT_TIERS 0 tier)
+
+add_library(standin_pairs STATIC plugin.c instructions.c)
+foreach(file amx.simd.c pair_copies.simd.c pairs.simd.float32.c)
+  string(MAKE_C_IDENTIFIER standin_${file} table)
+  target_sources(standin_pairs PRIVATE ${cpu}/linalg/${file})
+  set_property(SOURCE ${cpu}/linalg/${file} PROPERTY COMPILE_DEFINITIONS CPU_TABLE=${table})
+endforeach()
+foreach(objects objects any_any float16_${tier} bfloat16_${tier} float32_${tier})
+  target_sources(standin_pairs PRIVATE "$<FILTER:$<TARGET_OBJECTS:cpu_${objects}>,EXCLUDE,/pairs\\.simd>")
+endforeach()
+target_compile_definitions(standin_pairs PRIVATE OPREG_STATIC_PLUGIN CPU_FOR_FLOAT32 CPU_SUFFIX=float32_${tier} CPU_TIER=${tier})
+target_compile_options(standin_pairs PRIVATE $<TARGET_PROPERTY:cpu_float32_${tier},COMPILE_OPTIONS> -O1)
+target_include_directories(standin_pairs PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${cpu})
+target_link_libraries(standin_pairs PRIVATE opreg::headers)
+add_dependencies(standin_pairs operations_objects)
+
+find_package(OpenMP REQUIRED COMPONENTS C)
+target_link_libraries(test_cpu_pairs PRIVATE standin_pairs OpenMP::OpenMP_C)

@@ -81,6 +81,16 @@ void matmul_float64(Case &c, int n) {
     c.run({out}, tolerance_for(n));
 }
 
+/// MKL's routines for the half types write float32, and oneDNN has kernels only for some processors.
+void matmul_of_halves(Case &c, int n, opreg_dtype dtype) {
+    Array a = Array::random({n, n}, dtype), b = Array::random({n, n}, dtype), out({n, n}, dtype);
+    c.ours([&] { return opreg_ops_matmul(c.ctx, a, b, out); });
+    c.peer("libtorch mm", [&] { aten::mm_out::call(a, b, out); });
+    if (onednn::multiplies(dtype))
+        c.peer("oneDNN matmul", onednn::matmul(a, b, out));
+    c.run({out}, {1}); // Sums in float32 may round to neighbours.
+}
+
 const Family family(dense_suite, [](Cases &cases) {
     for (int n : {64, 256, 1024, 2048})
         cases.add("matmul/" + std::to_string(n), [n](Case &c) { matmul(c, n, n, n); });
@@ -90,6 +100,8 @@ const Family family(dense_suite, [](Cases &cases) {
     cases.add("matmul/transposed/128x768x3072", [](Case &c) { matmul(c, 128, 768, 3072, CblasTrans); });
     cases.add("matmul/batched/12x128x64x128", [](Case &c) { matmul_batched(c, 12, 128, 64, 128); });
     cases.add("matmul/float64/1024", [](Case &c) { matmul_float64(c, 1024); });
+    cases.add("matmul/bfloat16/256", [](Case &c) { matmul_of_halves(c, 256, OPREG_BFLOAT16); });
+    cases.add("matmul/float16/256", [](Case &c) { matmul_of_halves(c, 256, OPREG_FLOAT16); });
 });
 
 } // namespace

@@ -2,6 +2,7 @@
 #include "onednn.h"
 
 #include <dnnl.hpp>
+#include <oneapi/dnnl/dnnl_graph.hpp>
 
 #include <map>
 
@@ -141,6 +142,59 @@ Call softmax(const Array &x, int axis, const Array &out) {
     dnnl::softmax_forward::primitive_desc plan(engine(), inference, dnnl::algorithm::softmax_accurate,
                                                describe(x), describe(out), axis);
     return executor(plan, {{DNNL_ARG_SRC, x}, {DNNL_ARG_DST, out}});
+}
+
+Call linear(const Array &x, const Array &columns, const Array &bias, const Array &out, bool packs) {
+    const memory::desc given = describe(columns);
+    const memory::desc any(given.get_dims(), given.get_data_type(), memory::format_tag::any);
+    dnnl::matmul::primitive_desc plan(engine(), describe(x), packs ? any : given, describe(bias, 2),
+                                      describe(out));
+    const Array packed({static_cast<int64_t>(plan.weights_desc().get_size())}, OPREG_UINT8);
+    executor(dnnl::reorder::primitive_desc(engine(), given, engine(), plan.weights_desc()),
+             {{DNNL_ARG_FROM, columns}, {DNNL_ARG_TO, packed}})();
+    const Call call = executor(plan, {{DNNL_ARG_SRC, x},
+                                      {DNNL_ARG_WEIGHTS, packs ? packed : columns},
+                                      {DNNL_ARG_BIAS, bias},
+                                      {DNNL_ARG_DST, out}});
+    return [call, packed] { call(); };
+}
+
+Call attention(const Array &query, const Array &key, const Array &value, const Array &mask, float scale,
+               const Array &out) {
+    using dnnl::graph::logical_tensor, dnnl::graph::op;
+    enum { QUERY, KEY, FACTOR, MASK, VALUE, OUT, SCORES, SCALED, MASKED, WEIGHTS, TENSORS };
+    const Array factor = Array::random({1}, OPREG_FLOAT32, scale, scale);
+    const std::vector<Array> arrays = {query, key, factor, mask, value, out};
+    const memory::dims scores = {query->shape[0], query->shape[1], query->shape[2], key->shape[2]};
+    std::vector<logical_tensor> t;
+    t.reserve(TENSORS);
+    for (int id = 0; id < TENSORS; id++)
+        t.emplace_back(id, logical_tensor::data_type::f32,
+                       id <= OUT ? describe(arrays[id]).get_dims() : scores,
+                       logical_tensor::layout_type::strided);
+    dnnl::graph::graph graph(dnnl::engine::kind::cpu);
+    graph.add_op(
+        op(0, op::kind::MatMul, {t[QUERY], t[KEY]}, {t[SCORES]}).set_attr(op::attr::transpose_b, true));
+    graph.add_op(op(1, op::kind::Multiply, {t[SCORES], t[FACTOR]}, {t[SCALED]}));
+    graph.add_op(op(2, op::kind::Add, {t[SCALED], t[MASK]}, {t[MASKED]}));
+    graph.add_op(op(3, op::kind::SoftMax, {t[MASKED]}, {t[WEIGHTS]}).set_attr<int64_t>(op::attr::axis, -1));
+    graph.add_op(op(4, op::kind::MatMul, {t[WEIGHTS], t[VALUE]}, {t[OUT]}));
+    graph.finalize();
+    std::vector<dnnl::graph::partition> partitions = graph.get_partitions();
+    if (partitions.size() != 1)
+        throw std::runtime_error("oneDNN did not fuse the graph of attention");
+    const auto compiled = partitions[0].compile({t.begin(), t.begin() + OUT}, {t[OUT]}, engine());
+    std::vector<dnnl::graph::tensor> inputs, outputs;
+    for (int id = 0; id <= OUT; id++)
+        (id < OUT ? inputs : outputs).emplace_back(t[id], engine(), arrays[id].data());
+    return [compiled, inputs, outputs, arrays, stream = dnnl::stream(engine())]() mutable {
+        compiled.execute(stream, inputs, outputs);
+    };
+}
+
+bool multiplies(opreg_dtype dtype) {
+    const memory::desc square = describe(Array({16, 16}, dtype));
+    return static_cast<bool>(dnnl::matmul::primitive_desc(engine(), square, square, square, {}, true));
 }
 
 Call matmul(const Array &x1, const Array &x2, const Array &out) {

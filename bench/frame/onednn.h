@@ -34,7 +34,14 @@ Call pooling(dnnl_alg_kind_t algorithm, const Array &x, int64_t taps, int64_t st
 Call reorder(const Array &x, const Array &out);
 Call concat(const std::vector<Array> &xs, int axis, const Array &out);
 Call softmax(const Array &x, int axis, const Array &out);
+/// Whether it has a matmul of that dtype for this processor.
+bool multiplies(opreg_dtype dtype);
 Call matmul(const Array &x1, const Array &x2, const Array &out);
+/// x times `columns`, plus `bias`. With `packs`, those are reordered here to the layout that oneDNN prefers.
+Call linear(const Array &x, const Array &columns, const Array &bias, const Array &out, bool packs);
+/// The graph that oneDNN fuses. `mask` is added to the scores.
+Call attention(const Array &query, const Array &key, const Array &value, const Array &mask, float scale,
+               const Array &out);
 
 } // namespace bench::onednn
 

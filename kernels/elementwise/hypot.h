@@ -1,8 +1,8 @@
 // The distance of a point from the origin.
 // @kernel hypot launch_binary floating
 // @provides hypot
-// @depends binary
+// @depends binary distance_to
 
 FUNCTION number binary(number x1, number x2) {
-    return hypot(x1, x2);
+    return distance_to(x1, x2);
 }

@@ -1,8 +1,8 @@
 // |z|, of a complex number.
 // @kernel abs launch_unary complex
 // @provides modulus
-// @depends unary_real
+// @depends unary_real distance_to
 
 FUNCTION real unary_real(number z) {
-    return hypot(z.re, z.im);
+    return distance_to(z.re, z.im);
 }

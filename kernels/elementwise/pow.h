@@ -10,6 +10,6 @@ FUNCTION number binary(number x1, number x2) {
         return x1 == 1 || x1 == (number)-1 ? (x2 & 1 ? x1 : 1) : 0;
     return x2 == 0 ? 1 : whole_power(x1, (uint64_t)x2);
 #else
-    return pow(x1, x2);
+    return x2 == 0 || x1 == 1 ? 1 : pow(x1, x2); // libm gives NaN there for a signalling one.
 #endif
 }

@@ -1,6 +1,6 @@
 // The logarithm of a complex number, with the special values of C's Annex G.
 // @provides complex_log log_modulus squares_plus is_near_unit_circle
-// @depends larger_part exponent_of twofold real_constants
+// @depends distance_to larger_part exponent_of twofold real_constants
 
 #if IS_COMPLEX
 /// |z|^2 + term, with all its digits where they cancel.
@@ -21,7 +21,7 @@ FUNCTION real log_modulus(number z) {
         return log1p(squares_plus(z, -1)) / 2;
     const int exponent = exponent_of(z), twos = exponent > FAR || exponent < -FAR ? exponent : 0;
     z = scaled_by_power(z, -twos);
-    return fma((real)twos, REAL_LN2, log(hypot(z.re, z.im)));
+    return fma((real)twos, REAL_LN2, log(distance_to(z.re, z.im)));
 }
 
 FUNCTION number complex_log(number z) {

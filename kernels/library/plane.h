@@ -27,6 +27,6 @@ FUNCTION number over_i(number z) {
 
 /// The size of the larger part, or of the one that is not NaN.
 FUNCTION real larger_part(number z) {
-    return fmax(fabs(z.re), fabs(z.im));
+    return fabs(z.re) > fabs(z.im) || isnan(z.im) ? fabs(z.re) : fabs(z.im);
 }
 #endif

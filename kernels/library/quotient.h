@@ -1,11 +1,11 @@
 // Division of floating-point and complex numbers.
 // @provides quotient reciprocal_of exponent_of scaled_by_power
-// @depends complex_of
+// @depends complex_of larger_part
 
 #if IS_COMPLEX
 /// The exponent of the larger part; 0 where that is not finite.
 FUNCTION int exponent_of(number x) {
-    const real size = fmax(fabs(x.re), fabs(x.im));
+    const real size = larger_part(x);
     int exponent = 0;
     if (isfinite(size))
         (void)frexp(size, &exponent);

@@ -1,6 +1,6 @@
 // The square root of a floating-point or complex number, with the special values of C's Annex G.
 // @provides square_root
-// @depends mirrored exponent_of
+// @depends distance_to mirrored exponent_of
 
 #if IS_COMPLEX
 FUNCTION number square_root(number z) {
@@ -9,7 +9,7 @@ FUNCTION number square_root(number z) {
     // The larger part of the root, from z over an even power of 2, so that the modulus is of a normal size.
     const int twos = exponent_of(z) / 2;
     const number scaled = scaled_by_power(z, -2 * twos);
-    const real larger = ldexp(sqrt((fabs(scaled.re) + hypot(scaled.re, scaled.im)) / 2), twos);
+    const real larger = ldexp(sqrt((fabs(scaled.re) + distance_to(scaled.re, scaled.im)) / 2), twos);
     const real smaller = fabs(z.im) / (2 * larger);
     return z.re < 0 ? complex_of(smaller, mirrored(larger, z.im))
                     : complex_of(larger, mirrored(smaller, z.im));

@@ -84,6 +84,23 @@ def test_against_numpy_in_any_layout(call, draw, close, wide, op):
         close(call.into(out, op, *inputs), wanted, out.dtype, epsilons[dtype.kind == "c"])
 
 
+@pytest.mark.parametrize("op", [op for op, row in (UNARY | BINARY).items() if np.dtype(float) in row[0]])
+def test_a_signalling_nan_gives_what_a_quiet_one_does(call, wide, op):
+    def result(dtype, is_signalling):
+        real = np.finfo(dtype).dtype if dtype.kind == "c" else dtype
+        x = np.array([0, 1, -2, np.inf, -np.inf, np.nan], real)
+        if is_signalling:
+            bits = x.view(f"u{real.itemsize}")
+            bits[-1] = bits[3] + 1
+        if dtype.kind == "c":
+            x = np.stack(np.meshgrid(x, x), -1).view(dtype).ravel()
+        got = wide(call(op, x) if op in UNARY else call(op, x[:, None], x))
+        return got.view(float) if got.dtype.kind == "c" else got
+
+    for dtype in (dtype for dtype in (UNARY | BINARY)[op][0] if dtype in INEXACT):
+        np.testing.assert_array_equal(result(dtype, True), result(dtype, False), str(dtype))
+
+
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
 def test_where(call, draw, close, wide, dtype):
     for _ in range(TRIALS):

@@ -119,6 +119,29 @@ START_TEST(arithmetic_broadcasts_in_any_layout) {
 }
 END_TEST
 
+/// Three inputs, each of which may repeat along any axis.
+START_TEST(choices_and_comparisons_broadcast_in_any_layout) {
+    static const char *const ops[] = {"maximum", "minimum", "equal", "less", "greater_equal"};
+    for (use_tier(_i, 1), rounds = ROUNDS / 2; next_round();) {
+        opreg_tensor like = random_shape(random_dtype(OPREG_DTYPES_FLOATING)), x[4];
+        opreg_value values[4];
+        for (int i = 0; i < 4; i++) {
+            x[i] = like;
+            x[i].dtype = i == 0 ? OPREG_BOOL : like.dtype;
+            for (int32_t axis = 0; axis < like.rank; axis++)
+                x[i].shape[axis] = random_below(4) == 0 ? 1 : like.shape[axis];
+            x[i] = random_input(x[i], -2, 2);
+            values[i] = opreg_value_tensor(&x[i]);
+        }
+        for (int64_t i = 0, count = opreg_tensor_count(&x[0]); i < count; i++)
+            opreg_tensor_set(&x[0], i, opreg_scalar_int(random_below(2)));
+        compare("where", values, 3, 0);
+        compare("clip", values + 1, 3, 0);
+        compare(ops[random_below(OPREG_COUNT(ops))], values + 1, 2, 0);
+    }
+}
+END_TEST
+
 START_TEST(exp_takes_any_layout) {
     for (use_tier(_i, 1), rounds = ROUNDS / 2; next_round();) {
         opreg_tensor x = random_input(random_shape(random_dtype(OPREG_DECLARED(exp))), -10, 10);
@@ -219,6 +242,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, arithmetic_broadcasts_in_any_layout, 0, tier_count());
+    tcase_add_loop_test(tests, choices_and_comparisons_broadcast_in_any_layout, 0, tier_count());
     tcase_add_loop_test(tests, exp_takes_any_layout, 0, tier_count());
     tcase_add_loop_test(tests, copies_and_conversions_take_any_layout, 0, tier_count());
     tcase_add_loop_test(tests, reductions_take_any_axes_in_any_layout, 0, tier_count());

@@ -47,6 +47,17 @@ START_TEST(large_arithmetic_writes_every_element_and_no_more) {
 }
 END_TEST
 
+START_TEST(large_functions_write_every_element_and_no_more) {
+    start(_i);
+    assert_ok(opreg_ops_negative(ctx, &x, &out));
+    assert_output(-COLUMNS, -1);
+    x.strides[1] = 0;
+    assert_ok(opreg_ops_relu(ctx, &x, &out));
+    assert_output(COLUMNS, 0);
+    finish();
+}
+END_TEST
+
 START_TEST(large_copies_write_every_element_and_no_more) {
     start(_i);
     assert_ok(opreg_ops_copy(ctx, &x, &out));
@@ -88,6 +99,9 @@ START_TEST(large_half_precision_outputs_are_written_whole) {
     assert_ok(opreg_ops_add(ctx, &x, &x, &out));
     for (int64_t i = 0; i < count; i++)
         wrong += twos[i] != two;
+    assert_ok(opreg_ops_sqrt(ctx, &x, &out));
+    for (int64_t i = 0; i < count; i++)
+        wrong += twos[i] != one;
     ck_assert_int_eq(wrong, 0);
     ck_assert_int_eq(twos[count], 0);
     finish();
@@ -96,6 +110,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, large_arithmetic_writes_every_element_and_no_more, 0, tier_count());
+    tcase_add_loop_test(tests, large_functions_write_every_element_and_no_more, 0, tier_count());
     tcase_add_loop_test(tests, large_copies_write_every_element_and_no_more, 0, tier_count());
     tcase_add_loop_test(tests, large_conversions_write_every_element_and_no_more, 0, tier_count());
     tcase_add_loop_test(tests, large_half_precision_outputs_are_written_whole, 0, tier_count());

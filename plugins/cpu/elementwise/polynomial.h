@@ -1,0 +1,43 @@
+// What the vector functions share: constants, polynomials, and tests for rare lanes.
+#ifndef CPU_ELEMENTWISE_POLYNOMIAL_H
+#define CPU_ELEMENTWISE_POLYNOMIAL_H
+
+#include "vec.h"
+
+#include <float.h>
+
+#ifdef CPU_FOR_DOUBLE
+#include "elementwise/tables/float64.h"
+#define BY_PRECISION(narrow, wide) ((number)(wide))
+enum { FRACTION_BITS = DBL_MANT_DIG - 1 };
+#else
+#include "elementwise/tables/float32.h"
+/// The constant for float or that for double, as a `number`.
+#define BY_PRECISION(narrow, wide) ((number)(narrow))
+enum { FRACTION_BITS = FLT_MANT_DIG - 1 };
+#endif
+
+/// Adding this rounds to a whole number, and leaves that in the lowest bits.
+#define ROUNDER BY_PRECISION(0x1.8p23, 0x1.8p52)
+
+/// The polynomial whose coefficients are the array `terms`, from the lowest power up.
+#define POLYNOMIAL(x, terms) vec_polynomial(x, terms, (int)OPREG_COUNT(terms))
+
+OPREG_INLINE vec vec_polynomial(vec x, const number *terms, int count) {
+    vec sum = vec_broadcast(terms[count - 1]);
+    OPREG_UNROLL
+    for (int i = count - 2; i >= 0; i--)
+        sum = vec_fma(sum, x, vec_broadcast(terms[i]));
+    return sum;
+}
+
+/// The sign bit is set in the lanes where |x| is above `limit`, or NaN. Such words may be joined with `|`.
+OPREG_INLINE vec_word vec_beyond(vec x, number limit) {
+    return (vec_word)vec_broadcast(limit) - (vec_word)vec_abs(x);
+}
+
+OPREG_INLINE vec_mask vec_signs(vec_word word) {
+    return (vec_mask)word < 0;
+}
+
+#endif

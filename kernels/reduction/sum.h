@@ -1,11 +1,8 @@
-// The sum over some axes.
-// @kernel sum launch_reduction bool numeric
+// The sum or the mean over some axes.
+// @kernel sum launch_sum bool numeric
+// @kernel mean launch_mean floating complex
 // @provides sum
-// @depends total plus reduce
-
-FUNCTION int64_t operand_bytes(int operand) {
-    return operand == 1 ? (int64_t)sizeof(element) : 0;
-}
+// @depends addition reduce terms
 
 FUNCTION total fold_start(void) {
     return zero();
@@ -13,25 +10,22 @@ FUNCTION total fold_start(void) {
 
 FUNCTION total fold_term(place at, const launch_values *v, int64_t position) {
     (void)v, (void)position;
-    return to_number(AT(element, at, 1));
+    return term_at(at);
 }
 
+FUNCTION total fold_join(total a, total b) {
+    return add_totals(a, b);
+}
+
+FUNCTION void fold_store(place at, const launch_values *v, total all) {
 #if IS_INTEGER
-FUNCTION total fold_join(total a, total b) {
-    return (total)((uint64_t)a + (uint64_t)b);
-}
-
-FUNCTION void fold_store(place at, const launch_values *v, total all) {
     (void)v;
-    AT(total, at, 0) = all;
-}
+#elif IS_COMPLEX
+    if (v->numbers[REDUCTION_FLAG])
+        all = complex_of(all.re / parameter_of(v), all.im / parameter_of(v));
 #else
-FUNCTION total fold_join(total a, total b) {
-    return plus(a, b);
-}
-
-FUNCTION void fold_store(place at, const launch_values *v, total all) {
-    (void)v;
-    AT(element, at, 0) = to_element(all);
-}
+    if (v->numbers[REDUCTION_FLAG])
+        all /= parameter_of(v);
 #endif
+    store_total(at, all);
+}

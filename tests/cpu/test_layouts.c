@@ -180,7 +180,7 @@ START_TEST(reductions_take_any_axes_in_any_layout) {
         if (opreg_dtype_in(x.dtype, OPREG_DTYPES_FLOATING))
             opreg_tensor_set(&x, random_below(opreg_tensor_count(&x)), opreg_scalar_real(NAN));
         if (opreg_dtype_in(x.dtype, OPREG_DECLARED(max)))
-            compare("max", args, 3, 0);
+            compare(random_below(2) == 0 ? "max" : "min", args, 3, 0);
     }
 }
 END_TEST

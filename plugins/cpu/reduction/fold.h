@@ -3,7 +3,7 @@
 #define CPU_REDUCTION_FOLD_H
 
 #include "reduction/reduce.h"
-#include "vec.h"
+#include "reduction/rules.h"
 
 enum {
     /// Vectors that are combined in pairs before they join a running total.
@@ -22,13 +22,6 @@ enum {
     FOLD_HAS_STREAMS = OPREG_VECTOR_BYTES < 64,
     FOLD_LARGE_BYTES = 512 << 10,
 };
-
-typedef struct fold_rule {
-    vec (*combine)(vec a, vec b);
-    /// Combines the lanes into one item.
-    void (*collapse)(vec v, number *total);
-    number identity;
-} fold_rule;
 
 /// Combines `count` vectors, a power of two, that are `step` bytes apart and have `lanes` lanes.
 OPREG_INLINE vec fold_tree(const fold_rule *rule, const char *data, int64_t step, int count, int64_t lanes) {
@@ -115,8 +108,9 @@ OPREG_INLINE void fold_streams(const fold_rule *rule, number *totals, const char
             totals + row * ITEM_PARTS);
 }
 
-OPREG_INLINE void fold_along(const fold_rule *rule, number *totals, const char *data, int64_t row_step,
-                             int64_t rows, int64_t length) {
+OPREG_INLINE void fold_along(const fold_rule *rule, number *totals, const cpu_terms *block) {
+    const char *data = block->data;
+    const int64_t row_step = block->row_step, rows = block->rows, length = block->length;
     if (ITEM_PARTS == 1 && rows >= LANES && length < FOLD_SHORT_ROW) {
         for (int64_t row = 0; row < rows; row += LANES) {
             int64_t top = cpu_min(row, rows - LANES); // The last square overlaps the one before.
@@ -156,8 +150,9 @@ OPREG_INLINE vec fold_columns(const fold_rule *rule, const char *data, int64_t r
     return total;
 }
 
-OPREG_INLINE void fold_across(const fold_rule *rule, number *totals, const char *data, int64_t row_step,
-                              int64_t rows, int64_t length) {
+OPREG_INLINE void fold_across(const fold_rule *rule, number *totals, const cpu_terms *block) {
+    const char *data = block->data;
+    const int64_t row_step = block->row_step, rows = block->rows, length = block->length;
     int64_t count = length * ITEM_PARTS, row = 0;
     if (rows * length * ITEM_BYTES <= FOLD_SMALL_BYTES) {
         for (; count >= LANES; count -= LANES, totals += LANES, data += LANES * sizeof(element))
@@ -186,7 +181,8 @@ OPREG_INLINE void fold_merge(const fold_rule *rule, number *totals, const number
 }
 
 #ifdef CPU_FOR_HALF
-static void fold_finish(void *totals, int64_t count) {
+static void fold_finish(const cpu_reducer *self, void *totals, int64_t count) {
+    (void)self;
     for (int64_t i = 0; i < count; i += LANES)
         vec_write((element *)totals + i,
                   vec_load_part((number *)totals + i, cpu_min(LANES, count - i), vec_broadcast(0)));

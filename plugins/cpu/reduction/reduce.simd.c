@@ -1,199 +1,62 @@
-// Plans and runs reductions. The output is made in strips: neighbours along one kept axis.
-#include "reduction/reduce.h"
+// Runs reductions, as plan.h lays them out.
 #include "movement/block.h"
+#include "movement/convert.h"
 #include "parallel.h"
-
-#include <opreg/kit/shape.h>
-
-enum {
-    /// A strip's totals stay in the first-level cache.
-    STRIP_BYTES = 8 << 10,
-    /// So does a block whose items had to be packed.
-    PACKED_BYTES = 16 << 10,
-    /// The most rows that `across` folds, in sequence.
-    ACROSS_ROWS = 128,
-    /// An axis this short gives way to a longer one as the side of a block.
-    SHORT_AXIS = 8,
-    /// The least input that pays for waking a thread.
-    GRAIN_BYTES = 128 << 10,
-    /// Threads take whole strips if each gets this many, and otherwise share the input of every strip.
-    STRIPS_PER_PART = 8,
-};
-
-/// Steps are in bytes.
-typedef struct reduce_axis {
-    int64_t size, step, out_step;
-} reduce_axis;
-
-/// By growing step, save that the first is a side of the blocks. It has at least one axis.
-typedef struct axis_list {
-    int32_t count;
-    reduce_axis items[OPREG_MAX_RANK];
-} axis_list;
-
-typedef struct reduce_plan {
-    const cpu_reducer *reducer;
-    char *data, *out;
-    int64_t size, out_size;
-    axis_list kept, folded;
-    bool along;           ///< Whether a block's rows run along the folded axis.
-    bool packed;          ///< Whether they have to be made contiguous.
-    int64_t width, block; ///< A block's extent along the kept axis, and along the folded one.
-    int64_t strips_in_row, strips, parts;
-    int32_t shared; ///< The folded axis that the threads divide, or -1 where they take whole strips.
-    char *scratch;  ///< For each part: a stack of `level_bytes` for totals, and then room for packing.
-    int64_t level_bytes, stack_bytes, part_bytes;
-    char *partial; ///< With a shared axis: each part's totals of each strip.
-} reduce_plan;
+#include "reduction/plan.h"
 
 /// One thread's work on one strip.
 typedef struct reduce_strip {
     const reduce_plan *plan;
     char *data, *out, *stack;
-    int64_t width;
+    int64_t width, first;
     int64_t sizes[OPREG_MAX_RANK]; ///< Of the folded axes.
 } reduce_strip;
 
-static void insert_axis(axis_list *list, reduce_axis axis) {
-    int32_t place = list->count++;
-    for (; place > 0 && list->items[place - 1].step > axis.step; place--)
-        list->items[place] = list->items[place - 1];
-    list->items[place] = axis;
+/// Converts a block of a half type into float32 at `room`.
+static void widen_block(cpu_terms *block, opreg_dtype dtype, float *room) {
+    const int64_t together = block->row_step == block->length * (int64_t)sizeof(uint16_t) ? block->rows : 1;
+    for (int64_t row = 0; row < block->rows; row += together)
+        CPU_TIERED(cpu_narrow_to_float32)
+    (room + row * block->length, block->data + row * block->row_step, together * block->length, dtype);
+    block->data = (const char *)room;
+    block->row_step = block->length * (int64_t)sizeof *room;
 }
 
-/// Merges the axes that lie end to end, and chooses the first.
-static void tidy_axes(axis_list *list, int64_t size) {
-    reduce_axis *items = list->items;
-    int32_t count = 1, side = 0;
-    if (list->count == 0)
-        items[0] = (reduce_axis){1, 0, 0};
-    for (int32_t next = 1; next < list->count; next++) {
-        reduce_axis *last = &items[count - 1];
-        if (items[next].step == last->step * last->size &&
-            items[next].out_step == last->out_step * last->size)
-            last->size *= items[next].size;
-        else
-            items[count++] = items[next];
-    }
-    list->count = count;
-    for (int32_t next = 1; next < count; next++) {
-        bool denser = items[side].step == 0 && items[next].step == size;
-        if (denser || (items[side].size < SHORT_AXIS && items[next].size > items[side].size))
-            side = next;
-    }
-    reduce_axis chosen = items[side];
-    for (; side > 0; side--)
-        items[side] = items[side - 1];
-    items[0] = chosen;
-}
-
-static void sort_axes(reduce_plan *plan, const opreg_tensor *x, uint32_t folded, bool keepdims,
-                      const opreg_tensor *out) {
-    plan->kept.count = plan->folded.count = 0;
-    for (int32_t axis = 0, out_axis = 0; axis < x->rank; axis++) {
-        bool folds = folded >> axis & 1;
-        int64_t size = x->shape[axis], out_stride = folds ? 0 : out->strides[out_axis];
-        out_axis += keepdims || !folds;
-        if (size == 1)
-            continue;
-        reduce_axis next = {size, x->strides[axis] * plan->size, out_stride * plan->out_size};
-        if (next.step < 0) { // Walk it from its other end.
-            plan->data += (size - 1) * next.step;
-            plan->out += (size - 1) * next.out_step;
-            next = (reduce_axis){size, -next.step, -next.out_step};
-        }
-        insert_axis(folds ? &plan->folded : &plan->kept, next);
-    }
-    tidy_axes(&plan->kept, plan->size);
-    tidy_axes(&plan->folded, plan->size);
-}
-
-static void choose_blocks(reduce_plan *plan) {
-    reduce_axis kept = plan->kept.items[0], folded = plan->folded.items[0];
-    plan->packed = folded.step != plan->size && kept.step != plan->size;
-    if (plan->packed)
-        plan->along = kept.size < SHORT_AXIS || (folded.step < kept.step && folded.size >= SHORT_AXIS);
-    else
-        plan->along = folded.step == plan->size;
-    plan->block = cpu_min(plan->along ? plan->reducer->longest_row : ACROSS_ROWS, cpu_max(folded.size, 1));
-    plan->width = kept.size;
-    if (kept.size * plan->reducer->total_size > STRIP_BYTES)
-        plan->width = STRIP_BYTES / plan->reducer->total_size;
-    if (plan->along && folded.size > plan->block) // Read each long row to its end.
-        plan->width = 1;
-    if (plan->packed) {
-        int64_t items = PACKED_BYTES / plan->size;
-        plan->block = cpu_min(plan->block, plan->along ? items : 2 * SHORT_AXIS);
-        plan->width = cpu_min(plan->width, items / plan->block);
-    }
-}
-
-static void choose_parts(reduce_plan *plan, const opreg_context *ctx, int64_t count) {
-    int64_t rows = 1, length = plan->kept.items[0].size, wanted;
-    for (int32_t axis = 1; axis < plan->kept.count; axis++)
-        rows *= plan->kept.items[axis].size;
-    plan->parts = cpu_parts(ctx, count, GRAIN_BYTES / plan->size);
-    wanted = plan->parts > 1 ? plan->parts * STRIPS_PER_PART : 1;
-    if (plan->along && wanted > rows)
-        plan->width = cpu_min(plan->width, cpu_groups(rows * length, 2 * wanted));
-    plan->strips_in_row = cpu_groups(length, plan->width);
-    plan->strips = rows * plan->strips_in_row;
-    plan->shared = -1;
-    if (plan->strips >= wanted)
-        return;
-    const reduce_axis *axes = plan->folded.items;
-    int32_t best = 0;
-    for (int32_t axis = 1; axis < plan->folded.count; axis++)
-        if (axes[axis].size >= cpu_min(wanted, axes[best].size))
-            best = axis;
-    if (axes[best].size >= cpu_max(plan->parts, plan->strips))
-        plan->shared = best;
-}
-
-static bool find_memory(reduce_plan *plan, opreg_context *ctx) {
-    int64_t levels = 1; // Each halving of an axis takes one more.
-    for (int32_t axis = 0; axis < plan->folded.count; axis++)
-        levels += 64 - __builtin_clzll((uint64_t)plan->folded.items[axis].size | 1);
-    plan->level_bytes = cpu_groups(plan->width * plan->reducer->total_size, CPU_CACHE_LINE) * CPU_CACHE_LINE;
-    plan->stack_bytes = levels * plan->level_bytes;
-    plan->part_bytes = plan->stack_bytes + (plan->packed ? PACKED_BYTES : 0);
-    int64_t partial_bytes = plan->shared < 0 ? 0 : plan->strips * plan->level_bytes;
-    plan->scratch = opreg_scratch(ctx, plan->parts, plan->part_bytes + partial_bytes);
-    if (plan->scratch)
-        plan->partial = plan->scratch + plan->parts * plan->part_bytes;
-    return plan->scratch != NULL;
-}
-
-static void fold_block(const reduce_strip *strip, char *totals, char *data, int64_t count) {
+static void fold_block(const reduce_strip *strip, char *totals, char *data, int64_t first, int64_t count) {
     const reduce_plan *plan = strip->plan;
     int64_t kept_step = plan->kept.items[0].step, folded_step = plan->folded.items[0].step;
-    int64_t rows = plan->along ? strip->width : count, length = plan->along ? count : strip->width;
-    cpu_block block = {data, plan->along ? kept_step : folded_step, plan->along ? folded_step : kept_step};
+    cpu_terms block = plan->along ? (cpu_terms){data, kept_step, strip->width, count, first}
+                                  : (cpu_terms){data, folded_step, count, strip->width, first};
+    char *room = strip->stack + plan->stack_bytes;
     if (plan->packed) {
-        cpu_block packed = {strip->stack + plan->stack_bytes, length * plan->size, plan->size};
-        cpu_copy_block(&packed, &block, rows, length, plan->size);
-        block = packed;
+        cpu_copy_block(&(cpu_block){room, block.length * plan->size, plan->size},
+                       &(cpu_block){data, block.row_step, plan->along ? folded_step : kept_step}, block.rows,
+                       block.length, plan->size);
+        block.data = room;
+        block.row_step = block.length * plan->size;
     }
-    (plan->along ? plan->reducer->along : plan->reducer->across)(totals, block.data, block.row_step, rows,
-                                                                 length);
+    if (plan->half)
+        widen_block(&block, plan->half, (float *)(void *)(room + PACKED_BYTES));
+    (plan->along ? plan->reducer->along : plan->reducer->across)(plan->reducer, totals, &block);
 }
 
 /// Folds `count` positions of the folded axis `axis`, and all of those before it, into the top of the stack.
-static void fold_range(const reduce_strip *strip, char *totals, char *data, int32_t axis, int64_t count) {
+static void fold_range(const reduce_strip *strip, char *totals, char *data, int32_t axis, int64_t first,
+                       int64_t count) {
     const reduce_plan *plan = strip->plan;
     while (axis > 0 && count == 1)
         count = strip->sizes[--axis];
     int64_t half = axis > 0 ? 1 : plan->block;
     if (count <= half) {
-        fold_block(strip, totals, data, count);
+        fold_block(strip, totals, data, first, count);
         return;
     }
     while (half < count - half)
         half *= 2;
     char *others = totals + plan->level_bytes;
-    fold_range(strip, totals, data, axis, half);
-    fold_range(strip, others, data + half * plan->folded.items[axis].step, axis, count - half);
-    plan->reducer->merge(totals, others, strip->width);
+    fold_range(strip, totals, data, axis, first, half);
+    fold_range(strip, others, data + half * plan->folded.items[axis].step, axis, first + half, count - half);
+    plan->reducer->merge(plan->reducer, totals, others, strip->width);
 }
 
 static void find_strip(const reduce_plan *plan, int64_t part, int64_t position, reduce_strip *strip) {
@@ -203,6 +66,7 @@ static void find_strip(const reduce_plan *plan, int64_t part, int64_t position, 
     strip->out = plan->out;
     strip->stack = plan->scratch + part * plan->part_bytes;
     strip->width = plan->width;
+    strip->first = 0;
     for (int32_t axis = 0; position > 0; axis++) {
         int64_t count = axis == 0 ? plan->strips_in_row : kept[axis].size, index = position % count;
         position /= count;
@@ -219,13 +83,18 @@ static void find_strip(const reduce_plan *plan, int64_t part, int64_t position, 
 
 static void fold_strip(const reduce_strip *strip) {
     int32_t last = strip->plan->folded.count - 1;
-    fold_range(strip, strip->stack, strip->data, last, strip->sizes[last]);
+    fold_range(strip, strip->stack, strip->data, last, strip->first, strip->sizes[last]);
 }
 
 static void write_strip(const reduce_strip *strip, char *totals) {
     const reduce_plan *plan = strip->plan;
     if (plan->reducer->finish)
-        plan->reducer->finish(totals, strip->width);
+        plan->reducer->finish(plan->reducer, totals, strip->width);
+    if (plan->half && plan->out_size == plan->size) {
+        char *narrowed = strip->stack + plan->stack_bytes;
+        CPU_TIERED(cpu_narrow_from_float32)(narrowed, totals, strip->width, plan->half);
+        totals = narrowed;
+    }
     cpu_copy_block(&(cpu_block){strip->out, 0, plan->kept.items[0].out_step},
                    &(cpu_block){totals, 0, plan->out_size}, 1, strip->width, plan->out_size);
 }
@@ -253,10 +122,10 @@ static void run_shared_strips(void *argument, int64_t part) {
         reduce_strip strip;
         find_strip(plan, part, position, &strip);
         strip.data += begin * shared.step;
+        strip.first = begin;
         strip.sizes[plan->shared] = cpu_part_begin(shared.size, plan->parts, part + 1) - begin;
         fold_strip(&strip);
-        cpu_copy_bytes(partial_totals(plan, part, position), strip.stack,
-                       strip.width * plan->reducer->total_size, false);
+        cpu_copy_bytes(partial_totals(plan, part, position), strip.stack, plan->level_bytes, false);
     }
 }
 
@@ -266,7 +135,7 @@ static void merge_parts(const reduce_plan *plan) {
         find_strip(plan, 0, position, &strip);
         for (int64_t gap = 1; gap < plan->parts; gap *= 2)
             for (int64_t part = 0; part + gap < plan->parts; part += 2 * gap)
-                plan->reducer->merge(partial_totals(plan, part, position),
+                plan->reducer->merge(plan->reducer, partial_totals(plan, part, position),
                                      partial_totals(plan, part + gap, position), strip.width);
         write_strip(&strip, partial_totals(plan, 0, position));
     }
@@ -277,24 +146,7 @@ __attribute__((noinline)) static opreg_status reduce_by_plan(opreg_context *ctx,
                                                              const opreg_tensor *x, uint32_t folded,
                                                              bool keepdims, opreg_tensor *out) {
     reduce_plan plan;
-    plan.reducer = reducer;
-    plan.data = opreg_tensor_data(x);
-    plan.out = opreg_tensor_data(out);
-    plan.size = cpu_item_size(x);
-    plan.out_size = cpu_item_size(out);
-    int64_t count = opreg_tensor_count(x);
-    if (count > 0) {
-        sort_axes(&plan, x, folded, keepdims, out);
-    } else { // Each element of the output folds one row of nothing, wherever that may be.
-        sort_axes(&plan, out, 0, false, out);
-        plan.folded.items[0] = (reduce_axis){0, plan.size, 0};
-        plan.data = plan.out;
-        for (int32_t axis = 0; axis < plan.kept.count; axis++)
-            plan.kept.items[axis].step = 0;
-    }
-    choose_blocks(&plan);
-    choose_parts(&plan, ctx, count);
-    if (!find_memory(&plan, ctx))
+    if (!cpu_plan_reduction(ctx, reducer, x, folded, keepdims, out, &plan))
         return OPREG_OUT_OF_MEMORY;
     cpu_parallel(ctx, plan.parts, plan.shared < 0 ? run_whole_strips : run_shared_strips, &plan);
     if (plan.shared >= 0)
@@ -322,22 +174,26 @@ static bool reduce_at_once(const cpu_reducer *reducer, const opreg_tensor *x, ui
             totals *= x->shape[axis];
         }
     }
-    if (count * size >= 2 * GRAIN_BYTES || reducer->finish || !opreg_tensor_is_contiguous(out))
+    if (count * size >= 2 * GRAIN_BYTES || reducer->in_panels || reducer->total_size != cpu_item_size(out) ||
+        !opreg_tensor_is_contiguous(out))
         return false;
     if (folded_last && terms <= reducer->longest_row)
-        reducer->along(opreg_tensor_data(out), opreg_tensor_data(x), terms * size, totals, terms);
-    else if (folded_first && terms <= ACROSS_ROWS)
-        reducer->across(opreg_tensor_data(out), opreg_tensor_data(x), totals * size, terms, totals);
+        reducer->along(reducer, opreg_tensor_data(out),
+                       &(cpu_terms){opreg_tensor_data(x), terms * size, totals, terms, 0});
+    else if (folded_first && terms <= CPU_ACROSS_ROWS)
+        reducer->across(reducer, opreg_tensor_data(out),
+                        &(cpu_terms){opreg_tensor_data(x), totals * size, terms, totals, 0});
     else
         return false;
+    if (reducer->finish)
+        reducer->finish(reducer, opreg_tensor_data(out), totals);
     return true;
 }
 
-opreg_status cpu_reduce(opreg_context *ctx, const cpu_reducer *reducer, const opreg_tensor *x,
-                        opreg_int64_list axes, bool keepdims, opreg_tensor *out) {
-    uint32_t folded = opreg_axes_mask(axes);
-    return reduce_at_once(reducer, x, folded, out) ? OPREG_OK
-                                                   : reduce_by_plan(ctx, reducer, x, folded, keepdims, out);
+opreg_status cpu_reduce(opreg_context *ctx, const cpu_reducer *reducer, const opreg_tensor *x, uint32_t axes,
+                        bool keepdims, opreg_tensor *out) {
+    return reduce_at_once(reducer, x, axes, out) ? OPREG_OK
+                                                 : reduce_by_plan(ctx, reducer, x, axes, keepdims, out);
 }
 
 CPU_NO_KERNELS

@@ -1,80 +1,115 @@
-// Reductions of floating and complex tensors.
-// @replaces sum max: floating complex
+// The reductions of floating and complex tensors that read each element once.
+// @replaces sum mean max min: floating complex
 #include "reduction/fold.h"
 
-#include <math.h>
+#include <opreg/kit/reduction.h>
 
-static inline vec sum_combine(vec a, vec b) {
-    return a + b;
+static void sum_along(const cpu_reducer *self, void *totals, const cpu_terms *block) {
+    (void)self;
+    fold_along(&sum_rule, totals, block);
 }
 
-static inline void sum_collapse(vec v, number *total) {
-#ifdef CPU_FOR_COMPLEX
-    OPREG_UNROLL
-    for (int lanes = LANES / 2; lanes > 1; lanes /= 2)
-        OPREG_UNROLL
-    for (int lane = 0; lane < lanes; lane++)
-        v[lane] += v[lane + lanes];
-    total[0] = v[0];
-    total[1] = v[1];
-#else
-    *total = vec_sum(v);
-#endif
+static void sum_across(const cpu_reducer *self, void *totals, const cpu_terms *block) {
+    (void)self;
+    fold_across(&sum_rule, totals, block);
 }
 
-static const fold_rule sum_rule = {sum_combine, sum_collapse, 0};
-
-static void sum_along(void *totals, const char *data, int64_t row_step, int64_t rows, int64_t length) {
-    fold_along(&sum_rule, totals, data, row_step, rows, length);
-}
-
-static void sum_across(void *totals, const char *data, int64_t row_step, int64_t rows, int64_t length) {
-    fold_across(&sum_rule, totals, data, row_step, rows, length);
-}
-
-static void sum_merge(void *totals, const void *others, int64_t count) {
+static void sum_merge(const cpu_reducer *self, void *totals, const void *others, int64_t count) {
+    (void)self;
     fold_merge(&sum_rule, totals, others, count);
 }
 
+static const cpu_reducer sum_reducer = {.along = sum_along,
+                                        .across = sum_across,
+                                        .merge = sum_merge,
+                                        .finish = fold_finish,
+                                        .total_size = ITEM_PARTS * sizeof(number),
+                                        .longest_row = FOLD_LONGEST_ROW};
+
 static opreg_status sum(opreg_context *ctx, const opreg_tensor *x, opreg_int64_list axis, bool keepdims,
                         opreg_tensor *out) {
-    const cpu_reducer reducer = {
-        sum_along, sum_across, sum_merge, fold_finish, ITEM_PARTS * sizeof(number), FOLD_LONGEST_ROW};
-    return cpu_reduce(ctx, &reducer, x, axis, keepdims, out);
+    return cpu_reduce(ctx, &sum_reducer, x, opreg_axes_mask(axis), keepdims, out);
+}
+
+/// The parameter is the number of terms.
+static void mean_finish(const cpu_reducer *self, void *totals, int64_t count) {
+    const number terms = (number)self->parameter;
+    for (int64_t i = 0; i < count * ITEM_PARTS; i += LANES) {
+        const int64_t lanes = cpu_min(LANES, count * ITEM_PARTS - i);
+        vec_write_part((element *)totals + i, lanes,
+                       vec_load_part((number *)totals + i, lanes, vec_broadcast(0)) / terms);
+    }
+}
+
+static opreg_status mean(opreg_context *ctx, const opreg_tensor *x, opreg_int64_list axis, bool keepdims,
+                         opreg_tensor *out) {
+    cpu_reducer reducer = sum_reducer;
+    reducer.finish = mean_finish;
+    reducer.parameter = (double)opreg_reduced_count(x, axis);
+    return cpu_reduce(ctx, &reducer, x, opreg_axes_mask(axis), keepdims, out);
 }
 
 #ifdef CPU_FOR_COMPLEX
-CPU_KERNELS(CPU_KERNEL(sum, CPU_DTYPES, sum, .flags = OPREG_STRIDED))
+CPU_KERNELS(CPU_KERNEL(sum, CPU_DTYPES, sum, .flags = OPREG_STRIDED),
+            CPU_KERNEL(mean, CPU_DTYPES, mean, .flags = OPREG_STRIDED))
 #else
 
-static inline vec max_combine(vec a, vec b) {
-    return vec_select(vec_is_nan(a), a, vec_max(a, b));
+static void max_along(const cpu_reducer *self, void *totals, const cpu_terms *block) {
+    (void)self;
+    fold_along(&max_rule, totals, block);
 }
 
-static inline void max_collapse(vec v, number *total) {
-    *total = vec_bits(vec_is_nan(v)) ? NAN : vec_largest(v);
+static void max_across(const cpu_reducer *self, void *totals, const cpu_terms *block) {
+    (void)self;
+    fold_across(&max_rule, totals, block);
 }
 
-static const fold_rule max_rule = {max_combine, max_collapse, -INFINITY};
-
-static void max_along(void *totals, const char *data, int64_t row_step, int64_t rows, int64_t length) {
-    fold_along(&max_rule, totals, data, row_step, rows, length);
-}
-
-static void max_across(void *totals, const char *data, int64_t row_step, int64_t rows, int64_t length) {
-    fold_across(&max_rule, totals, data, row_step, rows, length);
-}
-
-static void max_merge(void *totals, const void *others, int64_t count) {
+static void max_merge(const cpu_reducer *self, void *totals, const void *others, int64_t count) {
+    (void)self;
     fold_merge(&max_rule, totals, others, count);
 }
 
+static const cpu_reducer max_reducer = {.along = max_along,
+                                        .across = max_across,
+                                        .merge = max_merge,
+                                        .finish = fold_finish,
+                                        .total_size = sizeof(number),
+                                        .longest_row = INT64_MAX};
+
 static opreg_status max(opreg_context *ctx, const opreg_tensor *x, opreg_int64_list axis, bool keepdims,
                         opreg_tensor *out) {
-    const cpu_reducer reducer = {max_along, max_across, max_merge, fold_finish, sizeof(number), INT64_MAX};
-    return cpu_reduce(ctx, &reducer, x, axis, keepdims, out);
+    return cpu_reduce(ctx, &max_reducer, x, opreg_axes_mask(axis), keepdims, out);
+}
+
+static void min_along(const cpu_reducer *self, void *totals, const cpu_terms *block) {
+    (void)self;
+    fold_along(&min_rule, totals, block);
+}
+
+static void min_across(const cpu_reducer *self, void *totals, const cpu_terms *block) {
+    (void)self;
+    fold_across(&min_rule, totals, block);
+}
+
+static void min_merge(const cpu_reducer *self, void *totals, const void *others, int64_t count) {
+    (void)self;
+    fold_merge(&min_rule, totals, others, count);
+}
+
+static const cpu_reducer min_reducer = {.along = min_along,
+                                        .across = min_across,
+                                        .merge = min_merge,
+                                        .finish = fold_finish,
+                                        .total_size = sizeof(number),
+                                        .longest_row = INT64_MAX};
+
+static opreg_status min(opreg_context *ctx, const opreg_tensor *x, opreg_int64_list axis, bool keepdims,
+                        opreg_tensor *out) {
+    return cpu_reduce(ctx, &min_reducer, x, opreg_axes_mask(axis), keepdims, out);
 }
 
 CPU_KERNELS(CPU_KERNEL(sum, CPU_DTYPES, sum, .flags = OPREG_STRIDED),
-            CPU_KERNEL(max, CPU_DTYPES, max, .flags = OPREG_STRIDED))
+            CPU_KERNEL(mean, CPU_DTYPES, mean, .flags = OPREG_STRIDED),
+            CPU_KERNEL(max, CPU_DTYPES, max, .flags = OPREG_STRIDED),
+            CPU_KERNEL(min, CPU_DTYPES, min, .flags = OPREG_STRIDED))
 #endif

@@ -22,6 +22,15 @@ static inline opreg_status require_shape(opreg_context *ctx, const char *name, c
                       opreg_shape_text(x).text, opreg_sizes_text(rank, shape).text, why);
 }
 
+/// No index is in range of an axis of size 0, which a kernel would not say where its output is empty.
+static inline opreg_status require_choice(opreg_context *ctx, const char *name, const opreg_tensor *indices,
+                                          int64_t size, const char *what) {
+    if (size > 0 || opreg_tensor_count(indices) == 0)
+        return OPREG_OK;
+    return opreg_fail(ctx, OPREG_INVALID_ARGUMENT, "%s has shape %s, and no index is in range, since %s is 0",
+                      name, opreg_shape_text(indices).text, what);
+}
+
 /// Adds `count` sizes to the end of the shape of `out`.
 static inline opreg_status append_sizes(opreg_context *ctx, int32_t count, const int64_t *sizes,
                                         opreg_tensor *out) {

@@ -1,5 +1,6 @@
 // x + alpha y.
 // @kernel scaled_sum launch_scaled_sum numeric
+// @kernel sgd launch_sgd floating
 // @provides scaled_sum
 // @depends map scalar_at plus times
 

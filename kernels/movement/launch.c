@@ -1,16 +1,16 @@
 // Launches the copies and the conversions.
-#include "kernels/host/launch.h"
+#include "kernels/host/indexed.h"
 
 #include <opreg/kit/shape.h>
 
 static opreg_status copy(opreg_context *ctx, const opreg_tensor *from, const opreg_tensor *to) {
+    if (from->memory == to->memory && from->offset == to->offset) // The call is in place.
+        return OPREG_OK;
     if (opreg_tensor_is_contiguous(from) && opreg_tensor_is_contiguous(to))
-        return from->memory == to->memory && from->offset == to->offset ? OPREG_OK
-                                                                        : opreg_copy(ctx, from, to);
+        return opreg_copy(ctx, from, to);
     launch_job job;
-    OPREG_TRY(launch_begin(ctx, launch_unsigned_dtype(to->dtype), &job));
+    OPREG_TRY(launch_begin_bits(ctx, to->dtype, &job));
     job.unit = "copy";
-    job.variant = opreg_dtype_in(to->dtype, OPREG_DTYPES_COMPLEX) ? 2 : 1;
     return launch_map(&job, 2, (const opreg_tensor *[]){to, from});
 }
 

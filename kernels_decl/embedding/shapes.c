@@ -4,6 +4,7 @@
 opreg_status opreg_rule_embedding(opreg_context *ctx, const opreg_tensor *table, const opreg_tensor *ids,
                                   opreg_tensor *out) {
     OPREG_TRY(require_rank(ctx, "table", table, 2, 2, "[height, width]"));
+    OPREG_TRY(require_choice(ctx, "ids", ids, table->shape[0], "the table's height"));
     opreg_shape_like(ids, out);
     return append_sizes(ctx, 1, &table->shape[1], out);
 }
@@ -16,6 +17,7 @@ opreg_status opreg_rule_embedding_grad(opreg_context *ctx, const opreg_tensor *i
             ctx, OPREG_INVALID_ARGUMENT,
             "grad has shape %s, and must have that of ids, which is %s, and then the table's width",
             opreg_shape_text(grad).text, opreg_shape_text(ids).text);
+    OPREG_TRY(require_choice(ctx, "ids", ids, height, "height"));
     out->shape[0] = height;
     out->shape[1] = grad->shape[ids->rank];
     return OPREG_OK;

@@ -1,8 +1,10 @@
 // Shape rules of the operations that choose elements by their indices.
 #include "requirements.h"
 
-static opreg_status require_axis(opreg_context *ctx, const opreg_tensor *x) {
-    return require_rank(ctx, "x", x, 1, OPREG_MAX_RANK, "at least a vector");
+static opreg_status require_axis(opreg_context *ctx, const opreg_tensor *x, const opreg_tensor *indices,
+                                 int32_t axis) {
+    OPREG_TRY(require_rank(ctx, "x", x, 1, OPREG_MAX_RANK, "at least a vector"));
+    return require_choice(ctx, "indices", indices, x->shape[axis], "the size of x along the axis");
 }
 
 static opreg_status require_rank_of_x(opreg_context *ctx, const char *name, const opreg_tensor *tensor,
@@ -15,7 +17,7 @@ static opreg_status require_rank_of_x(opreg_context *ctx, const char *name, cons
 
 opreg_status opreg_rule_take(opreg_context *ctx, const opreg_tensor *x, const opreg_tensor *indices,
                              int32_t axis, opreg_tensor *out) {
-    OPREG_TRY(require_axis(ctx, x));
+    OPREG_TRY(require_axis(ctx, x, indices, axis));
     OPREG_TRY(append_sizes(ctx, axis, x->shape, out));
     OPREG_TRY(append_sizes(ctx, indices->rank, indices->shape, out));
     return append_sizes(ctx, x->rank - axis - 1, x->shape + axis + 1, out);
@@ -23,7 +25,7 @@ opreg_status opreg_rule_take(opreg_context *ctx, const opreg_tensor *x, const op
 
 opreg_status opreg_rule_take_along_axis(opreg_context *ctx, const opreg_tensor *x,
                                         const opreg_tensor *indices, int32_t axis, opreg_tensor *out) {
-    OPREG_TRY(require_axis(ctx, x));
+    OPREG_TRY(require_axis(ctx, x, indices, axis));
     OPREG_TRY(require_rank_of_x(ctx, "indices", indices, x));
     opreg_shape_like(indices, out);
     for (int32_t i = 0; i < x->rank; i++) {
@@ -40,7 +42,7 @@ opreg_status opreg_rule_take_along_axis(opreg_context *ctx, const opreg_tensor *
 
 opreg_status opreg_rule_scatter_add(opreg_context *ctx, const opreg_tensor *x, const opreg_tensor *indices,
                                     const opreg_tensor *updates, int32_t axis, opreg_tensor *out) {
-    OPREG_TRY(require_axis(ctx, x));
+    OPREG_TRY(require_axis(ctx, x, indices, axis));
     OPREG_TRY(require_rank_of_x(ctx, "indices", indices, x));
     OPREG_TRY(require_rank_of_x(ctx, "updates", updates, x));
     for (int32_t i = 0; i < x->rank; i++) {

@@ -44,9 +44,12 @@ static inline opreg_status opreg_check_indices(opreg_context *ctx, const char *a
     const int64_t step = walk.steps[0][0];
     for (opreg_run run = opreg_walk_range(&walk, 0, walk.count); opreg_walk_next(&walk, &run);) {
         const bool within =
-            indices->dtype == OPREG_INT64 && step == sizeof(int64_t)
+            step != opreg_dtype_size(indices->dtype)
+                ? opreg_indices_are_within(indices->dtype, run.data[0], step, run.length, least, most)
+            : indices->dtype == OPREG_INT64
                 ? opreg_indices_are_within(OPREG_INT64, run.data[0], sizeof(int64_t), run.length, least, most)
-                : opreg_indices_are_within(indices->dtype, run.data[0], step, run.length, least, most);
+                : opreg_indices_are_within(OPREG_INT32, run.data[0], sizeof(int32_t), run.length, least,
+                                           most);
         for (int64_t i = 0; !within && i < run.length; i++) {
             const int64_t index = opreg_index_at(indices->dtype, run.data[0] + i * step);
             if (index < least || index > most)

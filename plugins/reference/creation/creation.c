@@ -2,8 +2,6 @@
 #include "table.h"
 #include "wide.h"
 
-#include <math.h>
-
 static opreg_status full(opreg_context *ctx, opreg_int64_list shape, opreg_scalar value, opreg_dtype dtype,
                          opreg_tensor *out) {
     (void)ctx, (void)shape, (void)dtype;
@@ -17,10 +15,11 @@ static opreg_status arange(opreg_context *ctx, opreg_scalar start, opreg_scalar 
     (void)ctx, (void)stop;
     for (int64_t i = 0; i < out->shape[0]; i++) {
         if (opreg_dtype_in(dtype, OPREG_DTYPES_INTEGER)) {
-            const uint64_t wrapped = (uint64_t)start.integer + (uint64_t)i * (uint64_t)step.integer;
+            const uint64_t wrapped = opreg_scalar_to_integer(start, OPREG_INT64) +
+                                     (uint64_t)i * opreg_scalar_to_integer(step, OPREG_INT64);
             opreg_tensor_set(out, i, opreg_scalar_int((int64_t)wrapped));
         } else {
-            const long double element = fmal((long double)i, step.real, start.real);
+            const long double element = start.real + (long double)i * step.real;
             opreg_tensor_set(out, i, reference_narrow(dtype, (reference_wide){element, 0}));
         }
     }

@@ -23,13 +23,23 @@ typedef struct bench_case {
 
 /// The tensors are several times as large as any GPU's cache.
 static const bench_case cases[] = {
-    {"add", 2, OPREG_FLOAT32, 8192, 8192, false},        {"add", 2, OPREG_FLOAT16, 16384, 8192, false},
-    {"multiply", 2, OPREG_FLOAT64, 4096, 8192, false},   {"divide", 2, OPREG_FLOAT32, 8192, 8192, false},
-    {"scaled_sum", 2, OPREG_FLOAT32, 8192, 8192, false}, {"exp", 1, OPREG_FLOAT32, 8192, 8192, false},
-    {"sum", 1, OPREG_FLOAT32, 8192, 8192, false},        {"sum", 1, OPREG_FLOAT32, 65536, 1024, true},
-    {"sum", 1, OPREG_BFLOAT16, 16384, 8192, true},       {"max", 1, OPREG_FLOAT32, 8192, 8192, false},
-    {"vecdot", 2, OPREG_FLOAT32, 8192, 8192, false},     {"softmax", 1, OPREG_FLOAT32, 65536, 1024, false},
-    {"matmul", 2, OPREG_FLOAT32, 2048, 2048, false},     {"matmul", 2, OPREG_FLOAT32, 4096, 4096, false},
+    {"add", 2, OPREG_FLOAT32, 8192, 8192, false},
+    {"add", 2, OPREG_FLOAT16, 16384, 8192, false},
+    {"multiply", 2, OPREG_FLOAT64, 4096, 8192, false},
+    {"divide", 2, OPREG_FLOAT32, 8192, 8192, false},
+    {"scaled_sum", 2, OPREG_FLOAT32, 8192, 8192, false},
+    {"exp", 1, OPREG_FLOAT32, 8192, 8192, false},
+    {"sum", 1, OPREG_FLOAT32, 8192, 8192, false},
+    {"sum", 1, OPREG_FLOAT32, 65536, 1024, true},
+    {"sum", 1, OPREG_BFLOAT16, 16384, 8192, true},
+    {"max", 1, OPREG_FLOAT32, 8192, 8192, false},
+    {"vecdot", 2, OPREG_FLOAT32, 8192, 8192, false},
+    {"softmax", 1, OPREG_FLOAT32, 65536, 1024, false},
+    {"log_softmax", 1, OPREG_FLOAT32, 65536, 1024, false},
+    {"rms_norm", 1, OPREG_BFLOAT16, 32768, 4096, false},
+    {"layer_norm", 1, OPREG_FLOAT32, 65536, 1024, false},
+    {"matmul", 2, OPREG_FLOAT32, 2048, 2048, false},
+    {"matmul", 2, OPREG_FLOAT32, 4096, 4096, false},
     {"matmul", 2, OPREG_FLOAT32, 8192, 8192, false},
 };
 
@@ -74,15 +84,16 @@ static int64_t bytes_of(const opreg_tensor *tensor) {
     return opreg_tensor_count(tensor) * opreg_dtype_size(tensor->dtype);
 }
 
-static opreg_status count_differences(race *r, double tolerance, int64_t *count) {
+/// Errors are relative to each element, or to `least` where that is larger.
+static opreg_status count_differences(race *r, double tolerance, double least, int64_t *count) {
     opreg_tensor *got = &r->ours.out, *expected = &r->yardstick.out;
     OPREG_TRY(opreg_tensor_unmanage(r->gpu, got));
     OPREG_TRY(opreg_tensor_unmanage(r->gpu, expected));
     for (int64_t i = 0; i < opreg_tensor_count(expected); i++) {
         const opreg_scalar right = opreg_element_get(expected->dtype, opreg_tensor_data(expected), i);
-        *count +=
-            !opreg_close((opreg_closeness){.tolerance = tolerance},
-                         opreg_element_get(got->dtype, opreg_tensor_data(got), i), right, fabs(right.real));
+        *count += !opreg_close((opreg_closeness){.tolerance = tolerance},
+                               opreg_element_get(got->dtype, opreg_tensor_data(got), i), right,
+                               fmax(fabs(right.real), least));
     }
     return OPREG_OK;
 }
@@ -106,9 +117,10 @@ static opreg_status set_up(race *r, const bench_case *c, int64_t *differences) {
     OPREG_TRY(opreg_op_find(opreg_context_registry(r->gpu), c->op, &op));
     OPREG_TRY(call(r->gpu, &r->ours, 1));
     OPREG_TRY(call(is_product ? r->gpu : r->host, &r->yardstick, 1));
-    // Each side of a product adds its terms one after another.
-    OPREG_TRY(count_differences(
-        r, opreg_op_schema(op)->tolerance + (is_product ? sqrt((double)c->columns) : 0), differences));
+    // Each side of a product adds its terms one after another. In layer_norm, x - mean cancels.
+    OPREG_TRY(count_differences(r,
+                                opreg_op_schema(op)->tolerance + (is_product ? sqrt((double)c->columns) : 0),
+                                strcmp(c->op, "layer_norm") == 0 ? 1 : 0, differences));
     // A copy both reads and writes each byte.
     const int64_t moved = c->inputs * bytes_of(&r->inputs[0]) + bytes_of(&r->ours.out);
     opreg_tensor_release(&r->ours.out);

@@ -132,5 +132,6 @@ opreg_status gpu_load(gpu_vendor *vendor, const opreg_host *host, opreg_plugin *
     OPREG_TRY(gpu_add_elementwise(host, plugin, vendor->name));
     OPREG_TRY(gpu_add_rows(host, plugin, vendor->name));
     OPREG_TRY(gpu_add_linalg(host, plugin, vendor->name));
+    OPREG_TRY(gpu_add_attention(host, plugin, vendor->name));
     return gpu_add_sparse(host, plugin, vendor->name);
 }

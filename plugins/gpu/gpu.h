@@ -93,6 +93,9 @@ typedef enum gpu_kernel {
     GPU_MAX,
     GPU_VECDOT,
     GPU_SOFTMAX,
+    GPU_LOG_SOFTMAX,
+    GPU_NORMALISE,
+    GPU_ATTENTION,
     GPU_MATMUL,
     GPU_SPMV_INT32,
     GPU_SPMV_INT64,
@@ -165,6 +168,6 @@ opreg_status gpu_run(opreg_context *ctx, gpu_kernel kernel, opreg_dtype dtype, g
                      int64_t groups, void *arguments);
 
 typedef opreg_status gpu_table(const opreg_host *host, opreg_plugin *plugin, const char *device);
-gpu_table gpu_add_elementwise, gpu_add_rows, gpu_add_linalg, gpu_add_sparse;
+gpu_table gpu_add_elementwise, gpu_add_rows, gpu_add_linalg, gpu_add_attention, gpu_add_sparse;
 
 #endif

@@ -101,7 +101,9 @@ def test_oclgrind_would_find_a_race(on_oclgrind, plugin_path):
 def test_the_tuned_kernels_of_gpus(on, conforms, device, warp):
     on(device)
     kernels = conforms(device, "--provider", device, sample=("--quick",), STANDIN_WARP=warp)
-    assert {"add", "sum", "softmax", "matmul", "spmv"} <= {kernel["op"] for kernel in kernels}
+    assert {"add", "sum", "softmax", "layer_norm", "attention", "matmul", "spmv"} <= {
+        kernel["op"] for kernel in kernels
+    }
 
 
 def test_the_tuned_kernels_with_other_sizes(on, conforms, use_sizes):

@@ -23,6 +23,38 @@ typedef struct rows_arguments {
     int team, reads_totals;
 } rows_arguments;
 
+/// layer_norm, or without `centres` rms_norm. `weight` and `bias` may be null. A `team` takes a row.
+typedef struct norm_arguments {
+    void *out;
+    const void *x, *weight, *bias;
+    long long rows, length;
+    double root; ///< Of epsilon.
+    int team, centres;
+} norm_arguments;
+
+/// A team of work-items takes a quad of queries, and a tile has a quad of keys or of columns for each member.
+enum { QUAD = 4, ATTENTION_TEAM = 16, ATTENTION_TILE = QUAD * ATTENTION_TEAM };
+/// The largest group, and the most tiles across a value.
+enum { ATTENTION_BLOCK = 256, ATTENTION_PANELS = 2 };
+enum { ATTENTION_OUT, ATTENTION_QUERY, ATTENTION_KEY, ATTENTION_VALUE, ATTENTION_MASK, ATTENTION_OPERANDS };
+enum { NO_MASK, BOOL_MASK, ADDED_MASK };
+
+typedef struct attention_operand {
+    char *data;
+    long long head, batch; ///< Steps, in bytes.
+    int row, column;       ///< Strides.
+} attention_operand;
+
+typedef struct attention_arguments {
+    attention_operand operands[ATTENTION_OPERANDS];
+    int queries, keys, depth, width;
+    int heads, matrices,
+        strips; ///< `matrices` counts the heads of all batches. A group takes a strip of one.
+    int mask_kind, causal;
+    int has_quads; ///< Along the rows of query, key and value, quads of elements are adjacent and aligned.
+    float scale;
+} attention_arguments;
+
 enum { MATMUL_BLOCK = 256, MATMUL_DEPTH = 8 };
 /// By the bytes of an element: the side of a tile, and how many elements a work-item moves at once.
 #define MATMUL_SIDE(bytes) ((bytes) == 8 ? 64 : 128)

@@ -4,7 +4,7 @@
 
 #include "platform.cuh"
 
-enum { QUAD = 4, QUAD_SPACING = 64, ITEMS_ACROSS = QUAD_SPACING / QUAD };
+enum { QUAD_SPACING = 64, ITEMS_ACROSS = QUAD_SPACING / QUAD };
 
 template <class T>
 struct tiling {

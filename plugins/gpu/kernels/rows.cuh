@@ -1,5 +1,5 @@
-// sum, max, vecdot and softmax along contiguous rows. Work-items read packs, and join their totals by
-// shuffles.
+// sum, max, vecdot, softmax and log_softmax along contiguous rows. Work-items read packs, and join their
+// totals by shuffles.
 #pragma once
 
 #include "platform.cuh"
@@ -98,20 +98,30 @@ DEVICE void fold_rows(const rows_arguments &a) {
     }
 }
 
-template <class T, int N>
-DEVICE void scale_packs(T *out, const T *x, index64 begin, index64 end, member me, wide<T> largest,
-                        wide<T> scale) {
+template <class T, int N, class Result>
+DEVICE void map_row_packs(T *out, const T *x, index64 begin, index64 end, member me, Result result) {
     for (index64 i = begin + me.rank; i < end; i += me.size) {
         pack<T, N> values = ((const pack<T, N> *)x)[i];
 #pragma unroll
         for (int lane = 0; lane < N; lane++)
-            put(values.at[lane], exp(widen(values.at[lane]) - largest) * scale);
+            put(values.at[lane], result(widen(values.at[lane])));
         ((pack<T, N> *)out)[i] = values;
     }
 }
 
+DEVICE float log_of_sum(float sum) {
+    return log(sum);
+}
+
+/// It corrects a float's logarithm by way of exp, to an absolute error of about an epsilon. The constants of
+/// log and exp together would not fit in RDNA's scalar registers.
+DEVICE double log_of_sum(double sum) {
+    const double rough = log((float)sum), rest = fma(sum, exp(-rough), -1.0);
+    return rough + (rest - rest * rest / 2);
+}
+
 /// The second and third readings of a row come from the caches. NaN, +inf or a row of -inf makes the sum NaN.
-template <class T>
+template <class T, bool LOGARITHM>
 DEVICE void softmax_rows(const rows_arguments &a) {
     typedef wide<T> W;
     // exp of a double takes so many registers that few are left for loads.
@@ -129,8 +139,11 @@ DEVICE void softmax_rows(const rows_arguments &a) {
                                                  [=](W value, W) { return exp(value - largest); }),
             me);
         const index64 packs = is_aligned(x) && is_aligned(out) ? a.length / N : 0;
-        scale_packs<T, N>(out, x, 0, packs, me, largest, 1 / sum);
-        scale_packs<T, 1>(out, x, packs * N, a.length, me, largest, 1 / sum);
+        const auto result = [=, by = LOGARITHM ? log_of_sum(sum) : 1 / sum](W value) {
+            return LOGARITHM ? value - largest - by : exp(value - largest) * by;
+        };
+        map_row_packs<T, N>(out, x, 0, packs, me, result);
+        map_row_packs<T, 1>(out, x, packs * N, a.length, me, result);
     }
 }
 
@@ -145,7 +158,10 @@ DEVICE void softmax_rows(const rows_arguments &a) {
         fold_rows<fold_sum, T, true>(a);                                                                     \
     }                                                                                                        \
     KERNEL(LARGEST_BLOCK, 1) softmax_##T(const rows_arguments a) {                                           \
-        softmax_rows<T>(a);                                                                                  \
+        softmax_rows<T, false>(a);                                                                           \
+    }                                                                                                        \
+    KERNEL(LARGEST_BLOCK, 1) log_softmax_##T(const rows_arguments a) {                                       \
+        softmax_rows<T, true>(a);                                                                            \
     }
 
 FOR_FLOATING(DEFINE_ROWS)

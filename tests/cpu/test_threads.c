@@ -71,7 +71,7 @@ static int thread_count(void) {
     return count;
 }
 
-enum { CALLS = 11 };
+enum { CALLS = 13 };
 
 /// A square input, and an output for each call of run_everything.
 typedef struct workload {
@@ -92,6 +92,9 @@ static opreg_status run_everything(workload *work) {
     OPREG_TRY(opreg_ops_max(ctx, x, &(opreg_int64_list){(int64_t[]){1}, 1}, false, out++));
     OPREG_TRY(opreg_ops_softmax(ctx, x, 1, OPREG_NO_DTYPE, out++));
     OPREG_TRY(opreg_ops_softmax(ctx, x, 0, OPREG_FLOAT16, out++));
+    OPREG_TRY(opreg_ops_layer_norm(ctx, &turned, NULL, NULL, 1, 1e-5, out++));
+    const opreg_tensor row = opreg_tensor_wrap(opreg_tensor_data(x), x->dtype, 1, x->shape);
+    OPREG_TRY(opreg_ops_batch_norm(ctx, x, &row, &row, &row, NULL, 5, OPREG_NCHW, out++));
     OPREG_TRY(opreg_ops_nonzero(ctx, &turned, out++));
     return opreg_ops_concat(ctx, (opreg_tensor_list){both, 2}, 1, out);
 }

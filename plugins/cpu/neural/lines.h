@@ -11,6 +11,7 @@ typedef struct cpu_lines {
     char *out;
     int64_t x_step, out_step, rows, length;
     void *scratch; ///< `scratch_size` bytes for each item.
+    const void *argument;
 } cpu_lines;
 
 enum {
@@ -21,14 +22,27 @@ enum {
 
 typedef struct cpu_line_operation {
     void (*along)(const cpu_lines *block);  ///< Each row is a line.
-    void (*across)(const cpu_lines *block); ///< Each column is a line.
+    void (*across)(const cpu_lines *block); ///< Each column is a line. cpu_map_trailing needs none.
     int64_t scratch_size;
+    int64_t grain; ///< The fewest elements that pay for waking a thread.
+    const void *argument;
 } cpu_line_operation;
 
 #define cpu_map_lines CPU_TIERED(cpu_map_lines)
+#define cpu_map_trailing CPU_TIERED(cpu_map_trailing)
 
 /// `x` is converted to the dtype of `out` first.
 opreg_status cpu_map_lines(opreg_context *ctx, const cpu_line_operation *operation, const opreg_tensor *x,
                            int32_t axis, opreg_tensor *out);
+
+/// The same, where a line is made of `axis` and all the axes after it, in row-major order.
+opreg_status cpu_map_trailing(opreg_context *ctx, const cpu_line_operation *operation, const opreg_tensor *x,
+                              int32_t axis, opreg_tensor *out);
+
+/// Asks for the memory that is `bytes` after `address`, which need not exist.
+static inline void cpu_fetch_ahead(const void *address, int64_t bytes) {
+    __builtin_prefetch(
+        (const void *)((uintptr_t)address + (uintptr_t)bytes)); // NOLINT(performance-no-int-to-ptr)
+}
 
 #endif

@@ -151,7 +151,7 @@ softmax_in SOFTMAX_IN(float16), SOFTMAX_IN(bfloat16), SOFTMAX_IN(float32), SOFTM
 opreg_status CPU_NAME(cpu_softmax)(opreg_context *ctx, const opreg_tensor *x, int32_t axis,
                                    opreg_tensor *out) {
     const cpu_line_operation operation = {softmax_along, softmax_across,
-                                          sizeof(element) == 2 ? sizeof(number) : 0};
+                                          sizeof(element) == 2 ? sizeof(number) : 0, 4 << 10, NULL};
     return cpu_map_lines(ctx, &operation, x, axis, out);
 }
 

@@ -17,8 +17,10 @@ enum {
     DOT_QUERIES = 4,
     /// Longer keys are not padded to whole panels, nor summed in one chain.
     PANEL_DEPTH = 512,
-    /// From this many queries on, values that are spread out are worth gathering.
+    /// From this many queries on, values are worth packing where their rows have gaps, and where they have
+    /// none.
     GATHERING_QUERIES = 48,
+    PACKING_QUERIES = 256,
     /// What a query costs whatever it sees, in keys, and a score besides its two products, in features.
     QUERY_COST = 16,
     SCORE_COST = 16,
@@ -81,7 +83,8 @@ static void choose_copies(attention_job *job) {
         job->packs[operand] = converts || job->first[operand].across != 1;
     job->packs[ATTENTION_MASK] &= mask && mask->dtype != OPREG_BOOL;
     job->packs[ATTENTION_KEY] = !job->dots || keys->across != 1;
-    job->packs[ATTENTION_VALUE] |= job->queries >= GATHERING_QUERIES && values->down != blocks->panel_width;
+    const int64_t repaying = values->down == job->width ? PACKING_QUERIES : GATHERING_QUERIES;
+    job->packs[ATTENTION_VALUE] |= job->queries >= repaying && values->down != blocks->panel_width;
 }
 
 void cpu_attention_plan(const opreg_context *ctx, attention_job *job) {

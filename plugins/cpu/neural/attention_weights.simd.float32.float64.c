@@ -4,7 +4,11 @@
 
 #include "elementwise/exp.h"
 
+#include <float.h>
 #include <math.h>
+
+/// The rows whose exponentials are worked out side by side.
+enum { WEIGHED_ROWS = 4 };
 
 static number *row_of(matrix x, int64_t row) {
     return (number *)x.data + row * x.down;
@@ -55,15 +59,68 @@ OPREG_INLINE number hide_and_find_largest(number *scores, int64_t visible, int64
     return vec_largest(vec_max(even, odd));
 }
 
-/// Gives the sums of the weights in each lane.
-OPREG_INLINE vec exponentiate(number *scores, int64_t keys, number base, number factor) {
-    vec total = {0};
-    for (int64_t j = 0; j < keys; j += LANES) {
-        const vec weights = vec_exp_bounded((vec_load(scores + j) - base) * factor);
-        vec_store(scores + j, weights);
-        total += weights;
+#if defined(CPU_FOR_DOUBLE) || defined(OPREG_VECTOR_HAS_SCALE)
+/// What turns the difference of two scores into the argument of to_weights.
+static const double score_unit = 1;
+
+/// The exponentials of `count` vectors that are not above 0.
+OPREG_INLINE void to_weights(vec *x, int count) {
+    OPREG_UNROLL
+    for (int i = 0; i < count; i++)
+        x[i] = vec_exp_bounded(x[i]);
+}
+#else
+static const double score_unit = M_LOG2E;
+
+/// 2^x = 2^n (1 + r q(r)), with a whole n and |r| <= 1/2. It is 0 from 2^-126.5 down, which is nothing beside
+/// the largest weight of 1. q minimises the largest relative error, to 1e-7: 200 rounds of Lawson's iteration
+/// at 200 Chebyshev nodes. The vectors take each step together, so that their latencies overlap.
+OPREG_INLINE void to_weights(vec *x, int count) {
+    static const float q[] = {0x1.62e42ap-1F, 0x1.ebf9bcp-3F, 0x1.c6b752p-5F, 0x1.3cea88p-7F,
+                              0x1.5bba14p-10F};
+    const float bias = FLT_MAX_EXP - 1,
+                rounder = 0x1.8p23F + bias; // Leaves 2^n's exponent in the lowest bits.
+    vec power[WEIGHED_ROWS], r[WEIGHED_ROWS];
+    OPREG_UNROLL
+    for (int i = 0; i < count; i++) {
+        const vec bounded = vec_max(vec_broadcast(-bias), x[i]), shifted = bounded + rounder;
+        r[i] = bounded - (shifted - rounder);
+        power[i] = (vec)((vec_word)shifted << (FLT_MANT_DIG - 1));
+        x[i] = vec_broadcast(q[OPREG_COUNT(q) - 1]);
     }
-    return total;
+    OPREG_UNROLL
+    for (int term = OPREG_COUNT(q) - 2; term >= -1; term--) {
+        OPREG_UNROLL
+        for (int i = 0; i < count; i++)
+            x[i] = vec_fma(x[i], r[i], vec_broadcast(term < 0 ? 1 : q[term]));
+    }
+    OPREG_UNROLL
+    for (int i = 0; i < count; i++)
+        x[i] *= power[i];
+}
+#endif
+
+/// Turns `count` rows of scores into weights, and adds those to the rows' totals, lane by lane.
+OPREG_INLINE void exponentiate(const attention_strip *strip, int64_t first, int count, number factor) {
+    const number *bases = (const number *)strip->largest + first;
+    vec totals[WEIGHED_ROWS] = {{0}};
+    for (int64_t j = 0; j < strip->keys; j += LANES) {
+        vec x[WEIGHED_ROWS];
+        OPREG_UNROLL
+        for (int i = 0; i < count; i++)
+            x[i] = (vec_load(row_of(strip->scores, first + i) + j) - bases[i]) * factor;
+        to_weights(x, count);
+        OPREG_UNROLL
+        for (int i = 0; i < count; i++) {
+            vec_store(row_of(strip->scores, first + i) + j, x[i]);
+            totals[i] += x[i];
+        }
+    }
+    OPREG_UNROLL
+    for (int i = 0; i < count; i++) {
+        number *total = (number *)strip->totals + (first + i) * LANES;
+        vec_store(total, strip->first ? totals[i] : totals[i] + vec_load(total));
+    }
 }
 
 OPREG_INLINE void scale_row(number *sums, int64_t width, vec factor) {
@@ -74,32 +131,38 @@ OPREG_INLINE void scale_row(number *sums, int64_t width, vec factor) {
         vec_store_part(sums + j, width - j, vec_load_part(sums + j, width - j, (vec){0}) * factor);
 }
 
+/// Scales down what a row has gathered so far, now that its largest score has grown.
+OPREG_INLINE void rescale(const attention_strip *strip, int64_t row, number exponent) {
+    vec decay = vec_broadcast(exponent);
+    to_weights(&decay, 1);
+    scale_row(row_of(strip->sums, row), strip->width, decay);
+    scale_row((number *)strip->totals + row * LANES, LANES, decay);
+}
+
 /// All rows take each step before any takes the next, so that their latencies overlap.
 static void weigh(const attention_strip *given) {
     const attention_strip strip = *given; // Stores cannot change this one.
     // An ordinary scale keeps the scores' order, so without a mask it can wait for the exponential.
-    const bool waits = !strip.mask.data && isnormal((number)strip.scale) && strip.scale > 0;
-    const number factor = waits ? (number)strip.scale : 1;
-    number *largest = (number *)strip.largest, *totals = (number *)strip.totals, grown[STRIP_QUERIES];
+    const bool waits = !strip.mask.data && isnormal((number)(strip.scale * score_unit)) && strip.scale > 0;
+    const number factor = (number)(waits ? strip.scale * score_unit : score_unit);
+    const number lowest = -(sizeof(number) == sizeof(float) ? FLT_MAX : DBL_MAX);
+    number *largest = (number *)strip.largest, found[STRIP_QUERIES];
     for (int64_t i = 0; i < strip.rows && !waits; i++)
         adjust(given, i, strip.keys);
-    for (int64_t i = 0; i < strip.rows; i++) {
-        grown[i] = hide_and_find_largest(row_of(strip.scores, i), cpu_min(i + strip.diagonal, strip.keys),
+    for (int64_t i = 0; i < strip.rows; i++)
+        found[i] = hide_and_find_largest(row_of(strip.scores, i), cpu_min(i + strip.diagonal, strip.keys),
                                          strip.keys);
-        const number before =
-            strip.first ? -(sizeof(number) == sizeof(float) ? FLT_MAX : DBL_MAX) : largest[i];
-        grown[i] = grown[i] > before ? grown[i] : before; // Never -inf, so that hidden keys weigh 0.
-    }
     for (int64_t i = 0; i < strip.rows; i++) {
-        vec total = exponentiate(row_of(strip.scores, i), strip.keys, grown[i], factor);
-        if (!strip.first) {
-            const vec decay = vec_exp_bounded(vec_broadcast((largest[i] - grown[i]) * factor));
-            scale_row(row_of(strip.sums, i), strip.width, decay);
-            total = vec_fma(vec_load(totals + i * LANES), decay, total);
-        }
-        vec_store(totals + i * LANES, total);
-        largest[i] = grown[i];
+        const number before = strip.first ? lowest : largest[i];
+        largest[i] = found[i] > before ? found[i] : before; // Never -inf, so that hidden keys weigh 0.
+        if (!strip.first)
+            rescale(&strip, i, (before - largest[i]) * factor);
     }
+    int64_t i = 0;
+    for (; i + WEIGHED_ROWS <= strip.rows; i += WEIGHED_ROWS)
+        exponentiate(&strip, i, WEIGHED_ROWS, factor);
+    for (; i < strip.rows; i++)
+        exponentiate(&strip, i, 1, factor);
 }
 
 /// A total is at least 1, unless the row is wholly masked.

@@ -103,7 +103,7 @@ static opreg_status conv2d(opreg_context *ctx, const opreg_tensor *x, const opre
     convolution c = describe(&w, weight, groups);
     const kept_filters *kept = ctx->state;
     c.way = kept ? kept->way : cpu_convolution_way(&c, is_interleaved(&w.out), false);
-    c.interleaved = c.way == BY_FILTERS ? c.interleaved : c.way == BY_GROUPS;
+    c.interleaved = c.way == BY_FILTERS ? c.interleaved || has_many_channels(&c) : c.way == BY_GROUPS;
     opreg_tensor result = w.out;
     OPREG_TRY(stage_images(ctx, &w.x, c.interleaved, true));
     OPREG_TRY(stage_images(ctx, &result, c.way != BY_PIXELS, false));

@@ -10,7 +10,8 @@
 #include <opreg/kit/window.h>
 
 enum {
-    MOST_STRIP_ROWS = 6,
+    /// The rows of a strip share each panel of b while that is in the first-level cache.
+    MOST_STRIP_ROWS = 96,
     /// Sums are cut into runs of about this many terms, and of no more than the second, to keep their error
     /// small.
     USUAL_RUN = 192,
@@ -29,9 +30,9 @@ typedef struct term_offsets {
     int64_t a, b;
 } term_offsets;
 
-/// A few rows of c = a b. By pixels, a has filters and b windows; by filters, the reverse.
+/// Some rows of c = a b. By pixels, a has filters and b windows; by filters, the reverse.
 typedef struct strip {
-    int64_t rows, width, depth; ///< `rows` is one that strip_rows gives.
+    int64_t rows, width, depth;
     const term_offsets *terms;
     const void *a[MOST_STRIP_ROWS];
     const void *b; ///< It is read on to the end of a vector.
@@ -40,6 +41,7 @@ typedef struct strip {
     /// What is added to the products: a number for each row, or a matrix, or neither.
     const void *row_bias, *addend;
     int64_t addend_step;
+    bool fetches; ///< b may lie beyond the second-level cache.
 } strip;
 
 /// The height or the width of a patch. Tap t of window i is in the phase t % phases, at the place
@@ -76,7 +78,7 @@ typedef void depthwise_function(const convolution *c, const void *zeros, int64_t
 /// What each instruction set supplies, for float32 and float64.
 typedef struct convolution_kernels {
     int64_t size, lanes;
-    int64_t strip_rows, panel_width;
+    int64_t tile_rows, panel_width;
     void (*multiply)(const strip *work);
     gather_function *gather_planes;
     pack_function *pack;
@@ -126,20 +128,17 @@ static inline int64_t patch_length(const patch_axis *layout, const opreg_window_
     return (count - 1) * layout->advance + (axis->taps - 1) / layout->phases * layout->shift + 1;
 }
 
+/// By filters, such an x is interleaved first. In planes, each term would take a line of the cache.
+static inline bool has_many_channels(const convolution *c) {
+    return c->channels >= 2 * c->kernels->lanes;
+}
+
 /// The filters that are packed side by side.
 static inline int64_t packed_width(const convolution *c) {
     const int64_t lanes = c->kernels->lanes;
     if (c->way == BY_GROUPS)
         return cpu_groups(c->groups, lanes) * lanes;
     return cpu_min(cpu_groups(c->members, lanes) * lanes, c->kernels->panel_width);
-}
-
-/// The height of the next strip, when `left` rows remain: the kernels' own, an even number, or 1.
-static inline int64_t strip_rows(const convolution_kernels *kernels, int64_t left) {
-    if (left ==
-        kernels->strip_rows + 2) // Two middling strips hide latency better than a full and a thin one.
-        return 4;
-    return left >= kernels->strip_rows ? kernels->strip_rows : left == 1 ? 1 : left / 2 * 2;
 }
 
 #endif

@@ -14,7 +14,9 @@ enum {
 };
 
 /// Costs, in multiply-adds of a vector: of copying one, of transposing one, and of starting a strip.
-enum { COPY_COST = 3, TRANSPOSE_COST = 12, STRIP_COST = 40 };
+enum { COPY_COST = 3, TRANSPOSE_COST = 12, STRIP_COST = 100 };
+/// By pixels, the windows of many channels crowd the first-level cache, and products take this much longer.
+static const double crowded_cost = 1.12;
 
 static double vectors(const convolution *c, int64_t count) {
     return (double)cpu_groups(count, c->kernels->lanes);
@@ -29,10 +31,12 @@ convolution_way cpu_convolution_way(const convolution *c, bool interleaved_out, 
     const double images = (double)c->images, members = (double)c->members, terms = (double)c->terms;
     const double turn_out = TRANSPOSE_COST * members * vectors(c, pixels);
     const double turn_x = TRANSPOSE_COST * (double)c->channels * vectors(c, c->down.size * c->across.size);
-    const double by_pixels = members * terms * vectors(c, pixels) + (interleaved_out ? turn_out : 0) +
-                             (c->interleaved ? turn_x : 0);
-    const double by_filters =
-        (double)pixels * terms * vectors(c, c->members) + (interleaved_out ? 0 : turn_out);
+    const double crowding = has_many_channels(c) && c->terms > c->channels ? crowded_cost : 1;
+    const double by_pixels = crowding * members * terms * vectors(c, pixels) +
+                             (interleaved_out ? turn_out : 0) + (c->interleaved ? turn_x : 0);
+    const double by_filters = (double)pixels * terms * vectors(c, c->members) +
+                              (interleaved_out ? 0 : turn_out) +
+                              (!c->interleaved && has_many_channels(c) ? turn_x : 0);
     const double packing = constant_filters ? 0 : TRANSPOSE_COST * terms * vectors(c, c->members);
     return images * by_pixels <= images * by_filters + packing ? BY_PIXELS : BY_FILTERS;
 }
@@ -114,7 +118,7 @@ static bool flat_is_cheaper(const convolution *c, int64_t chunk) {
         COPY_COST * (double)cpu_min(c->down.stride, c->down.taps) * (c->across.stride > 1 ? 2 : 1);
     const double flat =
         (double)c->across.count / (double)c->kernels->lanes * (products + copies * (double)c->across.taps);
-    const double strips = (double)cpu_groups(c->members, c->kernels->strip_rows) / (double)chunk;
+    const double strips = (double)cpu_groups(c->members, c->kernels->tile_rows) / (double)chunk;
     return flat <
            vectors(c, c->across.count) * (products + copies * (double)shared.phases) + STRIP_COST * strips;
 }
@@ -125,7 +129,7 @@ static int64_t widest_block(const convolution *c, const convolution_plan *plan) 
 }
 
 static bool fits(const convolution *c, const convolution_plan *plan) {
-    const bool few = c->way == BY_PIXELS && c->members <= c->kernels->strip_rows;
+    const bool few = c->way == BY_PIXELS && c->members <= c->kernels->tile_rows;
     const int64_t elements = patch_for(c, plan, plan->block_rows, widest_block(c, plan)).elements;
     return elements * c->kernels->size <= (few ? SMALL_PATCH_BYTES : PATCH_BYTES);
 }
@@ -171,6 +175,17 @@ static void share(const convolution *c, int64_t parts, convolution_plan *plan) {
     }
 }
 
+/// By pixels, x must be one row of whole vectors, and its channels must not crowd into a few of the cache's
+/// sets.
+static bool reads_in_place(const convolution *c) {
+    enum { CROWDING_BYTES = 512 };
+    if (c->down.padding > 0 || c->across.padding > 0)
+        return false;
+    return c->way == BY_FILTERS || (c->down.size == 1 && c->across.count == c->across.size &&
+                                    c->across.size % c->kernels->lanes == 0 &&
+                                    c->across.size * c->kernels->size % CROWDING_BYTES != 0);
+}
+
 convolution_plan cpu_convolution_plan(const opreg_context *ctx, const convolution *c) {
     const bool by_pixels = c->way == BY_PIXELS;
     const int64_t parts = cpu_convolution_parts(ctx, c);
@@ -179,13 +194,13 @@ convolution_plan cpu_convolution_plan(const opreg_context *ctx, const convolutio
                              .row_unit = 1,
                              .block_rows = c->down.count,
                              // A block has enough pixels to pay for reading all filters.
-                             .column_unit = by_pixels ? c->kernels->panel_width : 8 * c->kernels->strip_rows,
+                             .column_unit = by_pixels ? c->kernels->panel_width : 8 * c->kernels->tile_rows,
                              .column_blocks = 1};
     plan.flat = c->down.count > 1 && (!by_pixels || flat_is_cheaper(c, plan.chunk));
     cut_blocks(c, parts, &plan);
     share(c, parts, &plan);
-    const bool in_place = !by_pixels && c->down.padding == 0 && c->across.padding == 0;
-    plan.patch = in_place ? patch_in_place(c) : patch_for(c, &plan, plan.block_rows, widest_block(c, &plan));
+    plan.patch =
+        reads_in_place(c) ? patch_in_place(c) : patch_for(c, &plan, plan.block_rows, widest_block(c, &plan));
     return plan;
 }
 

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-/// By filters: the packed filters that each strip of pixels meets, which stay in the second-level cache.
-enum { PANEL_BYTES = 192 << 10 };
+/// By filters: packed filters up to this size stay in the second-level cache, beside a patch.
+enum { CACHED_FILTER_BYTES = 160 << 10 };
 
 typedef struct job {
     const convolution *c;
@@ -77,97 +77,104 @@ static int64_t run_length(int64_t terms) {
     return terms <= LONGEST_RUN ? terms : cpu_groups(terms, cpu_groups(terms, USUAL_RUN));
 }
 
-/// One run of terms, of the chunk that starts at `channel`. All runs but the first add to the output.
-static void sum_by_pixels(const job *work, const block *b, int64_t channel, strip *s) {
+/// The rows of the next strip, when `left` remain. The last two are alike.
+static int64_t strip_height(int64_t left) {
+    return left <= MOST_STRIP_ROWS ? left : left < 2 * MOST_STRIP_ROWS ? left / 2 : MOST_STRIP_ROWS;
+}
+
+/// The first `terms` of the table, run by run. All runs but the first add to the output.
+static void sum_runs(const job *work, strip *s, int64_t terms) {
+    const int64_t length = run_length(terms);
+    for (int64_t term = 0; term < terms; term += length) {
+        s->terms = work->terms + term;
+        s->depth = cpu_min(length, terms - term);
+        work->c->kernels->multiply(s);
+        s->row_bias = NULL;
+        s->addend = s->c;
+        s->addend_step = s->c_step;
+    }
+}
+
+/// Where the block's first window starts, when x is read in place.
+static const char *first_window(const convolution *c, const patch *p, const block *b) {
+    const int64_t top = b->pixels.top * c->down.stride, left = b->pixels.left * c->across.stride;
+    return b->x + (top * p->down.step + left * p->across.step) * c->kernels->size;
+}
+
+/// `channels` from `channel` on, which `windows` holds.
+static void chunk_by_pixels(const job *work, const block *b, const char *windows, int64_t channel,
+                            int64_t channels) {
     const convolution *c = work->c;
     const int64_t size = c->kernels->size, lines = work->plan.flat ? 1 : b->pixels.rows;
-    const bool starts = channel == 0 && s->terms == work->terms;
     const char *filters = c->filters + channel * c->filter_steps[OPREG_CHANNELS] * size;
-    for (int64_t member = b->first; member < b->end; member += s->rows) {
+    strip s;
+    s.width = b->pixels.columns * (work->plan.flat ? b->pixels.rows : 1);
+    s.panel_step = c->kernels->panel_width;
+    s.c_step = s.addend_step = c->down.count * c->across.count;
+    s.fetches = work->plan.patch.elements == 0;
+    for (int64_t member = b->first; member < b->end; member += s.rows) {
         const int64_t filter = b->group * c->members + member;
-        s->rows = strip_rows(c->kernels, b->end - member);
-        for (int64_t i = 0; i < s->rows; i++)
-            s->a[i] = filters + (filter + i) * c->filter_steps[OPREG_BATCH] * size;
-        s->row_bias = starts && c->bias ? c->bias + filter * size : NULL;
+        s.rows = strip_height(b->end - member);
+        for (int64_t i = 0; i < s.rows; i++)
+            s.a[i] = filters + (filter + i) * c->filter_steps[OPREG_BATCH] * size;
         for (int64_t line = 0; line < lines; line++) {
-            s->b = b->patch + line * work->plan.patch.down.step * size;
-            s->c = b->out +
-                   (filter * s->c_step + (b->pixels.top + line) * c->across.count + b->pixels.left) * size;
-            s->addend = starts ? NULL : s->c;
-            c->kernels->multiply(s);
+            s.b = windows + line * work->plan.patch.down.step * size;
+            s.c = b->out +
+                  (filter * s.c_step + (b->pixels.top + line) * c->across.count + b->pixels.left) * size;
+            s.row_bias = channel == 0 && c->bias ? c->bias + filter * size : NULL;
+            s.addend = channel == 0 ? NULL : s.c;
+            sum_runs(work, &s, channels * c->down.taps * c->across.taps);
         }
     }
 }
 
 static void block_by_pixels(const job *work, const block *b) {
     const convolution *c = work->c;
-    strip s = {.width = b->pixels.columns * (work->plan.flat ? b->pixels.rows : 1),
-               .panel_step = c->kernels->panel_width,
-               .c_step = c->down.count * c->across.count};
-    s.addend_step = s.c_step;
+    const patch *p = &work->plan.patch;
     for (int64_t channel = 0; channel < c->channels; channel += work->plan.chunk) {
         const int64_t channels = cpu_min(work->plan.chunk, c->channels - channel);
-        const int64_t terms = channels * c->down.taps * c->across.taps, length = run_length(terms);
-        const char *x = b->x + channel * c->down.size * c->across.size * c->kernels->size;
-        c->kernels->gather_planes(c, &work->plan.patch, b->pixels, x, channels, b->patch);
-        for (int64_t term = 0; term < terms; term += length) {
-            s.terms = work->terms + term;
-            s.depth = cpu_min(length, terms - term);
-            sum_by_pixels(work, b, channel, &s);
-        }
+        const int64_t skipped = channel * c->down.size * c->across.size * c->kernels->size;
+        if (p->elements > 0)
+            c->kernels->gather_planes(c, p, b->pixels, b->x + skipped, channels, b->patch);
+        chunk_by_pixels(work, b, p->elements > 0 ? b->patch : first_window(c, p, b) + skipped, channel,
+                        channels);
     }
-}
-
-/// One run of terms, for the filters from `filter` on. `windows` is where the block's first one starts.
-static void sum_by_filters(const job *work, const block *b, const char *windows, int64_t filter, strip *s) {
-    const convolution *c = work->c;
-    const patch *p = &work->plan.patch;
-    const int64_t size = c->kernels->size, lines = work->plan.flat ? 1 : b->pixels.rows;
-    const int64_t count = b->pixels.columns * (work->plan.flat ? b->pixels.rows : 1);
-    const int64_t down = p->down.advance * p->down.step * size,
-                  across = p->across.advance * p->across.step * size;
-    const bool starts = s->terms == work->terms;
-    const char *bias = c->bias ? c->bias + filter * size : NULL;
-    s->addend_step = starts ? 0 : s->c_step;
-    for (int64_t line = 0, row = 0, column = 0; line < lines; line++)
-        for (int64_t pixel = 0; pixel < count; pixel += s->rows) {
-            const int64_t place = (b->pixels.top + row) * c->across.count + b->pixels.left + column;
-            s->c = b->out + (place * s->c_step + filter) * size;
-            s->addend = starts ? (const void *)bias : s->c;
-            s->rows = strip_rows(c->kernels, count - pixel);
-            for (int64_t i = 0; i < s->rows; i++) {
-                s->a[i] = windows + row * down + column * across;
-                row += ++column == b->pixels.columns;
-                column = column == b->pixels.columns ? 0 : column;
-            }
-            c->kernels->multiply(s);
-        }
 }
 
 static void block_by_filters(const job *work, const block *b) {
     const convolution *c = work->c;
     const patch *p = &work->plan.patch;
-    const int64_t size = c->kernels->size, width = packed_width(c), length = run_length(c->terms);
-    const char *windows = b->patch;
-    if (p->elements == 0)
-        windows = b->x + (b->pixels.top * c->down.stride * p->down.step +
-                          b->pixels.left * c->across.stride * p->across.step) *
-                             size;
-    else if (c->interleaved)
+    if (p->elements > 0 && c->interleaved)
         gather_interleaved(c, p, b);
-    else
+    else if (p->elements > 0)
         c->kernels->gather_planes(c, p, b->pixels, b->x, c->channels, b->patch);
-    const int64_t most = cpu_max(PANEL_BYTES / (length * width * size), 1) * width;
-    strip s = {.panel_step = c->terms * width, .c_step = c->groups * c->members};
-    for (int64_t member = b->first; member < b->end; member += most) {
-        s.width = cpu_min(most, b->end - member);
-        s.b = c->filters + (b->group * cpu_groups(c->members, width) + member / width) * s.panel_step * size;
-        for (int64_t term = 0; term < c->terms; term += length) {
-            s.terms = work->terms + term;
-            s.depth = cpu_min(length, c->terms - term);
-            sum_by_filters(work, b, windows, b->group * c->members + member, &s);
+    const char *windows = p->elements > 0 ? b->patch : first_window(c, p, b);
+    const int64_t size = c->kernels->size, width = packed_width(c), filter = b->group * c->members + b->first;
+    const int64_t lines = work->plan.flat ? 1 : b->pixels.rows,
+                  count = b->pixels.columns * b->pixels.rows / lines;
+    const int64_t down = p->down.advance * p->down.step * size,
+                  across = p->across.advance * p->across.step * size;
+    strip s;
+    s.width = b->end - b->first;
+    s.panel_step = c->terms * width;
+    s.b = c->filters + (b->group * cpu_groups(c->members, width) + b->first / width) * s.panel_step * size;
+    s.c_step = c->groups * c->members;
+    s.row_bias = NULL;
+    s.fetches = s.width * c->terms * size > CACHED_FILTER_BYTES;
+    for (int64_t line = 0, row = 0, column = 0; line < lines; line++)
+        for (int64_t pixel = 0; pixel < count; pixel += s.rows) {
+            const int64_t place = (b->pixels.top + row) * c->across.count + b->pixels.left + column;
+            s.c = b->out + (place * s.c_step + filter) * size;
+            s.addend = c->bias ? c->bias + filter * size : NULL;
+            s.addend_step = 0;
+            s.rows = strip_height(count - pixel);
+            for (int64_t i = 0; i < s.rows; i++) {
+                s.a[i] = windows + row * down + column * across;
+                row += ++column == b->pixels.columns;
+                column = column == b->pixels.columns ? 0 : column;
+            }
+            sum_runs(work, &s, c->terms);
         }
-    }
 }
 
 /// Where `part` begins when `count` items are cut evenly, at multiples of `unit`.

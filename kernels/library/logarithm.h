@@ -1,5 +1,5 @@
 // The logarithm of a complex number, with the special values of C's Annex G.
-// @provides complex_log log_modulus squares_plus is_near_unit_circle
+// @provides complex_log log_in_base log_modulus squares_plus is_near_unit_circle
 // @depends distance_to larger_part exponent_of twofold real_constants
 
 #if IS_COMPLEX
@@ -26,5 +26,11 @@ FUNCTION real log_modulus(number z) {
 
 FUNCTION number complex_log(number z) {
     return complex_of(log_modulus(z), atan2(z.im, z.re));
+}
+
+/// `log_of_e` is in the wanted base.
+FUNCTION number log_in_base(number z, real log_of_e) {
+    const number natural = complex_log(z);
+    return complex_of(natural.re * log_of_e, natural.im * log_of_e);
 }
 #endif

@@ -83,16 +83,9 @@ static opreg_status activate(opreg_context *ctx, activation_steps *steps, const 
     return composite_finish(ctx, steps(ctx, x, t, out), t, TEMPORARIES);
 }
 
-static opreg_status sigmoid(opreg_context *ctx, const opreg_tensor *x, opreg_tensor *out) {
-    return activate(ctx, sigmoid_steps, x, out);
-}
-
-static opreg_status silu(opreg_context *ctx, const opreg_tensor *x, opreg_tensor *out) {
-    return activate(ctx, silu_steps, x, out);
-}
-
-static opreg_status softplus(opreg_context *ctx, const opreg_tensor *x, opreg_tensor *out) {
-    return activate(ctx, softplus_steps, x, out);
+/// The row's `user` points to a pointer to the steps.
+static opreg_status by_steps(opreg_context *ctx, const opreg_tensor *x, opreg_tensor *out) {
+    return activate(ctx, *(activation_steps *const *)opreg_user_data(ctx), x, out);
 }
 
 static opreg_status gelu(opreg_context *ctx, const opreg_tensor *x, const char *approximate,
@@ -131,12 +124,14 @@ static opreg_status gelu_of_halves(opreg_context *ctx, const opreg_tensor *x, co
 }
 
 #define LOGISTIC_NEEDS "add multiply divide exp minimum"
+#define BY_STEPS(op, needs)                                                                                  \
+    COMPOSITE(op, OPREG_DECLARED(op) & ~HALF_DTYPES, by_steps, needs,                                        \
+              .user = &(activation_steps *){op##_steps})
 
-COMPOSITE_KERNELS(
-    COMPOSITE(relu, OPREG_DECLARED(relu), relu, "maximum"),
-    COMPOSITE(sigmoid, OPREG_DECLARED(sigmoid) & ~HALF_DTYPES, sigmoid, LOGISTIC_NEEDS),
-    COMPOSITE(silu, OPREG_DECLARED(silu) & ~HALF_DTYPES, silu, LOGISTIC_NEEDS),
-    COMPOSITE(softplus, OPREG_DECLARED(softplus) & ~HALF_DTYPES, softplus, "minimum equal exp log1p where"),
-    COMPOSITE(gelu, OPREG_DECLARED(gelu) & ~HALF_DTYPES, gelu, LOGISTIC_NEEDS " erf"),
-    COMPOSITE_IN_FLOAT32(sigmoid, sigmoid_of_halves), COMPOSITE_IN_FLOAT32(silu, silu_of_halves),
-    COMPOSITE_IN_FLOAT32(softplus, softplus_of_halves), COMPOSITE_IN_FLOAT32(gelu, gelu_of_halves))
+COMPOSITE_KERNELS(COMPOSITE(relu, OPREG_DECLARED(relu), relu, "maximum"), BY_STEPS(sigmoid, LOGISTIC_NEEDS),
+                  BY_STEPS(silu, LOGISTIC_NEEDS), BY_STEPS(softplus, "minimum equal exp log1p where"),
+                  COMPOSITE(gelu, OPREG_DECLARED(gelu) & ~HALF_DTYPES, gelu, LOGISTIC_NEEDS " erf"),
+                  COMPOSITE_IN_FLOAT32(sigmoid, sigmoid_of_halves),
+                  COMPOSITE_IN_FLOAT32(silu, silu_of_halves),
+                  COMPOSITE_IN_FLOAT32(softplus, softplus_of_halves),
+                  COMPOSITE_IN_FLOAT32(gelu, gelu_of_halves))

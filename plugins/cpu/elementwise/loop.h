@@ -5,6 +5,13 @@
 #include "elementwise/map.h"
 #include "vec.h"
 
+/// Whether map_dense is worth the time that it takes to compile.
+#if defined(CPU_FOR_FLOAT32) || defined(CPU_FOR_FLOAT64)
+enum { MAP_HAS_DENSE = true };
+#else
+enum { MAP_HAS_DENSE = false };
+#endif
+
 /// Computes a vector of results from one vector of each input. A complex item takes two lanes.
 typedef vec map_lanes(const vec *x);
 
@@ -25,6 +32,23 @@ OPREG_INLINE vec map_next(map_row *row, int inputs, map_lanes *lanes, int64_t co
     return lanes(x);
 }
 
+/// For two inputs, neither of which repeats: one index serves all three. Returns how many elements are done.
+OPREG_INLINE int64_t map_dense(element *out, int64_t count, const element *x1, const element *x2,
+                               map_lanes *lanes) {
+    enum { VECTORS = 4 };
+    const int64_t whole = count - count % (VECTORS * LANES);
+    for (int64_t done = 0; done < whole; done += VECTORS * LANES) {
+        vec results[VECTORS];
+        OPREG_UNROLL
+        for (int i = 0; i < VECTORS; i++)
+            results[i] = lanes((vec[]){vec_read(x1 + done + i * LANES), vec_read(x2 + done + i * LANES)});
+        OPREG_UNROLL
+        for (int i = 0; i < VECTORS; i++)
+            vec_write(out + done + i * LANES, results[i]);
+    }
+    return whole;
+}
+
 OPREG_INLINE void map_one_row(element *out, int64_t count, map_row row, int inputs, map_lanes *lanes,
                               bool stream) {
     // Aligning the stores of a shorter row would cost more than it saves.
@@ -38,6 +62,12 @@ OPREG_INLINE void map_one_row(element *out, int64_t count, map_row row, int inpu
     if (stream && (uintptr_t)out % width == 0)
         for (; end - out >= LANES; out += LANES)
             vec_stream(out, map_next(&row, inputs, lanes, LANES, true));
+    if (MAP_HAS_DENSE && inputs == 2 && row.moves[0] && row.moves[1]) {
+        int64_t done = map_dense(out, end - out, row.at[0], row.at[1], lanes);
+        out += done;
+        row.at[0] += done;
+        row.at[1] += done;
+    }
     if (inputs == 2 && row.moves[0] && !row.moves[1]) { // The commonest broadcast stays in a register.
         const vec same = vec_read(row.at[1]);
         for (; end - out >= 2 * LANES; out += 2 * LANES, row.at[0] += 2 * LANES) {

@@ -30,6 +30,7 @@ static convolution describe(const opreg_windows *w, const opreg_tensor *weight, 
                                     ? &CPU_JOIN(cpu_convolution_kernels_float64, CPU_TIER)
                                     : &CPU_JOIN(cpu_convolution_kernels_float32, CPU_TIER),
                      .interleaved = is_interleaved(&w->x),
+                     .interleaved_out = is_interleaved(&w->out),
                      .images = w->x.shape[OPREG_BATCH],
                      .groups = groups,
                      .channels = weight->shape[1],
@@ -102,11 +103,12 @@ static opreg_status conv2d(opreg_context *ctx, const opreg_tensor *x, const opre
     opreg_windows w = opreg_conv2d_windows(x, weight, stride, padding, dilation, layout, out);
     convolution c = describe(&w, weight, groups);
     const kept_filters *kept = ctx->state;
-    c.way = kept ? kept->way : cpu_convolution_way(&c, is_interleaved(&w.out), false);
-    c.interleaved = c.way == BY_FILTERS ? c.interleaved || has_many_channels(&c) : c.way == BY_GROUPS;
+    c.way = kept ? kept->way : cpu_convolution_way(&c, false);
+    if (c.way != BY_FILTERS)
+        c.interleaved = c.interleaved_out = c.way == BY_GROUPS;
     opreg_tensor result = w.out;
     OPREG_TRY(stage_images(ctx, &w.x, c.interleaved, true));
-    OPREG_TRY(stage_images(ctx, &result, c.way != BY_PIXELS, false));
+    OPREG_TRY(stage_images(ctx, &result, c.interleaved_out, false));
     OPREG_TRY(find_filters(ctx, &c, weight));
     if (bias)
         OPREG_TRY(find_bias(ctx, &c, bias));
@@ -128,7 +130,7 @@ static opreg_status prepare(opreg_context *ctx, const opreg_tensor *x, const opr
         return OPREG_OK;
     const opreg_windows w = opreg_conv2d_windows(x, weight, stride, padding, dilation, layout, out);
     convolution c = describe(&w, weight, groups);
-    c.way = cpu_convolution_way(&c, is_interleaved(&w.out), true);
+    c.way = cpu_convolution_way(&c, true);
     const int64_t bytes = filter_bytes(&c, weight);
     void *memory;
     if (bytes == 0 || posix_memalign(&memory, OPREG_ALIGNMENT, sizeof(kept_filters) + (size_t)bytes) != 0)

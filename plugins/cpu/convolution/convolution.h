@@ -21,7 +21,7 @@ enum {
 /// What the lanes of a vector hold.
 typedef enum convolution_way {
     BY_PIXELS,  ///< Neighbouring pixels of one filter's output. x and the output are in planes.
-    BY_FILTERS, ///< The filters of a group, at one pixel. The output's channels are interleaved.
+    BY_FILTERS, ///< The filters of a group, at one pixel.
     BY_GROUPS,  ///< Groups of one channel and one filter, at one pixel. All channels are interleaved.
 } convolution_way;
 
@@ -72,6 +72,9 @@ typedef void gather_function(const convolution *c, const patch *p, rectangle blo
 /// runs of `taps`, and the rows get the first term of each run, then the second, and so on.
 typedef void pack_function(const void *filters, int64_t count, int64_t terms, int64_t taps, int64_t width,
                            void *to);
+/// Transposes a matrix whose columns are `stride` apart, and whose rows are `from_step`.
+typedef void turn_function(const void *from, int64_t from_step, int64_t stride, int64_t rows, int64_t columns,
+                           void *to, int64_t to_step);
 /// By groups: rows of the output, counted through all images. `zeros` has one for each channel.
 typedef void depthwise_function(const convolution *c, const void *zeros, int64_t begin, int64_t end);
 
@@ -81,6 +84,7 @@ typedef struct convolution_kernels {
     int64_t tile_rows, panel_width;
     void (*multiply)(const strip *work);
     gather_function *gather_planes;
+    turn_function *turn;
     pack_function *pack;
     depthwise_function *depthwise;
 } convolution_kernels;
@@ -89,7 +93,7 @@ typedef struct convolution_kernels {
 struct convolution {
     const convolution_kernels *kernels;
     convolution_way way;
-    bool interleaved; ///< The channels of x are adjacent.
+    bool interleaved, interleaved_out; ///< The channels of x, and of the output, are adjacent.
     int64_t images, groups;
     int64_t channels, members, terms; ///< The channels and the filters of a group, and a filter's weights.
     opreg_window_axis down, across;
@@ -110,8 +114,8 @@ typedef struct convolution_plan {
     int64_t pixel_parts, filter_parts; ///< How threads share the work.
 } convolution_plan;
 
-/// For a convolution whose kernels and sizes are set. `interleaved` says how x lies so far.
-convolution_way cpu_convolution_way(const convolution *c, bool interleaved_out, bool constant_filters);
+/// For a convolution whose kernels and sizes are set. It says how its images lie so far.
+convolution_way cpu_convolution_way(const convolution *c, bool constant_filters);
 convolution_plan cpu_convolution_plan(const opreg_context *ctx, const convolution *c);
 /// The threads that the work pays for.
 int64_t cpu_convolution_parts(const opreg_context *ctx, const convolution *c);
@@ -128,9 +132,13 @@ static inline int64_t patch_length(const patch_axis *layout, const opreg_window_
     return (count - 1) * layout->advance + (axis->taps - 1) / layout->phases * layout->shift + 1;
 }
 
-/// By filters, such an x is interleaved first. In planes, each term would take a line of the cache.
+/// By filters, a patch of such an x is interleaved. In planes, each term would take a line of the cache.
 static inline bool has_many_channels(const convolution *c) {
     return c->channels >= 2 * c->kernels->lanes;
+}
+
+static inline bool has_interleaved_patch(const convolution *c) {
+    return c->interleaved || (c->way == BY_FILTERS && has_many_channels(c));
 }
 
 /// The filters that are packed side by side.

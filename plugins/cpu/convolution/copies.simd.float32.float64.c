@@ -1,11 +1,17 @@
-// The copies that a convolution makes with vectors: planes of x into a patch, and filters into panels.
+// The copies that a convolution makes with vectors: planes of x into a patch, sums into planes, and filters
+// into panels.
 #include "convolution.h"
+#include "linalg/prefetch.h"
 #include "strided.h"
 
 #include <string.h>
 
 gather_function CPU_NAME(cpu_gather_planes);
+turn_function CPU_NAME(cpu_turn);
 pack_function CPU_NAME(cpu_pack_filters);
+
+/// How far ahead memory is asked for: in rows of a plane, and along the rows of a transposed matrix.
+enum { ROWS_AHEAD = 3, BYTES_AHEAD = 256 };
 
 /// One phase of one plane of a patch. Outside `rows` and `columns` it is padding.
 typedef struct phase {
@@ -29,8 +35,10 @@ OPREG_INLINE void copy_rows(phase p, const number *from, number *to, int64_t str
         const number *source = from + (row - p.rows.begin) * p.row_step;
         number *target = to + row * p.pitch;
         clear(target, p.columns.begin);
-        for (int64_t i = 0; i < count; i += LANES)
+        for (int64_t i = 0; i < count; i += LANES) {
+            prefetch(source, (i * stride + ROWS_AHEAD * p.row_step) * ITEM_BYTES);
             vec_store(target + p.columns.begin + i, load_strided(source + i * stride, count - i, stride));
+        }
         clear(target + written, p.width - written);
     }
 }
@@ -87,6 +95,47 @@ void CPU_NAME(cpu_gather_planes)(const convolution *c, const patch *p, rectangle
                 copy_phase(each, from + channel * plane, target + channel * p->channel_step);
         }
     }
+}
+
+OPREG_INLINE void turn_square(const number *from, int64_t from_step, number *to, int64_t to_step) {
+    vec square[LANES];
+    OPREG_UNROLL
+    for (int i = 0; i < LANES; i++) {
+        prefetch(from + i * from_step, BYTES_AHEAD);
+        square[i] = vec_load(from + i * from_step);
+    }
+    vec_transpose(square);
+    OPREG_UNROLL
+    for (int i = 0; i < LANES; i++) {
+        prefetch(to + i * to_step, BYTES_AHEAD);
+        vec_store(to + i * to_step, square[i]);
+    }
+}
+
+/// The same for at most LANES rows and columns, and any stride.
+static void turn_part(const number *from, int64_t from_step, int64_t stride, int64_t rows, int64_t columns,
+                      number *to, int64_t to_step) {
+    _Alignas(vec) number square[LANES][LANES], turned[LANES][LANES];
+    for (int64_t i = 0; i < LANES; i++)
+        vec_store(square[i], i < rows ? load_strided(from + i * from_step, columns, stride) : (vec){0});
+    turn_square(square[0], LANES, turned[0], LANES);
+    for (int64_t j = 0; j < columns; j++)
+        vec_store_part(to + j * to_step, rows, vec_load(turned[j]));
+}
+
+void CPU_NAME(cpu_turn)(const void *from, int64_t from_step, int64_t stride, int64_t rows, int64_t columns,
+                        void *to, int64_t to_step) {
+    const int64_t height = cpu_min(rows, LANES), width = cpu_min(columns, LANES);
+    for (int64_t top = 0; top < rows; top += LANES)
+        for (int64_t left = 0; left < columns; left += LANES) { // The last squares may overlap those before.
+            const int64_t i = cpu_min(top, rows - height), j = cpu_min(left, columns - width);
+            const number *source = (const number *)from + i * from_step + j * stride;
+            number *target = (number *)to + j * to_step + i;
+            if (stride == 1 && height == LANES && width == LANES)
+                turn_square(source, from_step, target, to_step);
+            else
+                turn_part(source, from_step, stride, height, width, target, to_step);
+        }
 }
 
 /// A square of LANES filters and as many terms, with zeros beyond `count` and `left`.

@@ -22,7 +22,7 @@ static double vectors(const convolution *c, int64_t count) {
     return (double)cpu_groups(count, c->kernels->lanes);
 }
 
-convolution_way cpu_convolution_way(const convolution *c, bool interleaved_out, bool constant_filters) {
+convolution_way cpu_convolution_way(const convolution *c, bool constant_filters) {
     const bool depthwise = c->channels == 1 && c->members == 1;
     if (depthwise && c->interleaved && c->groups >= c->kernels->lanes && c->terms <= LONGEST_RUN)
         return BY_GROUPS;
@@ -33,9 +33,9 @@ convolution_way cpu_convolution_way(const convolution *c, bool interleaved_out, 
     const double turn_x = TRANSPOSE_COST * (double)c->channels * vectors(c, c->down.size * c->across.size);
     const double crowding = has_many_channels(c) && c->terms > c->channels ? crowded_cost : 1;
     const double by_pixels = crowding * members * terms * vectors(c, pixels) +
-                             (interleaved_out ? turn_out : 0) + (c->interleaved ? turn_x : 0);
+                             (c->interleaved_out ? turn_out : 0) + (c->interleaved ? turn_x : 0);
     const double by_filters = (double)pixels * terms * vectors(c, c->members) +
-                              (interleaved_out ? 0 : turn_out) +
+                              (c->interleaved_out ? 0 : turn_out) +
                               (!c->interleaved && has_many_channels(c) ? turn_x : 0);
     const double packing = constant_filters ? 0 : TRANSPOSE_COST * terms * vectors(c, c->members);
     return images * by_pixels <= images * by_filters + packing ? BY_PIXELS : BY_FILTERS;
@@ -94,16 +94,16 @@ static patch patch_in_place(const convolution *c) {
 /// In memory, the phases of the rows come first, and then those of the columns.
 static patch patch_for(const convolution *c, const convolution_plan *plan, int64_t rows, int64_t columns) {
     const int64_t lanes = c->kernels->lanes;
-    const bool wraps = plan->flat && c->way == BY_PIXELS;
+    const bool interleaved = has_interleaved_patch(c), wraps = plan->flat && c->way == BY_PIXELS;
     patch p = {.down = smallest_axis(c, &c->down, rows),
                .across = wraps ? separate_taps(&c->across) : smallest_axis(c, &c->across, columns)};
     const int64_t width = patch_length(&p.across, &c->across, columns);
-    p.across.step = c->interleaved ? plan->chunk : 1;
-    p.down.step = wraps || c->interleaved ? width * p.across.step : cpu_groups(width, lanes) * lanes;
+    p.across.step = interleaved ? plan->chunk : 1;
+    p.down.step = wraps || interleaved ? width * p.across.step : cpu_groups(width, lanes) * lanes;
     const int64_t plane = patch_length(&p.down, &c->down, rows) * p.down.step;
     // An odd number of vectors spreads the channels over the cache's sets.
-    p.channel_step = c->interleaved ? 1 : (cpu_groups(plane, lanes) | 1) * lanes;
-    p.across.phase_step = c->interleaved ? plane : plan->chunk * p.channel_step;
+    p.channel_step = interleaved ? 1 : (cpu_groups(plane, lanes) | 1) * lanes;
+    p.across.phase_step = interleaved ? plane : plan->chunk * p.channel_step;
     p.down.phase_step = p.across.phases * p.across.phase_step;
     p.elements = p.down.phases * p.down.phase_step;
     return p;
@@ -179,7 +179,7 @@ static void share(const convolution *c, int64_t parts, convolution_plan *plan) {
 /// sets.
 static bool reads_in_place(const convolution *c) {
     enum { CROWDING_BYTES = 512 };
-    if (c->down.padding > 0 || c->across.padding > 0)
+    if (c->down.padding > 0 || c->across.padding > 0 || has_interleaved_patch(c) != c->interleaved)
         return false;
     return c->way == BY_FILTERS || (c->down.size == 1 && c->across.count == c->across.size &&
                                     c->across.size % c->kernels->lanes == 0 &&

@@ -11,8 +11,8 @@ typedef struct job {
     const convolution *c;
     convolution_plan plan;
     const term_offsets *terms;
-    char *buffers; ///< A patch for each part. By groups, zeros.
-    int64_t buffer_bytes;
+    char *buffers; ///< A patch and sums for each part. By groups, zeros.
+    int64_t patch_bytes, buffer_bytes;
 } job;
 
 /// Some filters of one group, on some pixels of one image.
@@ -21,6 +21,7 @@ typedef struct block {
     int64_t group, first, end;
     const char *x; ///< The group's first channel.
     char *out, *patch;
+    char *sums; ///< By filters, for an output in planes: those of a strip.
 } block;
 
 static int64_t tap_offset(const patch_axis *axis, int64_t tap) {
@@ -53,13 +54,18 @@ static void gather_row(const convolution *c, const char *from, int64_t left, int
     const opreg_window_range inside = opreg_window_inside(left, pace, from ? length : 0, c->across.size);
     const int64_t run = pace == 1 && c->groups == 1 ? inside.end - inside.begin : 1;
     memset(to, 0, (size_t)(inside.begin * bytes));
-    for (int64_t i = inside.begin; from && i < inside.end; i += run)
+    if (!c->interleaved && from && inside.begin < inside.end)
+        c->kernels->turn(from + (left + inside.begin * pace) * c->kernels->size,
+                         c->down.size * c->across.size, pace, c->channels, inside.end - inside.begin,
+                         to + inside.begin * bytes, c->channels);
+    for (int64_t i = inside.begin; c->interleaved && from && i < inside.end; i += run)
         memcpy(to + i * bytes, from + (left + i * pace) * step, (size_t)(run * bytes));
     memset(to + inside.end * bytes, 0, (size_t)((length - inside.end) * bytes));
 }
 
 static void gather_interleaved(const convolution *c, const patch *p, const block *b) {
-    const int64_t size = c->kernels->size, row_bytes = c->across.size * c->groups * c->channels * size;
+    const int64_t size = c->kernels->size,
+                  row_bytes = c->across.size * (c->interleaved ? c->groups * c->channels : 1) * size;
     const int64_t height = patch_length(&p->down, &c->down, b->pixels.rows);
     const int64_t width = patch_length(&p->across, &c->across, b->pixels.columns);
     for (int64_t i = 0; i < p->down.phases; i++)
@@ -141,10 +147,15 @@ static void block_by_pixels(const job *work, const block *b) {
     }
 }
 
+/// An odd number of panels spreads the rows of `sums` over the cache's sets.
+static int64_t sums_step(const convolution *c, int64_t filters) {
+    return (cpu_groups(filters, packed_width(c)) | 1) * packed_width(c);
+}
+
 static void block_by_filters(const job *work, const block *b) {
     const convolution *c = work->c;
     const patch *p = &work->plan.patch;
-    if (p->elements > 0 && c->interleaved)
+    if (p->elements > 0 && has_interleaved_patch(c))
         gather_interleaved(c, p, b);
     else if (p->elements > 0)
         c->kernels->gather_planes(c, p, b->pixels, b->x, c->channels, b->patch);
@@ -154,17 +165,18 @@ static void block_by_filters(const job *work, const block *b) {
                   count = b->pixels.columns * b->pixels.rows / lines;
     const int64_t down = p->down.advance * p->down.step * size,
                   across = p->across.advance * p->across.step * size;
+    const int64_t plane = c->down.count * c->across.count;
     strip s;
     s.width = b->end - b->first;
     s.panel_step = c->terms * width;
     s.b = c->filters + (b->group * cpu_groups(c->members, width) + b->first / width) * s.panel_step * size;
-    s.c_step = c->groups * c->members;
+    s.c_step = c->interleaved_out ? c->groups * c->members : sums_step(c, s.width);
     s.row_bias = NULL;
     s.fetches = s.width * c->terms * size > CACHED_FILTER_BYTES;
     for (int64_t line = 0, row = 0, column = 0; line < lines; line++)
         for (int64_t pixel = 0; pixel < count; pixel += s.rows) {
             const int64_t place = (b->pixels.top + row) * c->across.count + b->pixels.left + column;
-            s.c = b->out + (place * s.c_step + filter) * size;
+            s.c = c->interleaved_out ? b->out + (place * s.c_step + filter) * size : b->sums;
             s.addend = c->bias ? c->bias + filter * size : NULL;
             s.addend_step = 0;
             s.rows = strip_height(count - pixel);
@@ -174,6 +186,9 @@ static void block_by_filters(const job *work, const block *b) {
                 column = column == b->pixels.columns ? 0 : column;
             }
             sum_runs(work, &s, c->terms);
+            if (!c->interleaved_out)
+                c->kernels->turn(s.c, s.c_step, 1, s.rows, s.width, b->out + (filter * plane + place) * size,
+                                 plane);
         }
 }
 
@@ -211,6 +226,7 @@ static void run_part(void *argument, int64_t part) {
     block b = {.first = cut(c->members, unit, plan->filter_parts, share),
                .end = cut(c->members, unit, plan->filter_parts, share + 1),
                .patch = work->buffers + part * work->buffer_bytes};
+    b.sums = b.patch + work->patch_bytes;
     const int64_t each = cpu_groups(c->down.count, plan->row_unit);
     const int64_t units = c->images * c->groups * plan->column_blocks * each;
     const int64_t begin = cpu_part_begin(units, plan->pixel_parts, part / plan->filter_parts);
@@ -238,7 +254,13 @@ opreg_status cpu_convolution_run(opreg_context *ctx, const convolution *c) {
     work.plan = cpu_convolution_plan(ctx, c);
     const int64_t parts = work.plan.pixel_parts * work.plan.filter_parts;
     // Copies and strips run on to the end of a vector.
-    work.buffer_bytes = (work.plan.patch.elements * c->kernels->size / CPU_CACHE_LINE + 2) * CPU_CACHE_LINE;
+    work.buffer_bytes = work.patch_bytes =
+        (work.plan.patch.elements * c->kernels->size / CPU_CACHE_LINE + 2) * CPU_CACHE_LINE;
+    if (c->way == BY_FILTERS && !c->interleaved_out) {
+        const int64_t filters = cut(c->members, packed_width(c), work.plan.filter_parts, 1);
+        work.buffer_bytes += cpu_min(c->down.count * c->across.count, MOST_STRIP_ROWS) *
+                             sums_step(c, filters) * c->kernels->size;
+    }
     work.buffers = opreg_scratch(ctx, parts, work.buffer_bytes);
     term_offsets *terms = opreg_scratch(ctx, work.plan.chunk * c->down.taps * c->across.taps, sizeof *terms);
     if (!work.buffers || !terms)

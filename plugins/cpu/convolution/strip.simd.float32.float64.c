@@ -197,6 +197,7 @@ static void multiply(const strip *work) {
 }
 
 gather_function CPU_NAME(cpu_gather_planes);
+turn_function CPU_NAME(cpu_turn);
 pack_function CPU_NAME(cpu_pack_filters);
 depthwise_function CPU_NAME(cpu_depthwise);
 
@@ -206,6 +207,7 @@ const convolution_kernels CPU_NAME(cpu_convolution_kernels) = {sizeof(number),
                                                                PANEL_WIDTH,
                                                                multiply,
                                                                CPU_NAME(cpu_gather_planes),
+                                                               CPU_NAME(cpu_turn),
                                                                CPU_NAME(cpu_pack_filters),
                                                                CPU_NAME(cpu_depthwise)};
 

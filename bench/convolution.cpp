@@ -1,9 +1,8 @@
 // Cases of convolution and pooling: layers of ResNet-50 and MobileNet, on one image.
-#include "frame/case.h"
+#include "frame/allocating.h"
 #include "frame/onednn.h"
 #include "frame/torch.h"
 
-#include <ATen/core/TensorBody.h>
 #include <ATen/ops/avg_pool2d_ops.h>
 #include <ATen/ops/convolution_ops.h>
 #include <ATen/ops/max_pool2d_ops.h>
@@ -32,16 +31,6 @@ struct Image {
                                                   : Shape{1, channels, side, side})),
           theirs(layout == OPREG_NHWC ? ours.permuted({0, 3, 1, 2}) : ours) {}
 };
-
-/// libtorch allocates these results. Only the first, which is compared and not timed, is copied to `out`.
-template <class Call>
-void add_libtorch(Case &c, const std::string &name, const Array &out, Call call) {
-    c.peer(name, [out, call, compared = std::make_shared<bool>()] {
-        at::Tensor result = call();
-        if (!std::exchange(*compared, true))
-            static_cast<at::Tensor &>(out).copy_(result);
-    });
-}
 
 /// oneDNN has its filters reordered beforehand, so ours are constant in a prepared call.
 void conv2d(Case &c, const Layer &l, opreg_layout layout) {

@@ -1,9 +1,10 @@
 // Cases of the neural operations.
-#include "frame/case.h"
+#include "frame/allocating.h"
 #include "frame/onednn.h"
 #include "frame/torch.h"
 
 #include <ATen/ops/_softmax_ops.h>
+#include <ATen/ops/native_layer_norm_ops.h>
 #include <opreg/ops.h>
 
 namespace bench {
@@ -18,9 +19,27 @@ void softmax(Case &c, const Shape &shape) {
     c.run({out}, {2 * 16}); // The declared tolerance, for each side.
 }
 
+/// The `out` form of libtorch's operator calls the one that allocates, and copies the result.
+void layer_norm(Case &c, const Shape &shape) {
+    const double epsilon = 1e-5;
+    Array x = Array::random(shape, OPREG_FLOAT32, -4, 4), out(shape);
+    Array weight = Array::random({shape.back()}), bias = Array::random({shape.back()});
+    c.ours([&] { return opreg_ops_layer_norm(c.ctx, x, weight, bias, -1, epsilon, out); });
+    const std::optional<at::Tensor> gamma = static_cast<at::Tensor &>(weight),
+                                    beta = static_cast<at::Tensor &>(bias);
+    const std::vector<c10::SymInt> line(1, shape.back());
+    add_libtorch(c, "libtorch layer_norm", out,
+                 [&] { return std::get<0>(aten::native_layer_norm::call(x, line, gamma, beta, epsilon)); });
+    c.peer("oneDNN layer_normalization", onednn::layer_norm(x, weight, bias, epsilon, out));
+    const Array terms = Array::random(shape, OPREG_FLOAT32, 2, 2); // The size of what may cancel.
+    c.run({out}, {2 * 8, &terms});
+}
+
 const Family family(dense_suite, [](Cases &cases) {
     cases.add("softmax/1024x1024", [](Case &c) { softmax(c, {1024, 1024}); });
     cases.add("softmax/12x128x128", [](Case &c) { softmax(c, {12, 128, 128}); });
+    cases.add("layer_norm/1024x1024", [](Case &c) { layer_norm(c, {1024, 1024}); });
+    cases.add("layer_norm/12x128x128", [](Case &c) { layer_norm(c, {12, 128, 128}); });
 });
 
 } // namespace

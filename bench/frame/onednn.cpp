@@ -197,6 +197,14 @@ bool multiplies(opreg_dtype dtype) {
     return static_cast<bool>(dnnl::matmul::primitive_desc(engine(), square, square, square, {}, true));
 }
 
+Call layer_norm(const Array &x, const Array &weight, const Array &bias, double epsilon, const Array &out) {
+    dnnl::layer_normalization_forward::primitive_desc plan(
+        engine(), inference, describe(x), describe(out), static_cast<float>(epsilon),
+        dnnl::normalization_flags::use_scale | dnnl::normalization_flags::use_shift);
+    return executor(
+        plan, {{DNNL_ARG_SRC, x}, {DNNL_ARG_SCALE, weight}, {DNNL_ARG_SHIFT, bias}, {DNNL_ARG_DST, out}});
+}
+
 Call matmul(const Array &x1, const Array &x2, const Array &out) {
     dnnl::matmul::primitive_desc plan(engine(), describe(x1), describe(x2), describe(out));
     return executor(plan, {{DNNL_ARG_SRC, x1}, {DNNL_ARG_WEIGHTS, x2}, {DNNL_ARG_DST, out}});

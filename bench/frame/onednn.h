@@ -36,6 +36,8 @@ Call concat(const std::vector<Array> &xs, int axis, const Array &out);
 Call softmax(const Array &x, int axis, const Array &out);
 /// Whether it has a matmul of that dtype for this processor.
 bool multiplies(opreg_dtype dtype);
+/// Over the last axis.
+Call layer_norm(const Array &x, const Array &weight, const Array &bias, double epsilon, const Array &out);
 Call matmul(const Array &x1, const Array &x2, const Array &out);
 /// x times `columns`, plus `bias`. With `packs`, those are reordered here to the layout that oneDNN prefers.
 Call linear(const Array &x, const Array &columns, const Array &bias, const Array &out, bool packs);

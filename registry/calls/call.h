@@ -126,6 +126,7 @@ typedef enum opr_verdict {
     OPR_CHOSEN,
     OPR_OUTRANKED,
     OPR_DECLINES,
+    OPR_IS_UNAVAILABLE,
     OPR_NOT_PINNED,
     OPR_IS_CALLER,
     OPR_LACKS_NEEDS,

@@ -54,6 +54,8 @@ static opreg_status explain(opr_call *call, bool has_args, opreg_list **list) {
             info.reason = "the device lacks operations that it needs";
         else if (verdicts[i] == OPR_DECLINES)
             info.reason = "declines these arguments";
+        else if (verdicts[i] == OPR_IS_UNAVAILABLE)
+            info.reason = "is unavailable; pin it for the reason";
         else
             info.reason =
                 verdicts[i] == OPR_NOT_PINNED ? "another provider is pinned" : "it is making this call";

@@ -40,7 +40,7 @@ static neighbours survey(const opr_call *call, const opr_verdict *verdicts, cons
         bool allowed = !pin || strcmp(pin, kernel->provider) == 0;
         if (verdicts[i] == OPR_LACKS_NEEDS || (!here && !kernel->device))
             continue;
-        if (verdicts[i] == OPR_DECLINES)
+        if (verdicts[i] == OPR_DECLINES || verdicts[i] == OPR_IS_UNAVAILABLE)
             add_name(&near.declining, kernel->provider);
         else if (verdicts[i] == OPR_NOT_PINNED)
             add_name(&near.unpinned, kernel->provider);
@@ -75,6 +75,10 @@ opreg_status opr_call_miss(const opr_call *call, const opr_verdict *verdicts) {
     const char *op = call->op->entry.name, *device = opr_device_name(&call->ctx->visible),
                *dtype = opreg_dtype_name(call->target.dtype);
     const char *pin = opr_call_pin(call);
+    // No other provider's hook was asked, so the message is still this one's reason.
+    for (int64_t i = 0; pin && i < call->snapshot->count; i++)
+        if (verdicts[i] == OPR_IS_UNAVAILABLE)
+            return opr_blame(OPREG_UNAVAILABLE, "%s: the provider %s is unavailable: ", op, pin);
     neighbours near = survey(call, verdicts, pin);
     opr_error_set("no kernel for %s on %s with %s", op, device, dtype);
     if (call->schema->format_param >= 0)

@@ -9,9 +9,9 @@ static bool is_caller(const opr_call *call, const opr_kernel *kernel) {
     return false;
 }
 
-static bool accepts(opr_call *call, const opr_kernel *kernel) {
+static opreg_status accepts(opr_call *call, const opr_kernel *kernel) {
     call->ctx->visible.flat = opr_call_flat(call);
-    return call->schema->signature->unpack(&call->ctx->visible, call->args, kernel->row.accepts) == OPREG_OK;
+    return call->schema->signature->unpack(&call->ctx->visible, call->args, kernel->row.accepts);
 }
 
 static opr_verdict judge(opr_call *call, const opr_choice *choice, bool has_args, bool settled) {
@@ -26,10 +26,11 @@ static opr_verdict judge(opr_call *call, const opr_choice *choice, bool has_args
     if (settled)
         return OPR_OUTRANKED;
     call->target.kernel = kernel;
-    if (!has_args || !kernel->row.accepts || accepts(call, kernel))
+    const opreg_status answer = has_args && kernel->row.accepts ? accepts(call, kernel) : OPREG_OK;
+    if (answer == OPREG_OK)
         return OPR_CHOSEN;
     call->target.kernel = NULL;
-    return OPR_DECLINES;
+    return answer == OPREG_UNAVAILABLE ? OPR_IS_UNAVAILABLE : OPR_DECLINES;
 }
 
 static bool holds_key(const opr_call *call, const opr_choice *choice) {

@@ -217,6 +217,11 @@ static check_outcome judge(const trial *t, opreg_status status, const check_expe
     check_finding *finding = t->finding;
     if (finding->fault != FAULT_NONE)
         return OUTCOME_FAILED;
+    if (status == OPREG_UNAVAILABLE && t->ctx->device == OPREG_HOST) {
+        finding->is_unavailable = true;
+        check_append(&finding->detail, "%s", opreg_last_error());
+        return OUTCOME_DECLINED;
+    }
     if (status == OPREG_DECLINED || (status == OPREG_NO_KERNEL && asks_for_another_dtype(t->c)))
         return OUTCOME_DECLINED;
     if (status != OPREG_OK && expected->status != OPREG_OK &&

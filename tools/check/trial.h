@@ -21,9 +21,10 @@ typedef enum check_fault {
 
 typedef struct check_finding {
     check_fault fault;
-    check_text call;   ///< The arguments, set before the kernel starts.
-    check_text detail; ///< What was wrong.
-    double worst;      ///< The largest error that was allowed, as a share of its allowance.
+    check_text call;     ///< The arguments, set before the kernel starts.
+    check_text detail;   ///< What was wrong.
+    double worst;        ///< The largest error that was allowed, as a share of its allowance.
+    bool is_unavailable; ///< The provider declined for that cause, and `detail` says why.
 } check_finding;
 
 /// What the yardstick made of a case.

@@ -78,6 +78,8 @@ static void run_case(progress *p, int32_t index, opr_arena *arena) {
                 (const char *[]){"passed", "FAILED", "declined", "refused"}[outcome], finding->call.text);
     p->verdict.passed += outcome == OUTCOME_PASSED;
     p->verdict.declined += outcome == OUTCOME_DECLINED;
+    if (finding->is_unavailable)
+        p->verdict.absence = finding->detail;
     p->verdict.refused += outcome == OUTCOME_REFUSED;
     p->verdict.worst = fmax(p->verdict.worst, finding->worst);
     p->verdict.worked += outcome == OUTCOME_PASSED && has_elements(&expected.outputs);

@@ -29,6 +29,7 @@ typedef struct check_verdict {
     int32_t lost;                              ///< Refused cases on which the yardstick broke down.
     double worst;                              ///< As in check_finding.
     check_text refusal;                        ///< Why it last broke down, or else gave no result.
+    check_text absence;                        ///< Why the provider is unavailable, or "".
     check_failure failures[CHECK_MOST_FAILURES];
 } check_verdict;
 

@@ -106,7 +106,7 @@ static void add_tests(suite *s) {
     }
 }
 
-/// A kernel that is unchecked fails the run, so it is an error and not a skip.
+/// A kernel that is unchecked and fails the run is an error, and not a skip.
 static void add_kernel(suite *s, const opreg_kernel_info *kernel, const cli_checked *checked) {
     check_text name = {""};
     check_append(&name, "%s %s %s %s", kernel->op, opreg_dtype_name(kernel->dtype), kernel->format,
@@ -115,6 +115,7 @@ static void add_kernel(suite *s, const opreg_kernel_info *kernel, const cli_chec
     char *body = NULL;
     if (checked) {
         c.ending = (ending[]){ENDING_PASS, ENDING_FAILURE, ENDING_ERROR}[checked->result];
+        c.ending = cli_may_be_absent(s->outcome, checked) ? ENDING_SKIP : c.ending;
         c.seconds = checked->seconds;
         c.message = checked->reason.text;
     }

@@ -92,6 +92,8 @@ typedef struct cli_order {
     bool prints;
 } cli_order;
 
+/// Whether it is unchecked because a wrapper's library is missing, and that provider was not asked for.
+bool cli_may_be_absent(const cli_outcome *outcome, const cli_checked *checked);
 /// Checks each device of the selection, and fills the outcome. Returns the exit status.
 int cli_check_devices(const cli_order *order, cli_selection *selection, cli_outcome *outcome);
 /// Adds to the outcome the `enumerate` that crashed or hung while the selection was made, if one did.

@@ -64,15 +64,22 @@ static void check_one(const void *user, int64_t index, cli_checked *checked) {
                      status == OPREG_OUT_OF_MEMORY ? "out of memory" : opreg_last_error());
     else if (checked->verdict.failed > 0)
         checked->result = RESULT_FAILED;
+    else if (*checked->verdict.absence.text)
+        checked->reason = checked->verdict.absence;
     else if (has_passed(&checked->verdict))
         checked->result = RESULT_PASSED;
     else
         explain_no_cases(&t->plan, checked);
 }
 
+bool cli_may_be_absent(const cli_outcome *outcome, const cli_checked *checked) {
+    return checked->result == RESULT_UNCHECKED && *checked->verdict.absence.text &&
+           !outcome->selection->plugins && !cli_flag_value(outcome->arguments, "--provider");
+}
+
 static void count_kernel(cli_outcome *outcome, cli_visit *visit, const cli_checked *checked) {
     visit->checked[visit->checked_count++] = *checked;
-    if (checked->result != RESULT_PASSED)
+    if (checked->result != RESULT_PASSED && !cli_may_be_absent(outcome, checked))
         visit->result = RESULT_FAILED;
     outcome->results[checked->result]++;
     outcome->cases += checked->verdict.passed + checked->verdict.failed;

@@ -23,11 +23,12 @@ has() {
     command -v "$1" >/dev/null
 }
 
-# Whether a need is met: a command, or one of pc:MODULE, py:MODULE and file:PATH.
+# Whether a need is met: a command, or one of pc:MODULE, py:MODULE, so:LIBRARY and file:PATH.
 is_met() {
     case $1 in
     pc:*) pkg-config --exists "${1#pc:}" 2>/dev/null ;;
     py:*) python3 -c "import ${1#py:}" 2>/dev/null ;;
+    so:*) [[ $(/sbin/ldconfig -p) == *"${1#so:} "* ]] ;;
     file:*) [[ -e ${1#file:} ]] ;;
     *) has "$1" ;;
     esac
@@ -73,6 +74,7 @@ want_hip() {
 need_for_tests() {
     need_for_opencl oclgrind=oclgrind
     want_hip
+    need so:libopenblas.so.0=libopenblas0-pthread
     need_for_build c++=g++ pc:check=check python3=python3 py:ensurepip=python3-venv file:/usr/share/i18n/locales=locales "$@"
     if ! cmp -s requirements-dev.txt "$venv/requirements.txt" || ! "$venv/bin/python" -c '' 2>/dev/null; then
         say "installing the packages of requirements-dev.txt into $venv"

@@ -55,3 +55,6 @@ foreach(file IN LISTS tests)
     ENVIRONMENT "${sanitizer_options}")
 endforeach()
 add_subdirectory(cpu/standins)
+# The longest start first, so that none is left to run alone at the end.
+set_tests_properties(backends/conformance cpu/tiers cpu/emulated new/projects examples/examples manual/guides
+  PROPERTIES COST 1000)

@@ -13,7 +13,12 @@ ROOT = Path(__file__).resolve().parent.parent
 
 def pytest_addoption(parser):
     parser.addoption("--build", default=ROOT / "build" / "dev", help="the build folder to test")
-    parser.addoption("--every-kernel", action="store_true", help="check all kernels on devices, not a sample")
+    parser.addoption(
+        "--reach",
+        choices=["sample", "operations", "kernels"],
+        default="sample",
+        help="what the checks on devices and processors take: a sample, every operation, or every kernel",
+    )
 
 
 class Program:
@@ -84,6 +89,25 @@ def sanitizers(build):
     """The flags that a program needs to link this build."""
     value = re.search(r"^OPREG_SANITIZE:STRING=(.*)$", (build / "CMakeCache.txt").read_text(), re.M)[1]
     return [f"-fsanitize={value}"] if value else []
+
+
+@pytest.fixture(scope="session")
+def reach(request):
+    return request.config.getoption("--reach")
+
+
+@pytest.fixture(scope="session")
+def sample(reach, sanitizers):
+    """Gives the flags of opreg check for one kernel of every `stride`th operation, or for what --reach asks.
+
+    Sanitizers do not see into a device's kernels, and so get fewer.
+    """
+
+    def flags(stride=1):
+        usual = f"1/{stride * (4 if sanitizers else 1)}"
+        return {"sample": ("--sample", usual), "operations": ("--sample", "1"), "kernels": ()}[reach]
+
+    return flags
 
 
 @pytest.fixture(scope="session")

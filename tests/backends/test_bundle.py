@@ -43,8 +43,9 @@ def test_without_a_gpu_it_fails_and_still_writes_json(run, tmp_path):
     assert "usage" in run("--help", status=2).stderr
 
 
-def test_the_real_bundle_is_small_and_needs_only_the_c_library(request, root):
-    if not request.config.getoption("--every-kernel"):
+@pytest.mark.walks
+def test_the_real_bundle_is_small_and_needs_only_the_c_library(reach, root):
+    if reach == "sample":
         pytest.skip("the real bundle is built by ./dev check-devices")
     folder = root / "build" / "gpu-bundle"
     if not folder.exists():

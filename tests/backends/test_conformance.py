@@ -1,4 +1,4 @@
-"""opreg check on each backend: on a sample of the kernels, or with --every-kernel on them all."""
+"""opreg check on each backend: on a sample of the kernels, which --reach widens."""
 
 import os
 import platform
@@ -12,11 +12,14 @@ JOBS = len(os.sched_getaffinity(0))
 
 
 @pytest.fixture
-def conforms(request, opreg):
-    """Checks the kernels that the arguments choose. `sample` narrows them, unless all are asked for."""
+def conforms(reach, sample, opreg):
+    """Checks a sample of the kernels that the arguments choose, or all where `stride` is None.
 
-    def check(device, *arguments, sample=(), **env):
-        narrowed = () if request.config.getoption("--every-kernel") else sample
+    `until_all` narrows the check further, unless --reach asks for every kernel.
+    """
+
+    def check(device, *arguments, stride=1, until_all=("--quick",), **env):
+        narrowed = (*(sample(stride) if stride else ()), *(() if reach == "kernels" else until_all))
         # The time that one case may take includes compiling.
         words = ("check", "--device", device, "--jobs", JOBS, "--timeout", 120, *arguments, *narrowed)
         report = opreg.json(*words, env=env, status=None)
@@ -41,53 +44,66 @@ def real_compiler(device):
     return found[0]
 
 
+@pytest.mark.walks
 def test_two_callbacks_give_a_device_every_operation(on, conforms):
     opreg = on("plain")
-    kernels = conforms("plain", "--quick", sample=("--dtype", "float32"))
-    assert {kernel["op"] for kernel in kernels} == {
-        kernel["op"] for kernel in opreg.json("list", "--provider", "reference")
-    }
+
+    def operations(*words):
+        return {kernel["op"] for kernel in opreg.json("list", *words)}
+
+    assert operations("--device", "plain") == operations("--provider", "reference")
+    assert conforms("plain", "--quick", stride=4, until_all=())
 
 
+@pytest.mark.walks
 def test_a_device_without_float64(on, conforms):
     on("plain")
-    assert conforms(
-        "plain", "--quick", "--dtype", "complex64", "--provider", "portable", OPREG_PLAIN_FLOAT64="no"
-    )
+    chosen = ("--quick", "--dtype", "complex64", "--provider", "portable")
+    assert conforms("plain", *chosen, stride=4, until_all=(), OPREG_PLAIN_FLOAT64="no")
 
 
+@pytest.mark.walks
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the plain device flushes on x86-64 only")
 def test_subnormals_must_be_kept_unless_the_device_says_otherwise(on, conforms):
     opreg = on("plain")
-    assert conforms("plain", "--dtype", "float32", "--provider", "portable", OPREG_PLAIN_SUBNORMALS="flushed")
+    chosen = ("--dtype", "float32", "--provider", "portable")
+    assert conforms("plain", *chosen, stride=8, OPREG_PLAIN_SUBNORMALS="flushed")
     words = ("check", "add", "--device", "plain", "--dtype", "float32", "--case", "subnormal-*")
     assert "subnormal-" in opreg(*words, env={"OPREG_PLAIN_SUBNORMALS": "lost"}, status=1).stdout
 
 
+@pytest.mark.walks
 def test_opencl(on, conforms):
     on("opencl")
-    kernels = conforms("opencl", sample=("--dtype", "float32"))
+    kernels = conforms("opencl", stride=12)
     assert {kernel["provider"] for kernel in kernels} == {"opencl", "portable", "composite"}
 
 
-def test_opencl_with_groups_as_on_a_gpu(on, conforms, use_sizes):
+@pytest.mark.parametrize(("dtype", "sizes"), [("float32", {}), ("float64", {"block": 24, "grid": 5})])
+def test_the_tuned_kernels_of_opencl_also_with_groups_as_on_a_gpu(on, conforms, use_sizes, dtype, sizes):
     on("opencl")
-    use_sizes(block=24, grid=5)
-    assert conforms("opencl", "--dtype", "float64", sample=("--provider", "opencl"))
+    use_sizes(**sizes)
+    assert conforms("opencl", "--dtype", dtype, until_all=("--provider", "opencl"))
 
 
-def oclgrind_reports(opreg, *arguments, **options):
+def oclgrind_reports(opreg, *arguments, cases="[!l]*", **options):
     """It writes them to stderr, beside counts of warnings, and leaves the exit status alone."""
     # The large cases would take it minutes each.
-    sample = ("--device", "opencl", "--dtype", "f32", "--quick", "--case", "[!l]*", "--jobs", JOBS)
+    sample = ("--device", "opencl", "--dtype", "f32", "--quick", "--case", cases, "--jobs", JOBS)
     lines = opreg("check", *arguments, *sample, **options).stderr.splitlines()
     return [line for line in lines if not line.endswith(("generated.", "kernels checked on opencl"))]
 
 
-def test_oclgrind_finds_no_race_and_no_bad_access(on_oclgrind, use_sizes, request):
+@pytest.mark.walks
+def test_oclgrind_finds_no_fault_in_portable_kernels(on_oclgrind, use_sizes, sample, reach):
     use_sizes(block=6, grid=3)
-    chosen = () if request.config.getoption("--every-kernel") else ("--provider", "opencl")
-    assert oclgrind_reports(on_oclgrind, *chosen) == []
+    cases = "[!l]*" if reach == "kernels" else "[mt]*"  # Misaligned, mixed and transposed.
+    assert oclgrind_reports(on_oclgrind, "--provider", "portable", *sample(16), cases=cases) == []
+
+
+def test_oclgrind_finds_no_fault_in_tuned_kernels(on_oclgrind, use_sizes):
+    use_sizes(block=6, grid=3)
+    assert oclgrind_reports(on_oclgrind, "--provider", "opencl") == []
 
 
 def test_oclgrind_would_find_a_race(on_oclgrind, plugin_path):
@@ -100,7 +116,7 @@ def test_oclgrind_would_find_a_race(on_oclgrind, plugin_path):
 @pytest.mark.parametrize(("device", "warp"), [("cuda", 32), ("hip", 32), ("hip", 64)])
 def test_the_tuned_kernels_of_gpus(on, conforms, device, warp):
     on(device)
-    kernels = conforms(device, "--provider", device, sample=("--quick",), STANDIN_WARP=warp)
+    kernels = conforms(device, "--provider", device, stride=None, STANDIN_WARP=warp)
     assert {"add", "sum", "softmax", "layer_norm", "attention", "matmul", "spmv"} <= {
         kernel["op"] for kernel in kernels
     }
@@ -109,21 +125,24 @@ def test_the_tuned_kernels_of_gpus(on, conforms, device, warp):
 def test_the_tuned_kernels_with_other_sizes(on, conforms, use_sizes):
     on("cuda")
     use_sizes(block=96, grid=3)
-    assert conforms("cuda:1", "--provider", "cuda", "--dtype", "float32", sample=("--quick",))
+    assert conforms("cuda:1", "--provider", "cuda", "--dtype", "float32")
 
 
 def test_cublas(on, conforms):
     opreg = on("cuda")
     if "cublas" not in {plugin["name"] for plugin in opreg.json("plugins")}:
         pytest.skip("cuBLAS's headers were not found")
-    assert conforms("cuda", "--provider", "cublas", sample=("--quick",))
+    assert conforms("cuda", "--provider", "cublas", stride=None)
 
 
-@pytest.mark.parametrize(("device", "dtype"), [("cuda", "float16"), ("hip", "complex64")])
-def test_the_portable_kernels_of_gpus_which_the_real_compilers_take_too(on, conforms, device, dtype):
+@pytest.mark.walks
+@pytest.mark.parametrize(("device", "seed"), [("cuda", 1), ("hip", 2)])
+def test_the_portable_kernels_of_gpus_which_the_real_compilers_take_too(on, conforms, device, seed):
     on(device)
     env = {"STANDIN_REAL_COMPILER": real_compiler(device), "STANDIN_WARP": 64}
-    assert conforms(device, "--provider", "portable", "--quick", sample=("--dtype", dtype), **env)
+    assert conforms(
+        device, "--provider", "portable", "--quick", "--seed", seed, stride=16, until_all=(), **env
+    )
 
 
 @pytest.mark.parametrize(

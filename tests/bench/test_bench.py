@@ -41,7 +41,7 @@ OPREG_PLUGIN(faulty, load)
 
 @pytest.fixture
 def bench(build, program):
-    if not (build / "bin" / "opreg-bench").exists():
+    if "\nOPREG_PEERS:PATH=\n" in (build / "CMakeCache.txt").read_text():
         pytest.skip("opreg-bench is built only with -DOPREG_PEERS")
     return program(build / "bin" / "opreg-bench")
 

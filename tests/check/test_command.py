@@ -24,8 +24,10 @@ def test_every_kernel_but_the_references_is_checked_by_default(opreg):
     assert keys(opreg.json("check", "--case", "small-1")["kernels"]) == keys(listed)
 
 
-def test_the_reference_gives_the_same_results_in_every_layout(opreg):
-    report = opreg.json("check", "--provider", "reference", "--quick")
+def test_the_reference_gives_the_same_results_in_every_layout(opreg, reach):
+    report = opreg.json(
+        "check", "--provider", "reference", "--quick", *(() if reach == "kernels" else ("--sample", 2))
+    )
     assert report["passed"] > 100
     assert all(kernel["refused"] == 0 for kernel in report["kernels"])
 

@@ -29,7 +29,7 @@ def test_operations_get_different_dtypes(opreg):
 
 
 def test_seeds_in_a_row_reach_every_kernel(opreg):
-    chosen = ("ma[tx]*", "--provider", "cpu")
+    chosen = ("soft[mp]*", "--provider", "cpu")
     whole = taken(opreg, *chosen)
     seeds = range(5, 5 + 2 * max(groups(whole).values()))
     samples = [taken(opreg, *chosen, "--sample", "1/2", "--seed", seed) for seed in seeds]

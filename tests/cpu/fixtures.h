@@ -13,7 +13,7 @@
 /// Those that were built, from the lowest up.
 static const char *const tiers[] = {TEST_CPU_TIERS};
 
-/// How many of `tiers` this processor runs. test_tiers.py runs the others under qemu.
+/// How many of `tiers` this processor runs. test_emulated.py runs the others under qemu.
 static inline int tier_count(void) {
     int count = (int)OPREG_COUNT(tiers);
 #if defined(__x86_64__)

@@ -108,13 +108,37 @@ static int compare_kernels(const void *left, const void *right) {
     return order ? order : (a->place > b->place) - (a->place < b->place);
 }
 
+/// Whether each tensor that a call must have can be of one of `dtypes`: its indices, for example.
+static bool can_hold_arguments(const opreg_schema *schema, const char *format, opreg_dtypes dtypes) {
+    for (int32_t i = 0; schema && i < schema->input_count + schema->attribute_count + schema->output_count;
+         i++) {
+        const opreg_param *param = schema->params[i];
+        if (param->kind > OPREG_KIND_SPARSE_LIST || i == schema->dtype_param ||
+            (param->flags & OPREG_PARAM_OPTIONAL))
+            continue;
+        if (param->variable >= 0 && param->variable != schema->params[schema->dtype_param]->variable &&
+            !(schema->variables[param->variable]->dtypes & dtypes))
+            return false;
+        if (param->variable < 0 && param->dtype && !opreg_dtype_in(param->dtype, dtypes))
+            return false;
+    }
+    const opreg_param *sparse = schema && schema->format_param >= 0 && strcmp(format, "dense") != 0
+                                    ? schema->params[schema->format_param]
+                                    : NULL;
+    return !sparse || (schema->variables[sparse->index_variable]->dtypes & dtypes);
+}
+
 /// A kernel for every device is not listed where it could never run.
-static bool fits_device(const opreg_registry *registry, const opr_choice *choice, opreg_dtype dtype) {
+static bool fits_device(const opreg_registry *registry, const opreg_schema *schema, const opr_choice *choice,
+                        opreg_dtype dtype) {
     const opr_backend *backend = choice->kernel->device ? NULL : opr_device_backend(registry, choice->type);
     bool has_dtype =
         choice->kernel->device || choice->device == OPREG_HOST || (backend && backend->count == 0);
-    for (int32_t index = 0; backend && index < backend->count; index++)
-        has_dtype = has_dtype || opreg_dtype_in(dtype, backend->instances[index]->properties.dtypes);
+    for (int32_t index = 0; backend && index < backend->count; index++) {
+        const opreg_dtypes dtypes = backend->instances[index]->properties.dtypes;
+        has_dtype = has_dtype || (opreg_dtype_in(dtype, dtypes) &&
+                                  can_hold_arguments(schema, choice->kernel->row.format, dtypes));
+    }
     return has_dtype;
 }
 
@@ -126,7 +150,7 @@ static opreg_status list_kernels(const opreg_registry *registry, bool needs_are_
         const opr_snapshot *snapshot = opr_snapshot_of((const opreg_op *)entry);
         for (int64_t i = 0; i < snapshot->count; i++)
             for (opreg_dtypes rest = snapshot->choices[i].dtypes; rest; rest &= rest - 1)
-                if (fits_device(registry, &snapshot->choices[i], __builtin_ctzll(rest)) &&
+                if (fits_device(registry, snapshot->schema, &snapshot->choices[i], __builtin_ctzll(rest)) &&
                     opr_needs_are_met(&snapshot->choices[i], __builtin_ctzll(rest)) == needs_are_met)
                     opr_list_add(&made, &(ranked_kernel){opr_kernel_info(snapshot, &snapshot->choices[i],
                                                                          __builtin_ctzll(rest)),

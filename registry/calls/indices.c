@@ -29,8 +29,10 @@ static opreg_status look(opr_queue *queue, const opr_lookout *lookout) {
     int64_t index;
     opreg_reason reason;
     OPREG_TRY(opr_transfer(queue, OPREG_TO_HOST, (opreg_address){&index, 0}, lookout->slot, sizeof index));
-    return index == 0 ? OPREG_OK
-                      : opr_fail(opr_watch_refuse(&lookout->watch, index, &reason), "%s", reason.text);
+    if (index == 0)
+        return OPREG_OK;
+    const opreg_status status = opr_watch_refuse(&lookout->watch, index, &reason);
+    return opr_fail(status, "%s", reason.text);
 }
 
 opreg_status opr_placement_unwatch(opr_placement *placement, opreg_status status) {

@@ -124,17 +124,17 @@ def test_kernels_are_skipped_where_the_basic_callbacks_fail(opreg, flawed):
     env = {"OPREG_FLAWED_FAULT": "up-ignores-to"}
     text = opreg("check", "--plugin", flawed, env=env, status=1).stdout
     assert text.count("FAILED") == text.count("repeat:") == 1
-    assert "4 kernels are skipped: the device failed the test copy-to-device" in text
-    assert "0 of 4 kernels passed, 4 skipped" in text
+    assert "6 kernels are skipped: the device failed the test copy-to-device" in text
+    assert "0 of 6 kernels passed, 6 skipped" in text
     report = opreg.json("check", "--plugin", flawed, env=env, status=1)
-    assert (report["kernels"], report["skipped"], results_of(report)["copy-within"]) == ([], 4, "skipped")
+    assert (report["kernels"], report["skipped"], results_of(report)["copy-within"]) == ([], 6, "skipped")
 
 
 def test_kernels_are_checked_where_only_an_extension_fails(opreg, flawed):
     report = opreg.json(
         "check", "--plugin", flawed, "--quick", env={"OPREG_FLAWED_FAULT": "backwards"}, status=1
     )
-    assert (report["passed"], report["failed"], results_of(report)["timing"]) == (4, 0, "failed")
+    assert (report["passed"], report["failed"], results_of(report)["timing"]) == (6, 0, "failed")
 
 
 @pytest.mark.parametrize("more", ["", " --no-fork"])

@@ -29,7 +29,9 @@ def test_the_reference_gives_the_same_results_in_every_layout(opreg, reach):
         "check", "--provider", "reference", "--quick", *(() if reach == "kernels" else ("--sample", 2))
     )
     assert report["passed"] > 100
-    assert all(kernel["refused"] == 0 for kernel in report["kernels"])
+    # Only the cases that are drawn with an index out of range.
+    indexed = {"take", "take_along_axis", "scatter_add", "embedding", "embedding_grad"}
+    assert {kernel["op"] for kernel in report["kernels"] if kernel["refused"]} <= indexed
 
 
 def test_a_case_is_the_same_alone_as_among_the_others(opreg, broken):

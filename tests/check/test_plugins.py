@@ -20,7 +20,7 @@ def test_a_plugins_device_is_checked_with_the_composites_that_it_gets(opreg, fla
     report = opreg.json("check", "--plugin", flawed, *FEW)
     assert results(report) == {"flawed": "passed"}
     assert checked(report) == {("flawed", "add", "flawed")} | {
-        ("flawed", op, "composite") for op in ("concat", "copy", "split")
+        ("flawed", op, "composite") for op in ("arange", "concat", "copy", "full", "split")
     }
 
 
@@ -101,7 +101,7 @@ def test_the_plugin_at_the_path_is_checked_and_not_the_installed_one(opreg, flaw
         shutil.copy(flawed, folder)
         shutil.copy(flawed.with_suffix(".json"), folder)
     assert str(installed / "flawed.so") in {plugin["path"] for plugin in opreg.json("plugins")}
-    assert opreg.json("check", "--plugin", built, *FEW)["passed"] == 4
+    assert opreg.json("check", "--plugin", built, *FEW)["passed"] == 6
     env = {"OPREG_FLAWED_FAULT": "entry-crash"}
     assert f"loading {built}/flawed.so was" in opreg("check", "--plugin", built, env=env, status=1).stderr
     (built / "flawed.so").write_bytes(flawed.read_bytes()[:2000])

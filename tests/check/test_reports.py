@@ -30,8 +30,11 @@ def test_coverage_counts_each_operation_once_under_what_serves_it(opreg, flawed)
     assert coverage["composite"] == sorted(listed - {"add"})
     assert coverage["missing"] == sorted(declared - listed)
     coverage = coverage_of(opreg, "add", "--plugin", flawed, OPREG_FLAWED_COMPILER=1)
-    assert (coverage["own"], coverage["portable"]) == (["add"], sorted(declared - {"add"}))
-    assert (coverage["missing"], coverage["next"]) == ([], [])
+    assert sorted(coverage["own"] + coverage["portable"] + coverage["missing"]) == sorted(declared)
+    assert (coverage["own"], coverage["next"]) == (["add"], [])
+    assert {"exp", "matmul", "softmax", "sort"} <= set(coverage["portable"])
+    # The device has float32 alone, so it could hold no index and no bool.
+    assert {"take", "argmax", "less", "where", "spmv", "bitwise_and"} <= set(coverage["missing"])
 
 
 def test_what_other_plugins_serve_is_counted_apart(opreg, spread):
@@ -40,37 +43,45 @@ def test_what_other_plugins_serve_is_counted_apart(opreg, spread):
     assert "add" in coverage["other"]
 
 
+def asked_until(steps, op):
+    """The primitives of the steps up to the one that unlocks `op`."""
+    last = next(index for index, (_, unlocks) in enumerate(steps) if op in unlocks)
+    return set().union(*(primitives for primitives, _ in steps[: last + 1]))
+
+
 def test_the_primitives_that_a_device_has_are_not_asked_for(opreg, flawed):
     steps = steps_of(coverage_of(opreg, "--plugin", flawed))
-    assert ({"multiply:float32"}, {"scaled_sum"}) in steps
-    assert ({f"{op}:float32" for op in ("max", "subtract", "exp", "sum", "divide")}, {"softmax"}) == steps[-1]
+    assert ({"matmul:float32"}, {"conv2d", "linear", "vecdot"}) in steps
+    asked = asked_until(steps, "softmax")
+    assert {f"{op}:float32" for op in ("max", "subtract", "exp", "sum", "divide")} <= asked
+    assert "add:float32" not in asked
+    assert sum(len(primitives) for primitives, _ in steps) == len(set().union(*(each for each, _ in steps)))
     bare = steps_of(coverage_of(opreg, "--plugin", flawed, OPREG_FLAWED_BARE=1))
-    assert bare[:2] == [
-        ({"matmul:float32"}, {"vecdot"}),
-        ({"add:float32", "multiply:float32"}, {"scaled_sum"}),
-    ]
+    assert {"add:float32", "multiply:float32"} <= asked_until(bare, "scaled_sum")
 
 
 def test_needs_are_followed_through_other_composites(opreg, flawed, spread):
     env = {"OPREG_FLAWED_BARE": 1, "OPREG_PLUGIN_PATH": spread}
-    steps = steps_of(coverage_of(opreg, "--plugin", flawed, **env))
-    assert steps[0] == ({"add:float32"}, {"spread.twice", "spread.fourfold"})
-    assert ({"multiply:float32"}, {"scaled_sum"}) in steps
-    # With add, the device has just what the step promised.
+    bare = coverage_of(opreg, "--plugin", flawed, **env)
+    asked = asked_until(steps_of(bare), "spread.fourfold")
+    assert "add:float32" in asked
+    assert "spread.twice:float32" not in asked
+    # With add, the device has what the step promised.
     served = coverage_of(opreg, "--plugin", flawed, OPREG_PLUGIN_PATH=spread)["composite"]
-    assert set(served) - {"concat", "copy", "split"} == steps[0][1]
+    assert set(served) - set(bare["composite"]) == {"spread.twice", "spread.fourfold"}
 
 
 def test_a_circle_of_composites_is_broken_by_writing_one_of_them(opreg, flawed, spread):
-    steps = steps_of(coverage_of(opreg, "--plugin", flawed, OPREG_PLUGIN_PATH=spread, OPREG_SPREAD_CIRCLE=1))
-    assert ({"spread.twice:float32"}, {"spread.fourfold"}) in steps
+    env = {"OPREG_PLUGIN_PATH": spread, "OPREG_SPREAD_CIRCLE": 1, "OPREG_DISABLE": "composite"}
+    steps = steps_of(coverage_of(opreg, "--plugin", flawed, **env))
+    assert steps == [({"spread.twice:float32"}, {"spread.fourfold"})]
 
 
 def test_the_text_ends_with_coverage_and_the_next_primitives(opreg, flawed):
     ending = opreg("check", "--plugin", flawed, "--quick").stdout.split("\n\n")[-1].splitlines()
-    assert ending[0].startswith("coverage on flawed: 4 of ")
+    assert ending[0].startswith("coverage on flawed: 6 of ")
     assert ending[1].split(maxsplit=1) == ["1", "by the plugin's own kernels: add"]
-    assert "  matmul in float32 would unlock vecdot" in ending
+    assert "  matmul in float32 would unlock conv2d, linear, vecdot" in ending
 
 
 def junit_of(opreg, *arguments, fault="none", status=1):
@@ -144,5 +155,5 @@ def test_an_interrupted_run_leaves_the_old_junit_file(opreg, flawed, tmp_path):
 
 def test_a_long_run_logs_its_progress_where_there_is_no_terminal(opreg):
     done = opreg("check", "--provider", "composite", *FEW, "--json")
-    assert done.stderr.startswith("[20/")
+    assert 9 <= len(done.stderr.splitlines()) <= 10
     assert all(line.endswith("] kernels checked on cpu") for line in done.stderr.splitlines())

@@ -84,7 +84,7 @@ def test_list_has_one_item_for_each_kernel(opreg):
 def test_list_filters_by_glob_and_by_names_in_any_case(opreg):
     kernels = opreg.json("list", "s[ou]*", "--device", "CPU:0", "--dtype=BF16", "--provider", "reference")
     assert [(kernel["op"], kernel["dtype"], kernel["provider"]) for kernel in kernels] == [
-        (op, "bfloat16", "reference") for op in ("softmax", "subtract", "sum")
+        (op, "bfloat16", "reference") for op in ("softmax", "softplus", "sort", "subtract", "sum")
     ]
 
 

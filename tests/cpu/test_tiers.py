@@ -22,7 +22,7 @@ def test_the_reference_alone_serves_nothing(opreg):
 
     left = keys("reference") - keys("cpu")
     assert left <= keys("composite")
-    assert {op for op, _, _ in left} == {"vecdot"}
+    assert {(op, form) for op, _, form in left} == {("vecdot", "dense"), ("sgd", "dense")}
 
 
 @pytest.mark.parametrize("tier", [*FEATURES, "neon"])

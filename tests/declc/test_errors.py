@@ -62,7 +62,7 @@ TYPES = [
     (op("x: @tensor|csr<T, I>"), "write 'dense' for that of a tensor"),
     (op("x: @dense<T, I>"), "by itself, write 'tensor'"),
     (op("x: dense|rows<T, I>@[]"), "dense or sparse, never either"),
-    (op("x: csr|@tensor<T, I>"), "dense or sparse, never either"),
+    (op("x: csr|@tensor<T, I>"), "write 'dense' for that of a tensor"),
     (op("x: csr|@csr<T, I>"), "csr is named twice"),
     (op("x: csr<T@>"), "the type variable of the indices"),
     (op("x: csr<T, @int16>"), "starts with a capital letter"),

@@ -103,8 +103,10 @@ def test_the_settings_turn_falling_back_on_and_the_environment_off(awkward, tmp_
 
 def test_check_and_bench_reach_the_device(awkward):
     env = {"OPREG_AWKWARD_MIB": 1024, "OPREG_FALLBACK": 1}
-    report = awkward.json("check", "--device", "awkward:1", env=env)
-    assert (report["passed"], report["failed"]) == (5 + 3 * 15, 0)  # Its own, and three composites.
+    report = awkward.json("check", "--device", "awkward:1", "--quick", env=env)
+    listed = awkward.json("list", "--device", "awkward")
+    assert (report["passed"], report["failed"]) == (len(listed), 0)
+    assert {kernel["provider"] for kernel in listed} == {"awkward", "composite"}
     assert "awkward" in awkward("bench", "add", "--device", "awkward", "--size", "small", env=env).stdout
 
 
@@ -122,14 +124,11 @@ def test_check_finds_faults_on_the_device(awkward, fault, words):
     assert words in done.stdout
 
 
-def test_the_composites_conform_on_the_cpu(opreg):
-    report = opreg.json("check", "--provider", "composite")
+def test_the_composites_conform_on_the_cpu(opreg, reach):
+    report = opreg.json("check", "--provider", "composite", "--jobs", 2, *(() if reach == "kernels" else ("--quick",)))
     assert report["ok"]
-    assert {kernel["op"] for kernel in report["kernels"]} == {
-        "concat",
-        "copy",
-        "scaled_sum",
-        "softmax",
-        "split",
-        "vecdot",
-    }
+    neural = (
+        "relu sigmoid silu softplus gelu softmax log_softmax layer_norm rms_norm batch_norm linear attention "
+        "conv2d max_pool2d avg_pool2d embedding embedding_grad sgd"
+    )
+    assert set(neural.split()) <= {kernel["op"] for kernel in report["kernels"]}

@@ -18,6 +18,8 @@ enum {
     /// The most rows that `along` gets, and the most columns that `across` gets.
     CPU_LINES_ALONG = 16,
     CPU_LINES_ACROSS = 512,
+    /// The `grain` of an operation that takes a few instructions for each vector.
+    CPU_LINES_CHEAP_GRAIN = 1 << 14,
 };
 
 typedef struct cpu_line_operation {

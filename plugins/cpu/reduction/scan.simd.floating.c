@@ -71,7 +71,7 @@ static void scan_across(const cpu_lines *block) {
 
 static opreg_status cumulative_sum(opreg_context *ctx, const opreg_tensor *x, int32_t axis,
                                    opreg_tensor *out) {
-    static const cpu_line_operation scan = {.along = scan_along, .across = scan_across};
+    static const cpu_line_operation scan = {scan_along, scan_across, .grain = CPU_LINES_CHEAP_GRAIN};
     return cpu_map_lines(ctx, &scan, x, axis, out);
 }
 

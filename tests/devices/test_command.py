@@ -125,10 +125,24 @@ def test_check_finds_faults_on_the_device(awkward, fault, words):
 
 
 def test_the_composites_conform_on_the_cpu(opreg, reach):
-    report = opreg.json("check", "--provider", "composite", "--jobs", 2, *(() if reach == "kernels" else ("--quick",)))
-    assert report["ok"]
-    neural = (
-        "relu sigmoid silu softplus gelu softmax log_softmax layer_norm rms_norm batch_norm linear attention "
-        "conv2d max_pool2d avg_pool2d embedding embedding_grad sgd"
-    )
-    assert set(neural.split()) <= {kernel["op"] for kernel in report["kernels"]}
+    cases = () if reach == "kernels" else ("--quick",)
+    assert opreg.json("check", "--provider", "composite", "--jobs", 2, *cases)["ok"]
+
+
+NEURAL = (
+    "relu sigmoid silu softplus gelu softmax log_softmax layer_norm rms_norm batch_norm linear attention "
+    "conv2d max_pool2d avg_pool2d embedding embedding_grad sgd"
+)
+PRIMITIVES = "add subtract multiply divide exp sqrt maximum equal where sum max matmul astype erf log log1p"
+
+
+@pytest.mark.parametrize("op", NEURAL.split())
+def test_a_neural_operation_takes_only_the_primitives(opreg, tmp_path, op):
+    settings = {"version": 1, "kernels": [{"op": "*", "prefer": "composite"}]}
+    (tmp_path / "settings.json").write_text(json.dumps(settings))
+    env = {"OPREG_CONFIG": tmp_path / "settings.json", "OPREG_TRACE": tmp_path / "trace.json"}
+    opreg("check", op, "--provider", "composite", "--quick", "--no-fork", env=env)
+    events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    calls = {(event["name"], event["args"].get("provider")) for event in events}
+    assert (op, "composite") in calls
+    assert {name for name, provider in calls if provider == "cpu"} <= set(PRIMITIVES.split())

@@ -82,8 +82,8 @@ void matmul_float64(Case &c, int n) {
 }
 
 /// MKL's routines for the half types write float32, and oneDNN has kernels only for some processors.
-void matmul_of_halves(Case &c, int n, opreg_dtype dtype) {
-    Array a = Array::random({n, n}, dtype), b = Array::random({n, n}, dtype), out({n, n}, dtype);
+void matmul_of_halves(Case &c, int m, int k, int n, opreg_dtype dtype) {
+    Array a = Array::random({m, k}, dtype), b = Array::random({k, n}, dtype), out({m, n}, dtype);
     c.ours([&] { return opreg_ops_matmul(c.ctx, a, b, out); });
     c.peer("libtorch mm", [&] { aten::mm_out::call(a, b, out); });
     if (onednn::multiplies(dtype))
@@ -100,8 +100,12 @@ const Family family(dense_suite, [](Cases &cases) {
     cases.add("matmul/transposed/128x768x3072", [](Case &c) { matmul(c, 128, 768, 3072, CblasTrans); });
     cases.add("matmul/batched/12x128x64x128", [](Case &c) { matmul_batched(c, 12, 128, 64, 128); });
     cases.add("matmul/float64/1024", [](Case &c) { matmul_float64(c, 1024); });
-    cases.add("matmul/bfloat16/256", [](Case &c) { matmul_of_halves(c, 256, OPREG_BFLOAT16); });
-    cases.add("matmul/float16/256", [](Case &c) { matmul_of_halves(c, 256, OPREG_FLOAT16); });
+    for (opreg_dtype dtype : {OPREG_BFLOAT16, OPREG_FLOAT16}) {
+        const std::string name = std::string("matmul/") + opreg_dtype_name(dtype) + "/";
+        for (int n : {256, 1024})
+            cases.add(name + std::to_string(n), [=](Case &c) { matmul_of_halves(c, n, n, n, dtype); });
+        cases.add(name + "128x768x3072", [=](Case &c) { matmul_of_halves(c, 128, 768, 3072, dtype); });
+    }
 });
 
 } // namespace

@@ -138,8 +138,8 @@ Call concat(const std::vector<Array> &xs, int axis, const Array &out) {
     return executor(dnnl::concat::primitive_desc(engine(), describe(out), axis, sources), arrays);
 }
 
-Call softmax(const Array &x, int axis, const Array &out) {
-    dnnl::softmax_forward::primitive_desc plan(engine(), inference, dnnl::algorithm::softmax_accurate,
+Call softmax(dnnl_alg_kind_t algorithm, const Array &x, int axis, const Array &out) {
+    dnnl::softmax_forward::primitive_desc plan(engine(), inference, static_cast<dnnl::algorithm>(algorithm),
                                                describe(x), describe(out), axis);
     return executor(plan, {{DNNL_ARG_SRC, x}, {DNNL_ARG_DST, out}});
 }

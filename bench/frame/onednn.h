@@ -33,7 +33,7 @@ Call pooling(dnnl_alg_kind_t algorithm, const Array &x, int64_t taps, int64_t st
 
 Call reorder(const Array &x, const Array &out);
 Call concat(const std::vector<Array> &xs, int axis, const Array &out);
-Call softmax(const Array &x, int axis, const Array &out);
+Call softmax(dnnl_alg_kind_t algorithm, const Array &x, int axis, const Array &out);
 /// Whether it has a matmul of that dtype for this processor.
 bool multiplies(opreg_dtype dtype);
 /// Over the last axis.

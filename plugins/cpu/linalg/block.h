@@ -16,6 +16,15 @@ typedef struct matrix {
     int64_t down, across;
 } matrix;
 
+/// The next block of b, as `panels` runs of memory: its rows, or the panels that were packed beforehand.
+/// Tiles prefetch it at an even pace as they work, since a burst would stall them.
+typedef struct forecast {
+    const char *panel;
+    int64_t panels, panel_bytes, pitch;
+    int64_t pace; ///< Bytes for each step along k.
+    int64_t done; ///< Bytes of this panel.
+} forecast;
+
 /// c = a b, or with `add` c += a b, where a is m x k and b is k x n. The elements of c's rows are adjacent.
 typedef struct block {
     int64_t m, n, k;
@@ -26,6 +35,7 @@ typedef struct block {
     bool far_a;       ///< a comes from memory, and its rows are adjacent, so they are worth prefetching.
     int64_t ahead;    ///< Bytes from the part of b that is being read to that which is worth prefetching.
     const char *bias; ///< For `tiles` without `add`: NULL, or n adjacent numbers that each row of c gets too.
+    forecast *later;  ///< NULL, or for an a whose rows are adjacent.
 } block;
 
 typedef void block_kernel(const block *work);

@@ -72,6 +72,15 @@ static void store(const matrix *from, int64_t rows, int64_t columns, const matri
         element *target = (element *)to->data + i * to->down;
         int64_t j = 0;
         if (across == 1) {
+#ifdef CPU_FOR_BFLOAT16
+            for (; j + 4 * LANES <= columns; j += 4 * LANES) {
+                vec four[4];
+                OPREG_UNROLL
+                for (int part = 0; part < 4; part++)
+                    four[part] = vec_load(source + j + part * LANES);
+                opreg_vf32_store_bfloat16(target + j, four);
+            }
+#endif
             for (; j + LANES <= columns; j += LANES)
                 vec_write(target + j, vec_load(source + j));
             if (j < columns)

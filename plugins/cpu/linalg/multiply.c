@@ -39,15 +39,25 @@ void cpu_product_prepare(opreg_context *ctx, const product *work, pairing_finder
     cpu_product_prepack(ctx, work);
 }
 
-bool cpu_pairs_load_a(const product *work, matrix a, window part, matrix to) {
+static pair_lines lines_of(const product *work, matrix a, window part, matrix to) {
     const int64_t first = cpu_min(part.column * work->pairs->terms, work->halves);
     const matrix from = matrix_at(a, part.row, first < work->halves ? first : 0, work->size);
-    return work->pairs->load(&(pair_lines){from, part.rows, work->halves - first, part.columns, to});
+    return (pair_lines){from, part.rows, work->halves - first, part.columns, to, 0, 0};
 }
 
-bool cpu_pairs_load_b(const product *work, matrix b, window part, matrix to) {
-    return cpu_pairs_load_a(work, matrix_transposed(b),
-                            (window){part.column, part.row, part.columns, part.rows}, matrix_transposed(to));
+bool cpu_pairs_load_a(const product *work, matrix a, window part, matrix to) {
+    const pair_lines lines = lines_of(work, a, part, to);
+    return work->pairs->load(&lines);
+}
+
+bool cpu_pairs_load_b(const product *work, matrix b, window part, char *to, int64_t panel_step) {
+    const int64_t width = work->kernels->panel_width;
+    pair_lines lines =
+        lines_of(work, matrix_transposed(b), (window){part.column, part.row, part.columns, part.rows},
+                 (matrix){to, 1, width});
+    lines.panel_width = width;
+    lines.panel_step = panel_step;
+    return work->pairs->load(&lines);
 }
 
 CPU_NO_KERNELS

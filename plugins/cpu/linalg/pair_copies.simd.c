@@ -7,6 +7,10 @@
 
 enum { LANES = OPREG_VF32_LANES, FLOAT32_EXPONENT = 0x7f800000 };
 
+/// How many rows of a are prefetched ahead, and how many words of b are packed, while the next are
+/// prefetched.
+enum { LINES_AHEAD = 4, WORDS_AT_ONCE = 4 };
+
 /// The bfloat16 2^-56. Numbers from there up are multiples of 2^-63, so their products, and all sums of
 /// those, are multiples of 2^-126: zero or normal.
 enum { LEAST_BFLOAT16 = (127 - 56) << 7 };
@@ -67,15 +71,16 @@ OPREG_INLINE opreg_vu32 along_line(const pair_lines *lines, int64_t line, int64_
     return noting_small(pairs, unfit);
 }
 
-/// One word of each line from `line` on. The lines are adjacent.
+/// One word of each line from `line` on. The lines are adjacent. With `whole`, all those elements exist.
 OPREG_INLINE opreg_vu32 across_lines(const pair_lines *lines, int64_t line, int64_t word, int terms,
-                                     halves *unfit) {
+                                     bool whole, halves *unfit) {
     opreg_vu16 rows[2];
     OPREG_UNROLL
     for (int i = 0; i < terms; i++) {
         const uint16_t *from = element_at(lines, line, word * terms + i);
-        prefetch(from, PACK_ROWS * terms * lines->from.across * (int64_t)sizeof *from);
-        rows[i] = read_elements(from, 1, word * terms + i < lines->terms ? lines->count - line : 0);
+        prefetch(from, WORDS_AT_ONCE * terms * lines->from.across * (int64_t)sizeof *from);
+        rows[i] = whole ? opreg_vu16_load(from)
+                        : read_elements(from, 1, word * terms + i < lines->terms ? lines->count - line : 0);
     }
     if (terms == 1)
         return split(rows[0], unfit);
@@ -97,7 +102,7 @@ OPREG_INLINE void transpose_square(const pair_lines *lines, int64_t line, int64_
     OPREG_UNROLL
     for (int i = 0; i < LANES; i++)
         square[i] =
-            (opreg_vf32)(for_a ? across_lines(lines, line, word + i, terms, unfit)
+            (opreg_vf32)(for_a ? across_lines(lines, line, word + i, terms, false, unfit)
                                : along_line(lines, cpu_min(line + i, lines->count - 1), word, terms, unfit));
     opreg_vf32_transpose(square);
     const int64_t count = for_a ? lines->count - line : lines->words - word;
@@ -107,25 +112,79 @@ OPREG_INLINE void transpose_square(const pair_lines *lines, int64_t line, int64_
             write_words(lines, line + (for_a ? i : 0), word + (for_a ? 0 : i), terms, (opreg_vu32)square[i]);
 }
 
+/// For a whose lines have adjacent elements.
+OPREG_INLINE void copy_lines(const pair_lines *lines, int terms, halves *unfit) {
+    const int64_t whole =
+        terms == 2 && lines->from.across == 1 ? cpu_min(lines->terms / 2, lines->words) / LANES * LANES : 0;
+    for (int64_t line = 0; line < lines->count; line++) {
+        const uint16_t *from = element_at(lines, line, 0);
+        for (int64_t word = 0; word < whole; word += LANES) {
+            halves pairs;
+            memcpy(&pairs, from + 2 * word, sizeof pairs);
+            prefetch(from + 2 * word, LINES_AHEAD * lines->from.down * (int64_t)sizeof *from);
+            write_words(lines, line, word, terms, noting_small(pairs, unfit));
+        }
+        for (int64_t word = whole; word < lines->words; word += LANES)
+            write_words(lines, line, word, terms, along_line(lines, line, word, terms, unfit));
+    }
+}
+
+/// The panel of b that starts at `line`.
+OPREG_INLINE pair_lines panel_at(pair_lines lines, int64_t line, char *to) {
+    lines.from = matrix_at(lines.from, line, 0, sizeof(uint16_t));
+    lines.count = cpu_min(lines.count - line, lines.panel_width);
+    lines.to.data = to;
+    return lines;
+}
+
+/// For b whose lines are adjacent: a few words go to every panel, and then the next few.
+OPREG_INLINE void interleave_rows(const pair_lines *lines, int terms, halves *unfit) {
+    for (int64_t first = 0; first < lines->words; first += WORDS_AT_ONCE) {
+        const int64_t end = cpu_min(first + WORDS_AT_ONCE, lines->words);
+        char *to = lines->to.data;
+        for (int64_t start = 0; start < lines->count;
+             start += lines->panel_width, to += lines->panel_step * (int64_t)sizeof(float)) {
+            const pair_lines panel = panel_at(*lines, start, to);
+            int64_t line = 0;
+            for (; (first + WORDS_AT_ONCE) * terms <= panel.terms && end - first == WORDS_AT_ONCE &&
+                   line + LANES <= panel.count;
+                 line += LANES) {
+                OPREG_UNROLL
+                for (int i = 0; i < WORDS_AT_ONCE; i++)
+                    write_words(&panel, line, first + i, terms,
+                                across_lines(&panel, line, first + i, terms, true, unfit));
+            }
+            for (; line < panel.count; line += LANES)
+                for (int64_t word = first; word < end; word++)
+                    write_words(&panel, line, word, terms,
+                                across_lines(&panel, line, word, terms, false, unfit));
+        }
+    }
+}
+
+OPREG_INLINE void transpose_lines(const pair_lines *lines, int terms, bool for_a, halves *unfit) {
+    for (int64_t line = 0; line < lines->count; line += LANES)
+        for (int64_t word = 0; word < lines->words; word += LANES)
+            transpose_square(lines, line, word, terms, for_a, unfit);
+}
+
 /// False if an element is unfit.
 OPREG_INLINE bool load(pair_lines lines, int terms) {
     const bool for_a = lines.to.across == 1, adjacent_lines = lines.from.down == 1 && lines.from.across != 1;
     halves unfit = {0};
-    if (for_a && !adjacent_lines) {
-        for (int64_t line = 0; line < lines.count; line++)
-            for (int64_t word = 0; word < lines.words; word += LANES)
-                write_words(&lines, line, word, terms, along_line(&lines, line, word, terms, &unfit));
-    } else if (!for_a && adjacent_lines) {
-        for (int64_t word = 0; word < lines.words; word++)
-            for (int64_t line = 0; line < lines.count; line += LANES)
-                write_words(&lines, line, word, terms, across_lines(&lines, line, word, terms, &unfit));
+    if (for_a && adjacent_lines) {
+        transpose_lines(&lines, terms, true, &unfit);
+    } else if (for_a) {
+        copy_lines(&lines, terms, &unfit);
+    } else if (adjacent_lines) {
+        interleave_rows(&lines, terms, &unfit);
     } else {
-        for (int64_t line = 0; line < lines.count; line += LANES)
-            for (int64_t word = 0; word < lines.words; word += LANES)
-                if (for_a)
-                    transpose_square(&lines, line, word, terms, true, &unfit);
-                else
-                    transpose_square(&lines, line, word, terms, false, &unfit);
+        char *to = lines.to.data;
+        for (int64_t start = 0; start < lines.count;
+             start += lines.panel_width, to += lines.panel_step * (int64_t)sizeof(float)) {
+            const pair_lines panel = panel_at(lines, start, to);
+            transpose_lines(&panel, terms, false, &unfit);
+        }
     }
     return opreg_vi32_bits((opreg_vi32)unfit != 0) == 0;
 }

@@ -17,6 +17,8 @@ typedef struct pair_lines {
     int64_t terms; ///< The elements that each line has from here on, which may be none.
     int64_t words; ///< To make of each line, with zeros after its elements.
     matrix to;     ///< Likewise, and in whole vectors: along the lines for a, and across them for b.
+    /// For b: `to` is the first of panels of this many lines, which are `panel_step` apart.
+    int64_t panel_width, panel_step;
 } pair_lines;
 
 typedef struct pairing {

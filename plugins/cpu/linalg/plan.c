@@ -8,9 +8,14 @@
 enum {
     /// The longest chain of additions in a register. Its rounding error is about 2 epsilons (RMS).
     BLOCK_DEPTH = 256,
+    /// In pairs: the words of a block, whose rounding error is nothing beside a half type's, and a small
+    /// stage.
+    PAIRED_DEPTH = 512,
+    PAIRED_STAGE_ROWS = 32,
     /// The bounds of a packed block of b.
     LEAST_B_BYTES = 256 * 1024,
     MOST_B_BYTES = 512 * 1024,
+    PAIRED_B_BYTES = 1024 * 1024,
     /// Rows of a that are packed at once: a multiple of every tile's height.
     BLOCK_ROWS = 96,
     /// Rows of the result that are staged at once. b is packed again for each stage.
@@ -113,28 +118,50 @@ static void choose_stream_blocks(const product *work, plan *how) {
     }
 }
 
-/// A packed block of b stays in the second-level cache while all of a passes by, so it gets half of that.
-static int64_t b_block_bytes(void) {
-    static _Atomic int64_t known;
-    int64_t bytes = atomic_load_explicit(&known, memory_order_relaxed);
-    if (bytes > 0)
-        return bytes;
+typedef struct caches {
+    int64_t first, second; ///< Bytes of data.
+} caches;
+
+/// Where the C library cannot tell, usual sizes.
+static caches cache_sizes(void) {
+    static _Atomic int64_t first, second;
+    if (second == 0) {
+        int64_t found[2] = {0, 0};
 #ifdef _SC_LEVEL2_CACHE_SIZE
-    bytes = sysconf(_SC_LEVEL2_CACHE_SIZE) / 2;
+        found[0] = sysconf(_SC_LEVEL1_DCACHE_SIZE);
+        found[1] = sysconf(_SC_LEVEL2_CACHE_SIZE);
 #endif
-    bytes = bytes > 0 ? cpu_min(cpu_max(bytes, LEAST_B_BYTES), MOST_B_BYTES) : MOST_B_BYTES;
-    atomic_store_explicit(&known, bytes, memory_order_relaxed);
-    return bytes;
+        first = found[0] > 0 ? found[0] : SMALL_BYTES;
+        second = found[1] > 0 ? found[1] : 2 * MOST_B_BYTES;
+    }
+    return (caches){first, second};
+}
+
+/// A panel that overruns the first-level cache evicts the tile's rows of a and c. Where only one of half the
+/// depth fits, that is 5% faster.
+static int64_t packed_depth(const product *work, caches sizes) {
+    const int64_t panel_bytes = BLOCK_DEPTH * work->kernels->panel_width * work->kernels->size;
+    if (work->pairs)
+        return PAIRED_DEPTH;
+    return panel_bytes / 2 < sizes.first && sizes.first <= panel_bytes && panel_bytes > SMALL_BYTES
+               ? BLOCK_DEPTH / 2
+               : BLOCK_DEPTH;
 }
 
 static void choose_packed_blocks(const opreg_context *ctx, const product *work, plan *how) {
     const block_kernels *kernels = work->kernels;
-    int64_t depth = setting(ctx, "block_depth", BLOCK_DEPTH, work->pairs ? kernels->lanes : 2);
+    const caches sizes = cache_sizes();
+    int64_t depth = setting(ctx, "block_depth", packed_depth(work, sizes), work->pairs ? kernels->lanes : 2);
     how->block_depth = even_block(work->k, depth, depth % kernels->lanes ? 2 : kernels->lanes);
+    // A packed block of b stays in the second-level cache while all of a passes by, so it gets half of that.
+    const int64_t bytes =
+        cpu_min(cpu_max(sizes.second / 2, LEAST_B_BYTES), work->pairs ? PAIRED_B_BYTES : MOST_B_BYTES);
     int64_t column_bytes = cpu_min(how->block_depth, work->k) * kernels->size;
-    int64_t columns = cpu_min(b_block_bytes() / column_bytes, how->block_columns);
+    int64_t columns = cpu_min(bytes / column_bytes, how->block_columns);
     how->block_columns = setting(ctx, "block_columns", columns, kernels->panel_width);
     how->pack_b = !work->prepacked;
+    how->foresees = sizes.second >= 4 * bytes && !work->pairs && (how->pack_a || work->first.a.across == 1) &&
+                    work->first.b.across == 1 && !work->scattered;
     how->far_a = !how->pack_a && !is_small(work, work->m, work->k);
     how->ahead = work->m > SWEEP_ROWS ? PACKED_AHEAD : 0;
 }
@@ -238,7 +265,11 @@ plan cpu_product_plan(const opreg_context *ctx, const product *work) {
     how.staged = work->size != work->kernels->size || work->form != NOT_COMPLEX ||
                  work->first.c.across != 1 || work->k > how.span || how.parts.depth > 1;
     how.fuses_bias = how.kernel == work->kernels->tiles && !how.staged && !work->swapped;
-    how.stage_rows = how.staged ? STAGE_ROWS : work->m;
+    // Where one block has all of k, b is packed only once, so a stage may be as small as a strip.
+    const bool small_stage = work->pairs && work->k <= how.block_depth && how.parts.depth == 1;
+    how.stage_rows = !how.staged   ? work->m
+                     : small_stage ? round_up(PAIRED_STAGE_ROWS, work->kernels->tile_rows)
+                                   : STAGE_ROWS;
     if (!how.pack_a && !how.pack_b && !how.staged)
         return how;
     int64_t depth = round_up(cpu_min(work->k, how.block_depth), work->kernels->lanes);
@@ -248,7 +279,7 @@ plan cpu_product_plan(const opreg_context *ctx, const product *work) {
             a_copies = work->pairs ? work->pairs->a_copies : 1;
     how.a_bytes = how.pack_a ? buffer_bytes(work, cpu_min(rows, how.block_rows), a_copies * depth) : 0;
     how.b_bytes = how.pack_b ? buffer_bytes(work, depth, columns) : 0;
-    how.stage_bytes = buffer_bytes(work, cpu_min(rows, STAGE_ROWS), columns);
+    how.stage_bytes = buffer_bytes(work, cpu_min(rows, how.stage_rows), columns);
     how.stages = how.staged;
     for (int64_t spans = cpu_groups(work->k, how.span); spans > 1; spans = cpu_groups(spans, 2))
         how.stages++;

@@ -55,6 +55,7 @@ typedef struct plan {
     int64_t stage_rows;
     bool by_panels, far_a; ///< As in a block.
     int64_t ahead;         ///< As in a block.
+    bool foresees;         ///< Blocks get a forecast.
     int64_t span;          ///< The most of k that is summed block after block. Longer sums are pairwise.
     grid parts;
     /// The bytes of each thread's buffers. There are `stages` stages.
@@ -99,7 +100,7 @@ bool cpu_product_pack_panels(const product *work, matrix b, window part, char *t
 /// These copy a window of a or b, whose k counts words, into pairs. They fail as cpu_product_pack_panels
 /// does.
 bool cpu_pairs_load_a(const product *work, matrix a, window part, matrix to);
-bool cpu_pairs_load_b(const product *work, matrix b, window part, matrix to);
+bool cpu_pairs_load_b(const product *work, matrix b, window part, char *to, int64_t panel_step);
 
 /// These copy a window of a complex product's operand to or from a matrix whose rows are adjacent.
 void cpu_complex_load_a(const product *work, matrix a, window part, matrix to);

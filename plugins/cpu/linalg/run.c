@@ -26,6 +26,8 @@ typedef struct worker {
     job *shared;
     char *a, *b, *stages;
     matrix_trio item;
+    int64_t end_column; ///< Of its share.
+    bool keeps_b;       ///< The panels that the last stage packed serve this one too.
 } worker;
 
 static bool should_stop(job *shared) {
@@ -39,28 +41,35 @@ static void decline_unless(job *shared, bool fits) {
         atomic_store(&shared->status, OPREG_DECLINED);
 }
 
-static bool load_b(const product *work, matrix b, window part, matrix to) {
-    if (work->pairs)
-        return cpu_pairs_load_b(work, b, part, to);
+/// Copies into rows.
+static void load_b(const product *work, matrix b, window part, matrix to) {
     if (work->scattered) {
         cpu_complex_load_b(work, b, part, to);
-        return true;
+        return;
     }
     matrix from = matrix_at(b, part.row, part.column, work->size);
     work->copies->load(&from, part.rows, part.columns, &to);
-    return true;
 }
 
 bool cpu_product_pack_panels(const product *work, matrix b, window part, char *to, int64_t panel_step) {
+    if (work->pairs)
+        return cpu_pairs_load_b(work, b, part, to, panel_step);
     int64_t width = work->kernels->panel_width, size = work->kernels->size;
     int64_t height = b.down == 1 || part.columns <= width ? part.rows : PACK_ROWS;
+    // Only their addresses change: reading back a struct that was just written waits for all of a copy's
+    // stores.
+    matrix source = b, target = {to, width, 1};
     for (int64_t i = 0; i < part.rows; i += height) {
         char *panel = to + i * width * size;
         for (int64_t j = 0; j < part.columns; j += width, panel += panel_step * size) {
-            window piece = {part.row + i, part.column + j, cpu_min(height, part.rows - i),
-                            cpu_min(width, part.columns - j)};
-            if (!load_b(work, b, piece, (matrix){panel, width, 1}))
-                return false;
+            const int64_t rows = cpu_min(height, part.rows - i), columns = cpu_min(width, part.columns - j);
+            target.data = panel;
+            source.data = b.data + ((part.row + i) * b.down + (part.column + j) * b.across) * work->size;
+            if (work->scattered)
+                cpu_complex_load_b(work, b, (window){part.row + i, part.column + j, rows, columns},
+                                   (matrix){panel, width, 1});
+            else
+                work->copies->load(&source, rows, columns, &target);
         }
     }
     return true;
@@ -91,7 +100,8 @@ static void fetch_b(const worker *self, window part, block *next) {
     } else {
         next->b = (matrix){self->b, width, 1};
         next->panel_step = part.rows * width;
-        decline_unless(self->shared, cpu_product_pack_panels(work, b, part, self->b, next->panel_step));
+        if (!self->keeps_b)
+            decline_unless(self->shared, cpu_product_pack_panels(work, b, part, self->b, next->panel_step));
     }
 }
 
@@ -120,6 +130,31 @@ static const char *fused_bias(const job *shared, int64_t column) {
     return shared->how.fuses_bias && work->bias.data ? work->bias.data + column * work->kernels->size : NULL;
 }
 
+/// For the window of b that follows `now`, which `rows` rows of a are about to meet.
+static forecast foresee(const worker *self, window now, range depth, int64_t rows) {
+    const product *work = self->shared->work;
+    const int64_t width = work->kernels->panel_width, size = work->kernels->size;
+    const bool deeper = now.row + now.rows < depth.end;
+    const int64_t row = deeper ? now.row + now.rows : depth.begin,
+                  column = now.column + (deeper ? 0 : now.columns);
+    if (column >= self->end_column)
+        return (forecast){0};
+    if (!work->prepacked) {
+        const int64_t bytes = cpu_min(now.columns, self->end_column - column) * work->size;
+        return (forecast){.panel = matrix_at(self->item.b, row, column, work->size).data,
+                          .panels = cpu_min(now.rows, depth.end - row),
+                          .panel_bytes = bytes,
+                          .pitch = self->item.b.down * work->size,
+                          .pace = cpu_min(cpu_groups(bytes, now.rows), CPU_CACHE_LINE)};
+    }
+    const int64_t strips = cpu_max(rows / work->kernels->tile_rows - 1, 1);
+    return (forecast){.panel = self->item.b.data + (column * work->k + row * width) * size,
+                      .panels = cpu_groups(cpu_min(now.columns, self->end_column - column), width),
+                      .panel_bytes = cpu_min(now.rows, depth.end - row) * width * size,
+                      .pitch = work->k * width * size,
+                      .pace = cpu_min(cpu_groups(width * size, strips), CPU_CACHE_LINE)};
+}
+
 /// Sets `sums` to the window `part` of the product over `depth`, block after block.
 static void sum_span(const worker *self, window part, range depth, matrix sums) {
     const block_kernels *kernels = self->shared->work->kernels;
@@ -133,7 +168,13 @@ static void sum_span(const worker *self, window part, range depth, matrix sums) 
                       .far_a = how->far_a,
                       .ahead = how->ahead,
                       .bias = fused_bias(self->shared, part.column)};
-        fetch_b(self, (window){l, part.column, next.k, next.n}, &next);
+        const window now = {l, part.column, next.k, next.n};
+        fetch_b(self, now, &next);
+        forecast later;
+        if (how->foresees) {
+            later = foresee(self, now, depth, part.rows);
+            next.later = &later;
+        }
         for (int64_t i = 0; i < part.rows; i += how->block_rows) {
             if (should_stop(self->shared))
                 return;
@@ -185,7 +226,7 @@ static void finish(const job *shared, matrix sums, window part, matrix c) {
     work->copies->store(&sums, part.rows, part.columns, &c);
 }
 
-static void multiply(const worker *self, range rows, range columns, range depth) {
+static void multiply(worker *self, range rows, range columns, range depth) {
     const product *work = self->shared->work;
     const plan *how = &self->shared->how;
     for (int64_t j = columns.begin; j < columns.end; j += how->block_columns)
@@ -194,6 +235,7 @@ static void multiply(const worker *self, range rows, range columns, range depth)
                            cpu_min(how->block_columns, columns.end - j)};
             matrix sums = how->staged ? stage_of(self->shared, self->stages, part.columns)
                                       : matrix_at(self->item.c, i, j, work->size);
+            self->keeps_b = i > rows.begin && depth.end - depth.begin <= how->block_depth;
             sum_pairwise(self, part, depth, sums);
             if (atomic_load(&self->shared->status) != OPREG_OK)
                 return;
@@ -263,6 +305,7 @@ static void run_share(void *argument, int64_t index) {
         take_share(&index, how->parts.columns, work->n, how->dots ? 1 : work->kernels->panel_width);
     range rows = take_share(&index, how->parts.rows, work->m, work->kernels->tile_rows);
     range items = take_share(&index, how->parts.batch, work->count, 1);
+    self.end_column = columns.end;
     if (is_direct(work, how)) {
         multiply_directly(shared, items);
         return;

@@ -81,8 +81,10 @@ OPREG_INLINE void add_step(const block *work, tile at, const number *const *a_ro
     }
 }
 
-/// `rows`, `vectors` and `whole` are constants in each use, so that `sums` is registers.
-OPREG_INLINE void multiply_tile(const block *work, tile at, int rows, int vectors, bool whole) {
+/// `rows`, `vectors` and `whole` are constants in each use, so that `sums` is registers. So is `fetches`,
+/// with which it prefetches from `wanted` on.
+OPREG_INLINE void multiply_tile(const block *work, tile at, int rows, int vectors, bool whole, bool fetches,
+                                const char *wanted) {
     tile_sums sums;
     OPREG_UNROLL
     for (int i = 0; i < rows; i++) {
@@ -95,16 +97,32 @@ OPREG_INLINE void multiply_tile(const block *work, tile at, int rows, int vector
     }
     // One index counts the steps and moves along every row of a. Where another thread shares the core, each
     // instruction of this loop counts.
-    const int64_t across = work->a.across, length = work->k * across;
+    const int64_t across = fetches ? 1 : work->a.across, length = work->k * across;
     const number *ends[TILE_ROWS];
     OPREG_UNROLL
     for (int i = 0; i < rows; i++) {
         ends[i] = at.a + i * work->a.down + length;
         __asm__("" : "+r"(ends[i])); // Or compilers derive it from the first row's again in every step.
     }
-    for (int64_t index = -length; index != 0; index += across, at.b += work->b.down)
+    const int64_t pace = fetches ? work->later->pace : 0;
+    for (int64_t index = -length, away = 0; index != 0; index += across, at.b += work->b.down, away += pace) {
+        if (fetches)
+            prefetch_far(wanted, away);
         add_step(work, at, ends, index, sums, rows, vectors, whole);
+    }
     store_tile(work, at, sums, rows, vectors, whole);
+}
+
+/// A whole tile that takes its share of the forecast. Out of line, it has registers enough for that.
+static __attribute__((noinline)) void multiply_and_fetch(const block *work, tile at) {
+    forecast *later = work->later;
+    const char *wanted = later->panel + later->done;
+    later->done += work->k * later->pace;
+    if (later->done >= later->panel_bytes && --later->panels > 0) {
+        later->done = 0;
+        later->panel += later->pitch;
+    }
+    multiply_tile(work, at, TILE_ROWS, TILE_VECTORS, true, true, wanted);
 }
 
 OPREG_INLINE void prefetch_row_of_a(const block *work, int64_t row) {
@@ -120,7 +138,10 @@ OPREG_INLINE void multiply_strip(const block *work, int64_t first, int rows) {
     for (; left >= PANEL_WIDTH; left -= PANEL_WIDTH, at.column += PANEL_WIDTH) {
         if (work->far_a && next < first + rows + TILE_ROWS) // The next strip arrives a row for each tile.
             prefetch_row_of_a(work, next++);
-        multiply_tile(work, at, rows, TILE_VECTORS, true);
+        if (rows == TILE_ROWS && work->later && work->later->panels > 0)
+            multiply_and_fetch(work, at);
+        else
+            multiply_tile(work, at, rows, TILE_VECTORS, true, false, NULL);
         at.b += work->panel_step;
         at.c += PANEL_WIDTH;
     }
@@ -130,7 +151,7 @@ OPREG_INLINE void multiply_strip(const block *work, int64_t first, int rows) {
     OPREG_UNROLL
     for (int vectors = 1; vectors <= TILE_VECTORS; vectors++)
         if (left - at.last == (vectors - 1) * LANES)
-            multiply_tile(work, at, rows, vectors, false);
+            multiply_tile(work, at, rows, vectors, false, false, NULL);
 }
 
 static void multiply_strips(const block *work) {

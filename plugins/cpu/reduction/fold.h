@@ -70,16 +70,7 @@ OPREG_INLINE vec fold_square(const fold_rule *rule, const char *data, int64_t ro
         for (int row = 0; row < LANES; row++)
             totals[row] = rule->combine(totals[row], vec_read((const element *)(data + row * row_step) + i));
     }
-    OPREG_UNROLL
-    for (int round = 1; round <= __builtin_ctz(LANES); round++) { // As in a transposition.
-        OPREG_UNROLL
-        for (int i = 0; i < LANES >> round; i++) {
-            vec halves[2];
-            vec_zip(totals[i], totals[i + (LANES >> round)], halves);
-            totals[i] = rule->combine(halves[0], halves[1]);
-        }
-    }
-    return totals[0];
+    return collapse_square(rule, totals);
 }
 
 /// The totals of FOLD_STREAMS rows, each summed in the order of fold_row.

@@ -3,7 +3,7 @@
 #define CPU_SPARSE_ROWS_H
 
 #include "element.h"
-#include "linalg/prefetch.h"
+#include "prefetch.h"
 
 #ifdef CPU_FOR_COMPLEX
 enum { PARTS = 2 };

@@ -139,7 +139,7 @@ START_TEST(a_function_is_within_its_stated_error_over_the_whole_range) {
     const char *asked = getenv("TEST_SAMPLES");
     for (opreg_dtype dtype = OPREG_FLOAT16; dtype <= OPREG_FLOAT64; dtype++) {
         opreg_tensor x = arguments(dtype, asked ? strtol(asked, NULL, 10) : 8000);
-        long double *exact = malloc((size_t)x.shape[0] * sizeof *exact);
+        long double *exact = calloc((size_t)x.shape[0], sizeof *exact);
         ck_assert_ptr_nonnull(exact);
         for (int64_t i = 0; i < x.shape[0]; i++)
             exact[i] = f->exact(opreg_tensor_get(&x, i).real);

@@ -15,6 +15,7 @@ NEGLIGIBLE = Decimal(10) ** -85
 FOLDER = Path(__file__).resolve().parents[2] / "plugins/cpu/elementwise/tables"
 ZERO, ONE, TWO = Decimal(0), Decimal(1), Decimal(2)
 LOG_2 = TWO.ln()
+PIECES = 32
 
 
 def series(term: Decimal, ratio: Callable[[int], Decimal]) -> Decimal:
@@ -122,6 +123,38 @@ def polynomials(form: Format) -> str:
     ])  # fmt: skip
 
 
+def tanh(x: Decimal) -> Decimal:
+    return 1 - 2 / ((2 * x).exp() + 1)
+
+
+def piece(function: Function, middle: Decimal, width: Decimal, terms: int) -> list[Point]:
+    """The points of a function about `middle`, weighted for the relative error."""
+    places = nodes(max(-width / 2, -middle), width / 2, 12 * terms)
+    return [Point(r, y, 1 / y) for r in places for y in [function(middle + r)]]
+
+
+def fit_after(known: Sequence[Decimal], points: Sequence[Point], terms: int) -> list[Decimal]:
+    """A polynomial whose first coefficients are given."""
+    for value in known:
+        points = [Point(x, (y - value) / x, weight * abs(x)) for x, y, weight in points]
+    return [*known, *fit(points, terms - len(known), to_float32)]
+
+
+def pieces(
+    name: str, function: Function, width: Decimal, terms: int, start: Sequence[Decimal], end: Decimal
+) -> str:
+    """The first piece has the coefficients `start`, and the last is the constant `end`."""
+    points = [piece(function, j * width, width, terms) for j in range(PIECES - 1)]
+    found = [fit_after(start if j == 0 else [], each, terms) for j, each in enumerate(points)]
+    error = max(largest_error(*pair) for pair in zip(points, found, strict=True))
+    powers = zip(*found, [end, *[ZERO] * (terms - 1)], strict=True)
+    comment = f"{function.__name__}(j w + r), by power of r and by j, for |r| <= w / 2. Error {error:.1e}."
+    values = [value for power in powers for value in power]
+    return f"static const float {name}_width = {FLOAT.numbers([width]).strip()};\n" + FLOAT.array(
+        f"float {name}_pieces[]", comment, values
+    )
+
+
 def lookups() -> str:
     powers = [TWO ** (Decimal(j) / 16) for j in range(16)]
     power_errors = [power / to_float32(power) - 1 for power in powers]
@@ -131,6 +164,11 @@ def lookups() -> str:
         FLOAT.array("float exp_power_errors[]", "2^(j / 16) / exp_powers[j] - 1.", power_errors),
         FLOAT.polynomial("exp_short_terms", f"exp(r) = 1 + r + r^2 p(r) for |r| <= {reach}.",
                          sample(-reach, reach, exp_point), 2),
+        FLOAT.polynomial("exp2_fraction_terms", "2^r = 1 + r p(r) for r from 0 to 1.",
+                         sample(ZERO, ONE, exp2_point), 5),
+        pieces("tanh", tanh, Decimal(19) / 64, 6, [ZERO, ONE], ONE),
+        pieces("erf", erf, Decimal(33) / 256, 6, [ZERO, to_float32(2 / PI.sqrt())], ONE),
+        pieces("tail", normal_tail, Decimal(3) / 16, 5, [ONE / 2], ZERO),
     ])  # fmt: skip
 
 

@@ -43,9 +43,14 @@ OPREG_INLINE vec vec_softplus(vec x) {
 /// x (1 - t) for positive x, and x t for negative, where t is the normal distribution's tail beyond |x|.
 /// Where that is too small to change 1 - t, it counts as 0.
 OPREG_INLINE vec vec_gelu(vec x) {
+#ifdef CPU_HAS_LOOKUP
+    const vec tail = PIECEWISE(vec_abs(x), tail);
+    return x * vec_select((vec_mask)(x > 0), 1 - tail, tail);
+#else
     vec size = vec_abs(x), exponent = vec_fma(size, POLYNOMIAL(size, tail_terms), vec_broadcast(-1));
     vec tail = (vec)((vec_mask)vec_exp2_normal(exponent) & (vec_mask)(size < BY_PRECISION(5.75, 8.5)));
     return x * vec_abs((vec)((vec_mask)(x > 0) & (vec_mask)vec_broadcast(1)) - tail);
+#endif
 }
 
 /// (1 + tanh(u)) / 2 = 1 / (1 + 2^y), where y = -2 u / log(2) and u = sqrt(2 / pi) (x + 0.044715 x^3).

@@ -49,7 +49,7 @@ OPREG_INLINE vec vec_exp2_normal(vec y) {
     return (vec)((vec_word)power + ((vec_word)shifted << FRACTION_BITS));
 }
 
-#if defined(OPREG_VECTOR_HAS_LOOKUP) && !defined(CPU_FOR_DOUBLE)
+#ifdef CPU_HAS_LOOKUP
 /// Here n is a multiple of 1/16, and a table has the powers of 2 for its fraction.
 OPREG_INLINE vec exp_in_range(vec x) {
     const int entries = LANES;
@@ -86,9 +86,10 @@ OPREG_INLINE vec vec_exp_normal(vec x) {
 #endif
 }
 
-/// For lanes that are not above exp_of.highest. NaN gives NaN.
+/// For lanes that are not above exp_of.highest. NaN gives NaN. Those far below are cleared and not left to
+/// underflow, which takes Intel's processors a hundred cycles; a masked score is such a lane.
 OPREG_INLINE vec vec_exp_bounded(vec x) {
-    return exp_in_range(vec_max(vec_broadcast(exp_of.lowest), x));
+    return vec_select((vec_mask)(x < exp_of.lowest), vec_broadcast(0), exp_in_range(x));
 }
 
 OPREG_INLINE vec_word exp_is_rare(vec x) {

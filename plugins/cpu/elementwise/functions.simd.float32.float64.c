@@ -5,7 +5,11 @@
 #include "elementwise/sine.h"
 #include "elementwise/unary.h"
 
+#ifdef OPREG_VECTOR_HAS_SCALE // Then bounding the argument costs less than testing it.
+PLAIN_UNARY_KERNEL(exponential, 4, vec_exp)
+#else
 UNARY_KERNEL(exponential, 4, vec_exp, vec_exp_normal, exp_is_rare)
+#endif
 UNARY_KERNEL(logarithm, 5, vec_log, vec_log_normal, log_is_rare)
 PLAIN_UNARY_KERNEL(hyperbolic_tangent, 5, vec_tanh)
 PLAIN_UNARY_KERNEL(error_function, 8, vec_erf)

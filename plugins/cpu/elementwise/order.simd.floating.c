@@ -47,10 +47,12 @@ static void clip_loop(const cpu_tile *tile) {
 
 static opreg_status clip(opreg_context *ctx, const opreg_tensor *x, const opreg_tensor *min,
                          const opreg_tensor *max, opreg_tensor *out) {
-    if (!max)
-        return maximum(ctx, x, min ? min : x, out);
-    if (!min)
-        return minimum(ctx, x, max, out);
+    if (!min && !max) {
+        cpu_map(ctx, &(cpu_mapping){NULL, NULL, 1, 1, {out, x}});
+        return OPREG_OK;
+    }
+    if (!min || !max)
+        return min ? maximum(ctx, x, min, out) : minimum(ctx, x, max, out);
     cpu_map(ctx, &(cpu_mapping){clip_loop, NULL, 3, 1, {out, x, min, max}});
     return OPREG_OK;
 }

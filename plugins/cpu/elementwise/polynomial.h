@@ -31,6 +31,25 @@ OPREG_INLINE vec vec_polynomial(vec x, const number *terms, int count) {
     return sum;
 }
 
+#if defined(OPREG_VECTOR_HAS_LOOKUP) && !defined(CPU_FOR_DOUBLE)
+#define CPU_HAS_LOOKUP
+
+/// The function that has the table `name`_pieces, for lanes that are not negative. NaN gives NaN.
+#define PIECEWISE(x, name) vec_piecewise(x, name##_width, name##_pieces, (int)OPREG_COUNT(name##_pieces))
+
+OPREG_INLINE vec vec_piecewise(vec x, number width, const number *table, int count) {
+    enum { PIECES = 32 };
+    const vec bounded = vec_min(vec_broadcast((PIECES - 1) * width), x);
+    const vec shifted = vec_fma(bounded, vec_broadcast(1 / width), vec_broadcast(ROUNDER));
+    const vec r = vec_fma(shifted - ROUNDER, vec_broadcast(-width), bounded);
+    vec sum = opreg_vf32_lookup_32(table + count - PIECES, (vec_word)shifted);
+    OPREG_UNROLL
+    for (int i = count - 2 * PIECES; i >= 0; i -= PIECES)
+        sum = vec_fma(sum, r, opreg_vf32_lookup_32(table + i, (vec_word)shifted));
+    return sum;
+}
+#endif
+
 /// The sign bit is set in the lanes where |x| is above `limit`, or NaN. Such words may be joined with `|`.
 OPREG_INLINE vec_word vec_beyond(vec x, number limit) {
     return (vec_word)vec_broadcast(limit) - (vec_word)vec_abs(x);

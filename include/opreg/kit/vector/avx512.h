@@ -216,12 +216,23 @@ OPREG_INLINE void opreg_vf32_store_bfloat16(uint16_t *to, const opreg_vf32 *four
     _mm512_storeu_si512(to + 2 * OPREG_VF32_LANES, opreg_avx512_round_to_bfloat16(c, d));
 }
 
-/// Only where this is defined is there a lookup, and may the `n` of a scale have a fraction: it rounds down.
+/// Only where this is defined are there the three functions below, and may the `n` of a scale have a
+/// fraction: it rounds down.
 #define OPREG_VECTOR_HAS_LOOKUP
 
 /// In each lane, the lane of `table` that the lowest four bits of `index` name.
 OPREG_INLINE opreg_vf32 opreg_vf32_lookup(opreg_vf32 table, opreg_vu32 index) {
     return _mm512_permutexvar_ps((__m512i)index, table);
+}
+
+/// Likewise, among the 32 numbers at `table`, by the lowest five bits.
+OPREG_INLINE opreg_vf32 opreg_vf32_lookup_32(const float *table, opreg_vu32 index) {
+    return _mm512_permutex2var_ps(_mm512_loadu_ps(table), (__m512i)index, _mm512_loadu_ps(table + 16));
+}
+
+/// v - floor(v), and 0 for an infinity.
+OPREG_INLINE opreg_vf32 opreg_vf32_fraction(opreg_vf32 v) {
+    return _mm512_reduce_ps(v, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
 }
 
 #endif

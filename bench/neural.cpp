@@ -3,6 +3,7 @@
 #include "frame/onednn.h"
 #include "frame/torch.h"
 
+#include <ATen/ops/_log_softmax_ops.h>
 #include <ATen/ops/_softmax_ops.h>
 #include <ATen/ops/native_layer_norm_ops.h>
 #include <opreg/ops.h>
@@ -15,8 +16,16 @@ void softmax(Case &c, const Shape &shape) {
     int axis = x->rank - 1;
     c.ours([&] { return opreg_ops_softmax(c.ctx, x, axis, OPREG_NO_DTYPE, out); });
     c.peer("libtorch softmax", [&] { aten::_softmax_out::call(x, axis, false, out); });
-    c.peer("oneDNN softmax", onednn::softmax(x, axis, out));
+    c.peer("oneDNN softmax", onednn::softmax(dnnl_softmax_accurate, x, axis, out));
     c.run({out}, {2 * 16}); // The declared tolerance, for each side.
+}
+
+void log_softmax(Case &c, const Shape &shape) {
+    Array x = Array::random(shape, OPREG_FLOAT32, -8, 8), out(shape);
+    c.ours([&] { return opreg_ops_log_softmax(c.ctx, x, -1, OPREG_NO_DTYPE, out); });
+    c.peer("libtorch log_softmax", [&] { aten::_log_softmax_out::call(x, -1, false, out); });
+    c.peer("oneDNN softmax", onednn::softmax(dnnl_softmax_log, x, static_cast<int>(shape.size()) - 1, out));
+    c.run({out}, {2 * 4}); // No result is near 0.
 }
 
 /// The `out` form of libtorch's operator calls the one that allocates, and copies the result.
@@ -38,6 +47,7 @@ void layer_norm(Case &c, const Shape &shape) {
 const Family family(dense_suite, [](Cases &cases) {
     cases.add("softmax/1024x1024", [](Case &c) { softmax(c, {1024, 1024}); });
     cases.add("softmax/12x128x128", [](Case &c) { softmax(c, {12, 128, 128}); });
+    cases.add("log_softmax/1024x1024", [](Case &c) { log_softmax(c, {1024, 1024}); });
     cases.add("layer_norm/1024x1024", [](Case &c) { layer_norm(c, {1024, 1024}); });
     cases.add("layer_norm/12x128x128", [](Case &c) { layer_norm(c, {12, 128, 128}); });
 });

@@ -42,11 +42,14 @@ static void find_item(worker *self, int64_t index) {
     const attention_job *job = self->job;
     const opreg_tensor *out = job->tensors[ATTENTION_OUT];
     memcpy(self->item, job->first, sizeof self->item);
-    for (int32_t back = 2; index > 0; index /= out->shape[out->rank - 1 - back++])
-        for (int operand = 0; operand < ATTENTION_OPERANDS; operand++)
+    for (int32_t back = 2; index > 0; back++) {
+        const int64_t size = out->shape[out->rank - 1 - back], place = index % size;
+        index /= size;
+        self->item[ATTENTION_OUT].data += place * opreg_walk_step(out, back);
+        for (int operand = ATTENTION_QUERY; operand < ATTENTION_OPERANDS; operand++)
             if (job->tensors[operand] && opreg_tensor_count(job->tensors[operand]) > 0)
-                self->item[operand].data +=
-                    index % out->shape[out->rank - 1 - back] * opreg_walk_step(job->tensors[operand], back);
+                self->item[operand].data += place * opreg_walk_step(job->tensors[operand], back);
+    }
 }
 
 /// A window of an operand: where it lies, or else copied into rows.

@@ -3,6 +3,7 @@
 #include "attention.h"
 
 #include "elementwise/exp.h"
+#include "reduction/rules.h"
 
 #include <float.h>
 #include <math.h>
@@ -41,9 +42,9 @@ static void adjust(const attention_strip *strip, int64_t row, int64_t count) {
     }
 }
 
-/// Sets the scores from `visible` on to -inf, up to the end of the last vector, and gives the largest of all.
-/// It may miss one where there is a NaN, which makes the whole result NaN anyway.
-OPREG_INLINE number hide_and_find_largest(number *scores, int64_t visible, int64_t keys) {
+/// Sets the scores from `visible` on to -inf, up to the end of the last vector, and gives the largest in each
+/// lane. It may miss one where there is a NaN, which makes the whole result NaN anyway.
+OPREG_INLINE vec hide_and_find_largest(number *scores, int64_t visible, int64_t keys) {
     const vec hidden = vec_broadcast(-INFINITY);
     vec even = hidden, odd = hidden;
     int64_t j = 0;
@@ -56,10 +57,10 @@ OPREG_INLINE number hide_and_find_largest(number *scores, int64_t visible, int64
         vec_store(scores + j, last);
         even = vec_max(even, last);
     }
-    return vec_largest(vec_max(even, odd));
+    return vec_max(even, odd);
 }
 
-#if defined(CPU_FOR_DOUBLE) || defined(OPREG_VECTOR_HAS_SCALE)
+#ifdef CPU_FOR_DOUBLE
 /// What turns the difference of two scores into the argument of to_weights.
 static const double score_unit = 1;
 
@@ -69,15 +70,24 @@ OPREG_INLINE void to_weights(vec *x, int count) {
     for (int i = 0; i < count; i++)
         x[i] = vec_exp_bounded(x[i]);
 }
+#elif defined(CPU_HAS_LOOKUP)
+static const double score_unit = M_LOG2E;
+
+/// A weight that would be subnormal is 0.
+OPREG_INLINE void to_weights(vec *x, int count) {
+    OPREG_UNROLL
+    for (int i = 0; i < count; i++) {
+        const vec r = opreg_vf32_fraction(x[i]);
+        const vec power = vec_scale(vec_fma(POLYNOMIAL(r, exp2_fraction_terms), r, vec_broadcast(1)), x[i]);
+        x[i] = vec_select((vec_mask)(x[i] < FLT_MIN_EXP), vec_broadcast(0), power);
+    }
+}
 #else
 static const double score_unit = M_LOG2E;
 
-/// 2^x = 2^n (1 + r q(r)), with a whole n and |r| <= 1/2. It is 0 from 2^-126.5 down, which is nothing beside
-/// the largest weight of 1. q minimises the largest relative error, to 1e-7: 200 rounds of Lawson's iteration
-/// at 200 Chebyshev nodes. The vectors take each step together, so that their latencies overlap.
+/// 2^x = 2^n 2^r, with a whole n and |r| <= 1/2. It is 0 from 2^-126.5 down, which is nothing beside the
+/// largest weight of 1. The vectors take each step together, so that their latencies overlap.
 OPREG_INLINE void to_weights(vec *x, int count) {
-    static const float q[] = {0x1.62e42ap-1F, 0x1.ebf9bcp-3F, 0x1.c6b752p-5F, 0x1.3cea88p-7F,
-                              0x1.5bba14p-10F};
     const float bias = FLT_MAX_EXP - 1,
                 rounder = 0x1.8p23F + bias; // Leaves 2^n's exponent in the lowest bits.
     vec power[WEIGHED_ROWS], r[WEIGHED_ROWS];
@@ -86,13 +96,13 @@ OPREG_INLINE void to_weights(vec *x, int count) {
         const vec bounded = vec_max(vec_broadcast(-bias), x[i]), shifted = bounded + rounder;
         r[i] = bounded - (shifted - rounder);
         power[i] = (vec)((vec_word)shifted << (FLT_MANT_DIG - 1));
-        x[i] = vec_broadcast(q[OPREG_COUNT(q) - 1]);
+        x[i] = vec_broadcast(exp2_terms[OPREG_COUNT(exp2_terms) - 1]);
     }
     OPREG_UNROLL
-    for (int term = OPREG_COUNT(q) - 2; term >= -1; term--) {
+    for (int term = OPREG_COUNT(exp2_terms) - 2; term >= -1; term--) {
         OPREG_UNROLL
         for (int i = 0; i < count; i++)
-            x[i] = vec_fma(x[i], r[i], vec_broadcast(term < 0 ? 1 : q[term]));
+            x[i] = vec_fma(x[i], r[i], vec_broadcast(term < 0 ? 1 : exp2_terms[term]));
     }
     OPREG_UNROLL
     for (int i = 0; i < count; i++)
@@ -131,12 +141,27 @@ OPREG_INLINE void scale_row(number *sums, int64_t width, vec factor) {
         vec_store_part(sums + j, width - j, vec_load_part(sums + j, width - j, (vec){0}) * factor);
 }
 
-/// Scales down what a row has gathered so far, now that its largest score has grown.
-OPREG_INLINE void rescale(const attention_strip *strip, int64_t row, number exponent) {
-    vec decay = vec_broadcast(exponent);
-    to_weights(&decay, 1);
-    scale_row(row_of(strip->sums, row), strip->width, decay);
-    scale_row((number *)strip->totals + row * LANES, LANES, decay);
+/// Brings the largest scores of up to LANES rows up to date, and scales down what those have gathered so far.
+OPREG_INLINE void find_largest(const attention_strip *strip, int64_t first, int64_t rows, number factor) {
+    const vec lowest = vec_broadcast(-BY_PRECISION(FLT_MAX, DBL_MAX));
+    number *largest = (number *)strip->largest + first;
+    vec peaks[LANES];
+    for (int64_t i = 0; i < rows; i++)
+        peaks[i] = hide_and_find_largest(row_of(strip->scores, first + i),
+                                         cpu_min(first + i + strip->diagonal, strip->keys), strip->keys);
+    const vec before = strip->first ? lowest : vec_load_part(largest, rows, lowest);
+    const vec found = collapse_rows(&bound_rule, peaks, rows);
+    const vec now =
+        vec_select((vec_mask)(found > before), found, before); // Never -inf, so that hidden keys weigh 0.
+    vec_store_part(largest, rows, now);
+    if (strip->first)
+        return;
+    vec decays = (before - now) * factor;
+    to_weights(&decays, 1);
+    for (int64_t i = 0; i < rows; i++) {
+        scale_row(row_of(strip->sums, first + i), strip->width, vec_broadcast(decays[i]));
+        scale_row((number *)strip->totals + (first + i) * LANES, LANES, vec_broadcast(decays[i]));
+    }
 }
 
 /// All rows take each step before any takes the next, so that their latencies overlap.
@@ -145,19 +170,10 @@ static void weigh(const attention_strip *given) {
     // An ordinary scale keeps the scores' order, so without a mask it can wait for the exponential.
     const bool waits = !strip.mask.data && isnormal((number)(strip.scale * score_unit)) && strip.scale > 0;
     const number factor = (number)(waits ? strip.scale * score_unit : score_unit);
-    const number lowest = -(sizeof(number) == sizeof(float) ? FLT_MAX : DBL_MAX);
-    number *largest = (number *)strip.largest, found[STRIP_QUERIES];
     for (int64_t i = 0; i < strip.rows && !waits; i++)
         adjust(given, i, strip.keys);
-    for (int64_t i = 0; i < strip.rows; i++)
-        found[i] = hide_and_find_largest(row_of(strip.scores, i), cpu_min(i + strip.diagonal, strip.keys),
-                                         strip.keys);
-    for (int64_t i = 0; i < strip.rows; i++) {
-        const number before = strip.first ? lowest : largest[i];
-        largest[i] = found[i] > before ? found[i] : before; // Never -inf, so that hidden keys weigh 0.
-        if (!strip.first)
-            rescale(&strip, i, (before - largest[i]) * factor);
-    }
+    for (int64_t i = 0; i < strip.rows; i += LANES)
+        find_largest(&strip, i, cpu_min(strip.rows - i, LANES), factor);
     int64_t i = 0;
     for (; i + WEIGHED_ROWS <= strip.rows; i += WEIGHED_ROWS)
         exponentiate(&strip, i, WEIGHED_ROWS, factor);
@@ -167,12 +183,15 @@ static void weigh(const attention_strip *given) {
 
 /// A total is at least 1, unless the row is wholly masked.
 static void normalise(const attention_strip *strip) {
-    for (int64_t i = 0; i < strip->rows; i++) {
-        const number total = vec_sum(vec_load((const number *)strip->totals + i * LANES));
-        if (total == 0)
-            memset(row_of(strip->sums, i), 0, (size_t)strip->width * sizeof(number));
-        else
-            scale_row(row_of(strip->sums, i), strip->width, vec_broadcast(1 / total));
+    for (int64_t first = 0; first < strip->rows; first += LANES) {
+        const int64_t rows = cpu_min(strip->rows - first, LANES);
+        const vec totals = collapse_rows(&sum_rule, (const vec *)strip->totals + first, rows),
+                  shares = 1 / totals;
+        for (int64_t i = 0; i < rows; i++)
+            if (totals[i] == 0)
+                memset(row_of(strip->sums, first + i), 0, (size_t)strip->width * sizeof(number));
+            else
+                scale_row(row_of(strip->sums, first + i), strip->width, vec_broadcast(shares[i]));
     }
 }
 

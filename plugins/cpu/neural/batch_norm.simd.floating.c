@@ -78,6 +78,8 @@ static void map_scattered(const opreg_run *run, int64_t pitch) {
 
 static void map_range(void *argument, int64_t begin, int64_t end) {
     const batch_job *job = argument;
+    if (job->walk.operands != OPERANDS)
+        __builtin_unreachable();
     for (opreg_run run = opreg_walk_range(&job->walk, begin, end); opreg_walk_next(&job->walk, &run);) {
         if (run.steps[OUT] != ITEM_BYTES || run.steps[X] != ITEM_BYTES)
             map_scattered(&run, job->pitch);
@@ -104,7 +106,7 @@ static opreg_status batch_norm(opreg_context *ctx, const opreg_tensor *x, const 
         set_column(columns + i, job.pitch, channel_of(mean, i), sqrt(channel_of(variance, i) + epsilon),
                    weight ? channel_of(weight, i) : 1, bias ? channel_of(bias, i) : -0.0F);
     opreg_tensor table =
-        opreg_tensor_wrap(columns, CPU_DTYPE == OPREG_FLOAT64 ? OPREG_FLOAT64 : OPREG_FLOAT32, 1, &channels);
+        opreg_tensor_wrap(columns, sizeof(number) > 4 ? OPREG_FLOAT64 : OPREG_FLOAT32, 1, &channels);
     while (layout == OPREG_NCHW && table.rank < x->rank - 1)
         table.shape[table.rank++] = 1;
     opreg_walk_init(&job.walk, OPERANDS, (const opreg_tensor *[]){out, x, &table});

@@ -7,7 +7,8 @@
 // @replaces layer_norm rms_norm: floating
 #include "movement/convert.h"
 #include "neural/lines.h"
-#include "vec.h"
+#include "prefetch.h"
+#include "reduction/rules.h"
 
 #include <float.h>
 #include <math.h>
@@ -23,7 +24,8 @@ enum {
     /// The largest of a scaled line is near 2 to this power: far from overflow, and its small elements stay
     /// normal.
     SCALED_EXPONENT = 32,
-    GRAIN = 16 << 10,
+    /// The bytes by which the output is prefetched.
+    OUTPUT_AHEAD = 2048,
 };
 
 #ifdef CPU_FOR_DOUBLE
@@ -138,15 +140,32 @@ __attribute__((noinline)) static line_map study_further(const norm *how, const e
     return (line_map){map.scale, map.pivot, (number)factor, (number)(-found.offset * factor)};
 }
 
-OPREG_INLINE line_map study(const norm *how, const element *x, int64_t length, double share) {
-    const moments sums =
-        length <= RUN * STRIDE ? moments_of_run(x, length, true, 1, 0) : moments_of(x, length, 1, 0);
-    const spread found = spread_of(sums, share, how->centres);
-    const double square = found.variance + how->epsilon;
-    if (__builtin_expect(!is_centred(found) || !is_in_range(square), 0))
-        return study_further(how, x, length, found);
-    const double factor = 1 / sqrt(square);
-    return (line_map){1, 0, (number)factor, (number)(-found.offset * factor)};
+/// Gives the maps of up to LANES lines from `first` on, each of which takes a lane.
+OPREG_INLINE void study(const norm *how, const cpu_lines *block, int64_t first, int64_t rows,
+                        line_map *maps) {
+    const int64_t length = block->length;
+    const double share = 1 / (double)length;
+    vec firsts[LANES], seconds[LANES];
+    for (int64_t i = 0; i < rows; i++) {
+        const element *x = (const element *)(block->x + (first + i) * block->x_step);
+        const moments sums =
+            length <= RUN * STRIDE ? moments_of_run(x, length, true, 1, 0) : moments_of(x, length, 1, 0);
+        firsts[i] = sums.first;
+        seconds[i] = sums.second;
+    }
+    const vec mean =
+        how->centres ? collapse_rows(&sum_rule, firsts, rows) / (number)length : vec_broadcast(0);
+    const vec variance = vec_fma(-mean, mean, collapse_rows(&sum_rule, seconds, rows) / (number)length);
+    const vec square = variance + (number)(how->epsilon < largest_number ? how->epsilon : largest_number);
+    const vec factor = 1 / vec_sqrt(square), shift = -mean * factor;
+    const uint32_t usual =
+        vec_bits((vec_mask)(4 * mean * mean <= variance) & (vec_mask)(square >= (number)least_square) &
+                 (vec_mask)(square < (number)largest_number));
+    for (int64_t i = 0; i < rows; i++)
+        maps[i] = usual >> i & 1
+                      ? (line_map){1, 0, factor[i], shift[i]}
+                      : study_further(how, (const element *)(block->x + (first + i) * block->x_step), length,
+                                      spread_of((moments){firsts[i], seconds[i]}, share, how->centres));
 }
 
 OPREG_INLINE vec read_lanes(const element *x, int64_t lanes) {
@@ -164,14 +183,17 @@ OPREG_INLINE vec results_at(const norm *how, line_map map, const element *x, int
     return how->bias ? normal + read_lanes(how->bias + i, lanes) : normal;
 }
 
-/// Meanwhile it fetches the input that lies `ahead`, so that reading memory and writing it overlap.
+/// Meanwhile it fetches the input that lies `ahead`, and the output, so that reading memory and writing it
+/// overlap.
 OPREG_INLINE void write_line(const norm *how, line_map map, const element *x, element *out, int64_t length,
                              int64_t ahead) {
     int64_t i = 0;
     for (; i + STRIDE <= length; i += STRIDE) {
         OPREG_UNROLL
-        for (int64_t byte = 0; byte < STRIDE * ITEM_BYTES; byte += CPU_CACHE_LINE)
-            cpu_fetch_ahead(x + i, ahead + byte);
+        for (int64_t byte = 0; byte < STRIDE * ITEM_BYTES; byte += CPU_CACHE_LINE) {
+            prefetch(x + i, ahead + byte);
+            prefetch(out + i, OUTPUT_AHEAD + byte);
+        }
         vec results[ABREAST];
         OPREG_UNROLL
         for (int part = 0; part < ABREAST; part++)
@@ -190,11 +212,9 @@ OPREG_INLINE void write_line(const norm *how, line_map map, const element *x, el
 static void normalise_along(const cpu_lines *lines) {
     const cpu_lines block = *lines;
     const norm how = *(const norm *)block.argument;
-    const double share = 1 / (double)block.length;
     line_map maps[CPU_LINES_ALONG];
-    for (int64_t row = 0; row < block.rows; row++)
-        maps[row] =
-            study(block.argument, (const element *)(block.x + row * block.x_step), block.length, share);
+    for (int64_t row = 0; row < block.rows; row += LANES)
+        study(block.argument, &block, row, cpu_min(block.rows - row, LANES), maps + row);
     for (int64_t row = 0; row < block.rows; row++)
         write_line(&how, maps[row], (const element *)(block.x + row * block.x_step),
                    (element *)(block.out + row * block.out_step), block.length, block.rows * block.x_step);
@@ -218,7 +238,8 @@ static opreg_status normalise(opreg_context *ctx, const opreg_tensor *x, const o
                               const opreg_tensor *bias, int32_t axis, norm how, opreg_tensor *out) {
     OPREG_TRY(in_order(ctx, weight, &how.weight));
     OPREG_TRY(in_order(ctx, bias, &how.bias));
-    return cpu_map_trailing(ctx, &(cpu_line_operation){normalise_along, NULL, 0, GRAIN, &how}, x, axis, out);
+    return cpu_map_trailing(ctx, &(cpu_line_operation){normalise_along, NULL, 0, CPU_LINES_CHEAP_GRAIN, &how},
+                            x, axis, out);
 }
 
 static opreg_status layer_norm(opreg_context *ctx, const opreg_tensor *x, const opreg_tensor *weight,

@@ -41,10 +41,4 @@ opreg_status cpu_map_lines(opreg_context *ctx, const cpu_line_operation *operati
 opreg_status cpu_map_trailing(opreg_context *ctx, const cpu_line_operation *operation, const opreg_tensor *x,
                               int32_t axis, opreg_tensor *out);
 
-/// Asks for the memory that is `bytes` after `address`, which need not exist.
-static inline void cpu_fetch_ahead(const void *address, int64_t bytes) {
-    __builtin_prefetch(
-        (const void *)((uintptr_t)address + (uintptr_t)bytes)); // NOLINT(performance-no-int-to-ptr)
-}
-
 #endif

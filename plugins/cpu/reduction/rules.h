@@ -13,6 +13,29 @@ typedef struct fold_rule {
     number identity;
 } fold_rule;
 
+/// Combines the lanes of each of LANES vectors into one lane of the result. It overwrites them.
+OPREG_INLINE vec collapse_square(const fold_rule *rule, vec *totals) {
+    OPREG_UNROLL
+    for (int round = 1; round <= __builtin_ctz(LANES); round++) { // As in a transposition.
+        OPREG_UNROLL
+        for (int i = 0; i < LANES >> round; i++) {
+            vec halves[2];
+            vec_zip(totals[i], totals[i + (LANES >> round)], halves);
+            totals[i] = rule->combine(halves[0], halves[1]);
+        }
+    }
+    return totals[0];
+}
+
+/// Likewise, for `count` vectors from 1 up, which are kept. The other lanes repeat the first.
+OPREG_INLINE vec collapse_rows(const fold_rule *rule, const vec *rows, int64_t count) {
+    vec square[LANES];
+    OPREG_UNROLL
+    for (int i = 0; i < LANES; i++)
+        square[i] = rows[i < count ? i : 0];
+    return collapse_square(rule, square);
+}
+
 static inline vec sum_combine(vec a, vec b) {
     return a + b;
 }

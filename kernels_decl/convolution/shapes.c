@@ -29,6 +29,8 @@ static opreg_status require_images(opreg_context *ctx, const opreg_tensor *x, op
 /// Turns `*size`, the input's along one side, into the number of windows along it.
 static opreg_status count_windows(opreg_context *ctx, const window *w, int side, int64_t *size) {
     const int64_t stride = w->stride[side], padding = w->padding[side];
+    if (stride < 1) // The declaration's `valid` clause has refused it.
+        __builtin_unreachable();
     int64_t padded, reach;
     if (__builtin_mul_overflow(padding, 2, &padded) || __builtin_add_overflow(padded, *size, &padded))
         return opreg_fail(ctx, OPREG_INVALID_ARGUMENT,

@@ -1,9 +1,10 @@
 // conv2d and pooling on each tier: every way of cutting up the work, accuracy, threads and memory.
+#include <malloc.h> // Before allocations.h defines what it declares.
+
 #include "lent_pool.h"
 #include "support/allocations.h"
 
 #include <float.h>
-#include <malloc.h>
 #include <math.h>
 
 /// With no `filters`, it is a pooling.
@@ -109,7 +110,7 @@ static void assert_near(opreg_tensor *got, const opreg_tensor *wanted, double er
         if (ours != theirs && !(fabs(ours - theirs) <= error * fabs(theirs)))
             ck_abort_msg("element %" PRId64 " is %.9g, not %.9g", i, ours, theirs);
     }
-    memset(got->memory, 0xff, bytes_of(got));
+    memset(opreg_tensor_data(got), 0xff, bytes_of(got));
 }
 
 static void check_every_way(problem *p) {
@@ -167,6 +168,7 @@ START_TEST(a_filter_that_picks_one_tap_copies_pixels_of_any_size) {
     float *x = p.x.memory, *weight = p.weight.memory;
     for (int64_t i = 0; i < opreg_tensor_count(&p.x); i++)
         x[i] = (float)ldexp(1 + random_fraction(), (int)random_below(120) - 60);
+    ck_assert(weight && p.bias.memory);
     memset(weight, 0, bytes_of(&p.weight));
     memset(p.bias.memory, 0, bytes_of(&p.bias));
     for (int64_t filter = 0; filter < l->filters; filter++)

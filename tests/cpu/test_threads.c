@@ -1,8 +1,8 @@
 // When the cpu plugin uses threads, whose they are, and what a call may not do.
 #include "fixtures.h"
+#include "support/allocations.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fenv.h>
 #include <stdatomic.h>
 #include <sys/wait.h>
@@ -12,54 +12,6 @@
 #endif
 
 enum { LARGE = 700, SMALL = 30, HANG_SECONDS = 60 };
-
-static atomic_long allocations;
-
-#ifdef __SANITIZE_ADDRESS__
-void __sanitizer_malloc_hook(const volatile void *memory, size_t size);
-
-__attribute__((visibility("default"))) void __sanitizer_malloc_hook(const volatile void *memory,
-                                                                    size_t size) {
-    (void)memory, (void)size;
-    allocations++;
-}
-#else
-// These take the place of the C library's functions for every library in the process.
-#pragma GCC visibility push(default)
-void *__libc_malloc(size_t size), *__libc_calloc(size_t count, size_t size),
-    *__libc_realloc(void *memory, size_t size), *__libc_memalign(size_t alignment, size_t size),
-    *memalign(size_t alignment, size_t size);
-
-void *malloc(size_t __size) {
-    allocations++;
-    return __libc_malloc(__size);
-}
-
-void *calloc(size_t __nmemb, size_t __size) {
-    allocations++;
-    return __libc_calloc(__nmemb, __size);
-}
-
-void *realloc(void *__ptr, size_t __size) {
-    allocations++;
-    return __libc_realloc(__ptr, __size);
-}
-
-void *memalign(size_t alignment, size_t size) {
-    allocations++;
-    return __libc_memalign(alignment, size);
-}
-
-void *aligned_alloc(size_t __alignment, size_t __size) {
-    return memalign(__alignment, __size);
-}
-
-int posix_memalign(void **__memptr, size_t __alignment, size_t __size) {
-    *__memptr = memalign(__alignment, __size);
-    return *__memptr ? 0 : ENOMEM;
-}
-#pragma GCC visibility pop
-#endif
 
 static int thread_count(void) {
     int count = 0;

@@ -85,8 +85,8 @@ static inline void opreg_walk_init(opreg_walk *walk, int32_t operands, const opr
 
 /// Starts on the elements from `begin` up to `end`, of the walk's `count`. Call opreg_walk_next first.
 static inline opreg_run opreg_walk_range(const opreg_walk *walk, int64_t begin, int64_t end) {
-    opreg_run run = {0, {NULL}, walk->steps[0], begin, end, {0}};
-    for (int32_t i = 0; i < walk->operands; i++)
+    opreg_run run = {0, {walk->data[0]}, walk->steps[0], begin, end, {0}};
+    for (int32_t i = 1; i < walk->operands; i++)
         run.data[i] = walk->data[i];
     for (int32_t axis = 0; axis < walk->rank && begin > 0; axis++) {
         run.index[axis] = begin % walk->shape[axis];

@@ -1,7 +1,7 @@
 // The copies that a convolution makes with vectors: planes of x into a patch, sums into planes, and filters
 // into panels.
 #include "convolution.h"
-#include "linalg/prefetch.h"
+#include "prefetch.h"
 #include "strided.h"
 
 #include <string.h>

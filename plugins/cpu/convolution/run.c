@@ -162,7 +162,7 @@ static void block_by_filters(const job *work, const block *b) {
     const char *windows = p->elements > 0 ? b->patch : first_window(c, p, b);
     const int64_t size = c->kernels->size, width = packed_width(c), filter = b->group * c->members + b->first;
     const int64_t lines = work->plan.flat ? 1 : b->pixels.rows,
-                  count = b->pixels.columns * b->pixels.rows / lines;
+                  count = b->pixels.columns * (work->plan.flat ? b->pixels.rows : 1);
     const int64_t down = p->down.advance * p->down.step * size,
                   across = p->across.advance * p->across.step * size;
     const int64_t plane = c->down.count * c->across.count;

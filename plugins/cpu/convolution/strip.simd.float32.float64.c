@@ -1,6 +1,6 @@
 // The register micro-kernel of convolution: a tile of c is summed from terms that a table locates.
 #include "convolution.h"
-#include "linalg/prefetch.h"
+#include "prefetch.h"
 #include "vec.h"
 
 /// As in matmul, a tile's sums, one row of b and one element of a fill the registers.
@@ -141,7 +141,7 @@ static int64_t cut_rows(int64_t left, int64_t *taken) {
         *taken = (left - 5 * fives) / TILE_ROWS * TILE_ROWS;
         return TILE_ROWS;
     }
-    const int64_t rows = TILE_ROWS > 5 && left >= 5 && left != 8 ? 5 : left >= 4 ? 4 : cpu_min(left, 2);
+    const int64_t rows = TILE_ROWS > 5 && left >= 5 && left != 8 ? 5 : left >= 4 ? 4 : left >= 2 ? 2 : 1;
     *taken = left % rows == 0 ? left : rows;
     return rows;
 }

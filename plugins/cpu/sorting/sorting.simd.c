@@ -158,8 +158,8 @@ static opreg_status share_lines(opreg_context *ctx, sort_job *job) {
 }
 
 static void describe(sort_job *job, const opreg_tensor *x, int32_t axis, bool descending,
-                     const opreg_tensor *values, const opreg_tensor *indices) {
-    opreg_tensor starts[3] = {*x, values ? *values : *indices, indices ? *indices : *values};
+                     const opreg_tensor *either, const opreg_tensor *values, const opreg_tensor *indices) {
+    opreg_tensor starts[3] = {*x, *either, indices ? *indices : *either};
     const int32_t back = x->rank - 1 - axis;
     const int64_t length = x->rank > 0 ? x->shape[axis] : 1;
     job->line = (sort_line){.values = values ? opreg_tensor_data(values) : NULL,
@@ -182,10 +182,11 @@ static void describe(sort_job *job, const opreg_tensor *x, int32_t axis, bool de
 /// Each output, of which one may be NULL, gets as many of a line's first elements as it has room for.
 static opreg_status arrange(opreg_context *ctx, const opreg_tensor *x, int32_t axis, bool descending,
                             const opreg_tensor *values, const opreg_tensor *indices) {
-    if (opreg_tensor_count(values ? values : indices) == 0)
+    const opreg_tensor *either = values ? values : indices;
+    if (opreg_tensor_count(either) == 0)
         return OPREG_OK;
     sort_job job;
-    describe(&job, x, axis, descending, values, indices);
+    describe(&job, x, axis, descending, either, values, indices);
     const int64_t lines = job.walk.count, length = job.line.length;
     job.selects = length >= SELECT_LENGTH && job.line.wanted < length / 5;
     job.room = job.selects ? selection_room(&job.line) : length;

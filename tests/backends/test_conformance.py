@@ -24,7 +24,7 @@ def conforms(reach, sample, opreg):
         words = ("check", "--device", device, "--jobs", JOBS, "--timeout", 120, *arguments, *narrowed)
         report = opreg.json(*words, env=env, status=None)
         assert [kernel for kernel in report["kernels"] if kernel["result"] != "passed"] == []
-        assert report["ok"]
+        assert report["ok"], report["error"] or report["devices"]
         return report["kernels"]
 
     return check
@@ -82,7 +82,8 @@ def test_opencl(on, conforms):
 @pytest.mark.parametrize(("dtype", "sizes"), [("float32", {}), ("float64", {"block": 24, "grid": 5})])
 def test_the_tuned_kernels_of_opencl_also_with_groups_as_on_a_gpu(on, conforms, use_sizes, dtype, sizes):
     on("opencl")
-    use_sizes(**sizes)
+    if sizes:
+        use_sizes(**sizes)
     assert conforms("opencl", "--dtype", dtype, until_all=("--provider", "opencl"))
 
 

@@ -36,7 +36,7 @@ def test_a_tier_of_this_processor_conforms_and_any_other_is_refused(opreg, reach
     # All the cases take ten times as long as the quick ones.
     samples = [["--quick"], ["--dtype", "float32"]]
     if tier == tiers[-1] and not sanitizers:
-        samples.append(["--sample", 2])
+        samples.append(["--sample", 1])
     for flags in [[]] if reach == "kernels" else samples:
         assert {"add", "astype", "softmax", "sum"} <= assert_conforms(
             opreg, *flags, env={"OPREG_CPU_ISA": tier}

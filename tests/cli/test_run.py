@@ -12,6 +12,8 @@ def files(opreg, tmp_path, plugin_path):
     opreg.env["OPREG_PLUGIN_PATH"] = f"{plugin_path('echo')}:{plugin_path('kinds')}"
     for dtype in ("int8", "int32", "int64", "float32", "float64", "complex64", "complex128"):
         np.save(tmp_path / f"{dtype}.npy", np.array([1, 2], dtype))
+    np.save(tmp_path / "bool.npy", [True, False])
+    np.save(tmp_path / "column.npy", np.array([[1], [3]], np.float32))
     for name, field, body in [
         ("real", "real", "2 1 2\n1 1 0.1\n2 1 2"),
         ("halves", "real", "2 1 1\n1 1 0.5"),
@@ -43,6 +45,11 @@ def files(opreg, tmp_path, plugin_path):
         ("split [[1],[2]] sizes=2", "out[0] = [[1.0],\n          [2.0]]"),
         ("spmv a.mtx [1,1] [10,20] alpha=2 beta=0.5", "[11.0, 16.0]"),
         ("spmv [[1,2],[0,3]] [1,1j]", "[1.0+2.0j, 0.0+3.0j]"),
+        ("attention [[1]] [[1],[1]] [[1],[3]] [true,false]", "[[1.0]]"),
+        ("attention [[1]] [[1],[1]] [[1],[3]] [false,true] --dtype bf16", "[[3.0]]"),
+        ("attention [[1],[1]] [[1]] [[3]] pattern.mtx --dtype f32", "[[0.0],\n [3.0]]"),
+        ("attention [[1]] [[1],[1]] [[1],[3]] bool.npy --dtype f32", "[[1.0]]"),
+        ("attention [[1]] [[1],[1]] column.npy [-inf,0]", "[[3.0]]"),
         ("echo.dense 1 2 3", "x_out = 1.0\nindices_out = 2\nweights_out = 3.0"),
         ("echo.zero --dtype i8", "[0]"),
         ("echo.zero dtype=bool --dtype i8", "[false]"),

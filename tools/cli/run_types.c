@@ -71,7 +71,13 @@ static opreg_dtype variable_dtype(const run_job *job, int32_t variable) {
         return default_dtype(allowed & OPREG_DTYPES_COMPLEX);
     if (!(kinds & ~OPREG_DTYPES_INTEGER) && seen.matrices & allowed)
         return seen.matrices & allowed & OPREG_DTYPE_BIT(OPREG_UINT64) ? OPREG_UINT64 : OPREG_INT64;
-    return default_dtype(allowed);
+    // Without a file of its own, a second type variable follows the file of the key's.
+    const int32_t key =
+        job->schema->dtype_param < 0 ? -1 : job->schema->params[job->schema->dtype_param]->variable;
+    const run_input *leader = key < 0 || is_index(job->schema, variable) ? NULL : gather(job, key).array;
+    return leader && opreg_dtype_in(leader->array.dtype, allowed & OPREG_DTYPES_FLOATING)
+               ? leader->array.dtype
+               : default_dtype(allowed);
 }
 
 static opreg_dtype file_dtype(const run_input *input) {
@@ -134,8 +140,32 @@ static int check_literal_suits_file(const run_job *job, const run_input *input) 
                     input->param->name, problem.text, file->param->name, file->text);
 }
 
+static bool holds_bools(const run_input *input) {
+    if (input->origin != RUN_LITERAL)
+        return input->origin == RUN_NPY ? input->array.dtype == OPREG_BOOL : input->matrix.is_pattern;
+    for (int64_t i = 0; i < input->literal.count; i++)
+        if (input->literal.numbers[i].dtype != OPREG_BOOL)
+            return false;
+    return input->literal.count > 0;
+}
+
+/// Whether a type variable other than the key's is bool. That has a meaning of its own, as in a mask.
+static bool stays_bool(const run_job *job, int32_t variable) {
+    if (variable < 0 || is_key(job->schema, variable) ||
+        !opreg_dtype_in(OPREG_BOOL, job->schema->variables[variable]->dtypes))
+        return false;
+    for (const run_input *input = job->inputs; input < job->inputs + job->input_count; input++)
+        if (input->param->variable == variable && !holds_bools(input))
+            return false;
+    return true;
+}
+
 static int choose_dtype(const run_job *job, run_input *input) {
     const opreg_param *param = input->param;
+    if (stays_bool(job, param->variable)) {
+        input->dtype = OPREG_BOOL;
+        return EXIT_DONE;
+    }
     bool asked = obeys_flag(job, param);
     if (asked)
         input->dtype = job->dtype;

@@ -42,9 +42,4 @@ static inline opreg_status append_sizes(opreg_context *ctx, int32_t count, const
     return OPREG_OK;
 }
 
-/// `x` without the axes of its matrices.
-static inline opreg_tensor batch_of(const opreg_tensor *x) {
-    return opreg_tensor_wrap(NULL, x->dtype, x->rank > 2 ? x->rank - 2 : 0, x->shape);
-}
-
 #endif

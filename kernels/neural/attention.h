@@ -21,6 +21,8 @@ FUNCTION number score_of(place row, const launch_values *v, int64_t key) {
     const number score = scalar_at(v, ATTENTION_SCALE) *
                          strided_dot(at.in[ATTENTION_QUERY], features.steps[ATTENTION_QUERY],
                                      at.in[ATTENTION_KEY], features.steps[ATTENTION_KEY], features.size);
+    if (v->numbers[MASK_KIND] == WIDE_MASK)
+        return score + AT(float, at, ATTENTION_MASK);
     return v->numbers[MASK_KIND] == ADDED_MASK ? score + to_number(AT(element, at, ATTENTION_MASK)) : score;
 }
 

@@ -18,4 +18,5 @@ enum {
     VALUE_COLUMN_STEP,
 };
 
-enum { NO_MASK, BOOL_MASK, ADDED_MASK };
+/// An added mask has the dtype of the others, and a wide one is float32 beside a half type.
+enum { NO_MASK, BOOL_MASK, ADDED_MASK, WIDE_MASK };

@@ -57,7 +57,10 @@ opreg_status launch_attention(opreg_context *ctx, const opreg_tensor *query, con
     // With no features the default scale is infinite, and the scores are 0 all the same.
     launch_set_scalar(&job, ATTENTION_SCALE, opreg_scalar_real(features > 0 ? scale : 1));
     v->numbers[CAUSAL_QUERIES] = causal ? out->shape[out->rank - 2] : 0;
-    v->numbers[MASK_KIND] = !mask ? NO_MASK : mask->dtype == OPREG_BOOL ? BOOL_MASK : ADDED_MASK;
+    v->numbers[MASK_KIND] = !mask                         ? NO_MASK
+                            : mask->dtype == OPREG_BOOL   ? BOOL_MASK
+                            : mask->dtype == query->dtype ? ADDED_MASK
+                                                          : WIDE_MASK;
     v->numbers[VALUE_COLUMNS] = width;
     v->numbers[OUT_COLUMN_STEP] = opreg_walk_step(out, 0);
     v->numbers[VALUE_COLUMN_STEP] = opreg_walk_step(value, 0);

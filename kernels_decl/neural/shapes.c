@@ -57,9 +57,10 @@ static opreg_status require_same_size(opreg_context *ctx, const char *name, cons
 
 static opreg_status require_mask(opreg_context *ctx, const opreg_tensor *mask, opreg_dtype dtype,
                                  const opreg_tensor *scores) {
-    if (mask->dtype != OPREG_BOOL && mask->dtype != dtype)
-        return opreg_fail(ctx, OPREG_WRONG_TYPE, "mask is %s, and must be bool, or %s as query is",
-                          opreg_dtype_name(mask->dtype), opreg_dtype_name(dtype));
+    const bool is_half = dtype == OPREG_FLOAT16 || dtype == OPREG_BFLOAT16;
+    if (mask->dtype != OPREG_BOOL && mask->dtype != dtype && !(is_half && mask->dtype == OPREG_FLOAT32))
+        return opreg_fail(ctx, OPREG_WRONG_TYPE, "mask is %s, and must be bool, %sor %s as query is",
+                          opreg_dtype_name(mask->dtype), is_half ? "float32, " : "", opreg_dtype_name(dtype));
     bool fits = mask->rank <= scores->rank;
     for (int32_t back = 1; fits && back <= mask->rank; back++) {
         const int64_t size = mask->shape[mask->rank - back];
@@ -76,11 +77,9 @@ opreg_status opreg_rule_attention(opreg_context *ctx, const opreg_tensor *query,
                                   const opreg_tensor *value, const opreg_tensor *mask, opreg_tensor *out) {
     const char *const names[] = {"query", "key", "value"};
     const opreg_tensor *const inputs[] = {query, key, value};
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 3; i++)
         OPREG_TRY(require_rank(ctx, names[i], inputs[i], 2, OPREG_MAX_RANK, "[..., positions, features]"));
-        const opreg_tensor batch = batch_of(inputs[i]);
-        OPREG_TRY(opreg_shape_broadcast(ctx, &batch, out));
-    }
+    OPREG_TRY(opreg_shape_broadcast(ctx, 3, names, inputs, 2, out));
     OPREG_TRY(require_same_size(ctx, "query", query, key, 1));
     OPREG_TRY(require_same_size(ctx, "value", value, key, 2));
     out->shape[out->rank++] = query->shape[query->rank - 2];

@@ -50,7 +50,8 @@ static opreg_status attention(opreg_context *ctx, const opreg_tensor *query, con
                              .matrices = (int)(walk.shape[0] * (walk.rank > 1 ? walk.shape[1] : 1)),
                              .mask_kind = !mask                       ? NO_MASK
                                           : mask->dtype == OPREG_BOOL ? BOOL_MASK
-                                                                      : ADDED_MASK,
+                                          : mask->dtype == out->dtype ? ADDED_MASK
+                                                                      : WIDE_MASK,
                              .causal = causal,
                              .scale = (float)scale};
     a.strips = (int)opreg_groups_for(a.queries, sizes.block / ATTENTION_TEAM * QUAD);

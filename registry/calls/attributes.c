@@ -160,6 +160,18 @@ static opreg_status read_integers(opr_call *call, const opreg_tensor *tensor, op
     return OPREG_OK;
 }
 
+/// The axis at `place` is among the `axes` before it, which are those `given` with none negative.
+static opreg_status refuse_repeated_axis(const opr_call *call, const opreg_param *param,
+                                         const opreg_int64_list *given, const int64_t *axes, int64_t place) {
+    int64_t first = 0;
+    while (axes[first] != axes[place])
+        first++;
+    return opr_fail(OPREG_INVALID_ARGUMENT,
+                    "%s has rank %d, so %" PRId64 " and %" PRId64 " both name axis %" PRId64,
+                    opr_param(call, param->axis_of)->name, rank_of(call, param->axis_of), given->items[first],
+                    given->items[place], axes[place]);
+}
+
 /// Axes that are left out are all of them. The one axis of a tensor of rank 0 is not listed, having no size.
 static opreg_status check_axes(opr_call *call, const opreg_param *param, opreg_arg *slot) {
     const opreg_int64_list *given = slot->pointer;
@@ -172,8 +184,8 @@ static opreg_status check_axes(opr_call *call, const opreg_param *param, opreg_a
     for (int64_t i = 0; i < list->count; i++) {
         axes[i] = given ? given->items[i] : i;
         OPREG_TRY(count_axis(call, param, &axes[i]));
-        if (seen >> axes[i] & 1)
-            return opr_fail(OPREG_INVALID_ARGUMENT, "axis %" PRId64 " is named twice", axes[i]);
+        if (given && (seen >> axes[i] & 1))
+            return refuse_repeated_axis(call, param, given, axes, i);
         seen |= 1U << axes[i];
     }
     if (rank == 0)

@@ -115,6 +115,19 @@ def test_attention_over_several_tiles_of_heads_that_do_not_merge(
     assert not got[..., 3, :].any()
 
 
+@pytest.mark.parametrize(("device", "provider", "env"), LAYERS)
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_a_float32_mask_beside_float16_is_not_rounded(run, device, provider, env, order):
+    rng = np.random.default_rng(3)
+    query, key, value = (rng.uniform(-1, 1, (count, 8)).astype(np.float16) for count in (14, 40, 40))
+    mask = np.array(
+        rng.uniform(-2, 2, (14, 40)) + 5000, np.float32, order=order
+    )  # float16 has steps of 4 here.
+    weights = np.exp(query.astype(float) @ key.astype(float).T / np.sqrt(8) + mask - 5000)
+    got = run(device, provider, env, "attention", query=query, key=key, value=value, mask=mask)
+    np.testing.assert_allclose(got, weights @ value / weights.sum(-1, keepdims=True), atol=1e-3)
+
+
 def test_the_tuned_attention_leaves_wide_values_to_others(on, tmp_path):
     for width, is_tuned in [(128, True), (129, False)]:
         np.save(tmp_path / "x.npy", np.ones((2, width), np.float32))

@@ -50,8 +50,8 @@ START_TEST(wrong_shapes_are_named_with_the_arguments) {
     start();
     y = TENSOR(elements[1], OPREG_FLOAT32, 2, 2);
     assert_refused(OPREG_INVALID_ARGUMENT,
-                   "add: shapes [2, 3] and [2, 2] do not broadcast: axis -1 has sizes 3 and 2, which must be "
-                   "equal or 1\n  called with x1: float32[2, 3], x2: float32[2, 2]",
+                   "add: x1 has shape [2, 3] and x2 has [2, 2], which do not broadcast: axis -1 has sizes 3 "
+                   "and 2\n  called with x1: float32[2, 3], x2: float32[2, 2]",
                    ADD);
     assert_refused(OPREG_INVALID_ARGUMENT, "x1 has 3 columns and x2 has 2 rows", "matmul",
                    VALUES(DENSE(x), DENSE(y)), TO_BLANK);
@@ -129,7 +129,7 @@ START_TEST(axes_must_exist_and_differ) {
                    "softmax", VALUES(DENSE(x), opreg_value_int(2)), TO_BLANK);
     assert_refused(OPREG_INVALID_ARGUMENT, "not -9223372036854775808", "sum",
                    VALUES(DENSE(x), INTS(INT64_MIN)), TO_BLANK);
-    assert_refused(OPREG_INVALID_ARGUMENT, "sum: axis: axis 1 is named twice", "sum",
+    assert_refused(OPREG_INVALID_ARGUMENT, "sum: axis: x has rank 2, so 1 and -1 both name axis 1", "sum",
                    VALUES(DENSE(x), INTS(1, -1)), TO_BLANK);
     assert_refused_tagged(OPREG_INVALID_ARGUMENT, "n: its default, dim(x, -1) / 2, is 1.5 here",
                           "kinds.computed", VALUES(DENSE(x)), TO_BLANK);

@@ -38,13 +38,13 @@ START_TEST(the_text_of_the_longest_shape_is_whole) {
 }
 END_TEST
 
+static const char *const names[] = {"a", "b", "c"};
+
 static void assert_broadcast(opreg_tensor a, opreg_tensor b, const char *wanted) {
-    const opreg_tensor *inputs[] = {&a, &b, &a};
+    const opreg_tensor *inputs[] = {&a, NULL, &b, &a};
     for (int first = 0; first < 2; first++) {
         opreg_tensor out = {0};
-        assert_ok(opreg_shape_broadcast(&context, inputs[first], &out));
-        assert_ok(opreg_shape_broadcast(&context, NULL, &out));
-        assert_ok(opreg_shape_broadcast(&context, inputs[first + 1], &out));
+        assert_ok(opreg_shape_broadcast(&context, 3, names, inputs + first, 0, &out));
         assert_shape(&out, wanted);
     }
 }
@@ -57,11 +57,13 @@ START_TEST(shapes_broadcast_from_the_last_axis_in_either_order) {
 END_TEST
 
 START_TEST(shapes_that_do_not_broadcast_are_named_with_the_axis) {
-    opreg_tensor out = SHAPE(2, 3), x = SHAPE(5, 0, 3);
-    ck_assert_int_eq(opreg_shape_broadcast(&context, &x, &out), OPREG_INVALID_ARGUMENT);
+    opreg_tensor out, a = SHAPE(1, 3), b = SHAPE(2, 3), c = SHAPE(5, 0, 3);
+    const opreg_tensor *inputs[] = {&a, &b, &c};
+    ck_assert_int_eq(opreg_shape_broadcast(&context, 3, names, inputs, 1, &out), OPREG_INVALID_ARGUMENT);
     ck_assert_str_eq(
-        failure,
-        "shapes [2, 3] and [5, 0, 3] do not broadcast: axis -2 has sizes 2 and 0, which must be equal or 1");
+        failure, "b has shape [2, 3] and c has [5, 0, 3], which do not broadcast: axis -2 has sizes 2 and 0");
+    assert_ok(opreg_shape_broadcast(&context, 3, names, inputs, 2, &out));
+    assert_shape(&out, "[5]");
 }
 END_TEST
 
@@ -109,7 +111,7 @@ START_TEST(a_size_is_a_whole_number_that_a_double_holds_exactly) {
     const double others[] = {-1, 0x1p54, INFINITY, NAN, 2.5};
     for (int64_t i = 0; i < OPREG_COUNT(others); i++)
         ck_assert_int_eq(opreg_shape_size(&context, others[i], "n / 2", &size), OPREG_INVALID_ARGUMENT);
-    ck_assert_str_eq(failure, "the output size n / 2 is 2.5 here");
+    ck_assert_str_eq(failure, "the output size n / 2 is 2.5 here, and must be a whole number from 0 to 2^53");
 }
 END_TEST
 

@@ -116,6 +116,23 @@ def test_a_wrong_shape_is_named(reference, op, shapes, words):
     assert [word for word in [op, *words] if word not in str(raised.value)] == []
 
 
+@pytest.mark.parametrize(
+    ("op", "shapes", "message"),
+    [
+        ("matmul", [(2, 1, 1), (3, 1, 1)], r"x1 has shape \[2, 1, 1\] and x2 has \[3, 1, 1\].* axis -3 "),
+        (
+            "vecdot",
+            [(2, 4), (3, 4)],
+            r"x1 has shape \[2, 4\] and x2 has \[3, 4\].* once axis -1 is taken out",
+        ),
+        ("attention", [(1, 1), (2, 1, 1), (3, 1, 1)], r"key has shape \[2, 1, 1\] and value has \[3, 1, 1\]"),
+    ],
+)
+def test_batches_that_do_not_broadcast_are_named_as_given(reference, op, shapes, message):
+    with pytest.raises(CallError, match=f"{op}: {message}"):
+        reference(op, *map(np.ones, shapes))
+
+
 def test_a_mask_of_another_dtype_is_named(reference):
     x = np.ones((2, 2))
     with pytest.raises(CallError, match=r"attention.*mask is float32, and must be bool, or float64"):

@@ -112,14 +112,21 @@ static void add_like(compiler *c, operation *op, const token *at, const param_li
 static void add_broadcast(compiler *c, operation *op, const token *at, const param_list *arguments,
                           int32_t output) {
     bool dense = arguments->count > 0 && is_plain(op, output, OPREG_KIND_TENSOR);
+    const char *names = "", *inputs = "";
     for (int32_t i = 0; i < arguments->count; i++) {
-        dense = dense && op->params[arguments->items[i]].schema.kind == OPREG_KIND_TENSOR;
-        append_text(c, &op->shapes,
-                    format_text(c, "OPREG_TRY(opreg_shape_broadcast(ctx, %s, %s));",
-                                unpacked(c, op, arguments->items[i]), unpacked(c, op, output)));
+        const opreg_param *input = &op->params[arguments->items[i]].schema;
+        dense = dense && input->kind == OPREG_KIND_TENSOR;
+        names = format_text(c, "%s%s\"%s\"", names, i ? ", " : "", input->name);
+        inputs = format_text(c, "%s%s%s", inputs, i ? ", " : "", unpacked(c, op, arguments->items[i]));
     }
     if (!dense)
         fail_at(c, at, "broadcast takes dense inputs, and gives the shape of a dense output");
+    append_text(
+        c, &op->shapes,
+        format_text(c,
+                    "{ static const char *const names[] = {%s}; const opreg_tensor *const inputs[] = {%s}; "
+                    "OPREG_TRY(opreg_shape_broadcast(ctx, %d, names, inputs, 0, %s)); }",
+                    names, inputs, arguments->count, unpacked(c, op, output)));
     note_if_elementwise(op, arguments);
 }
 

@@ -33,25 +33,38 @@ static inline void opreg_shape_like(const opreg_tensor *x, opreg_tensor *out) {
         out->shape[axis] = x->shape[axis];
 }
 
-/// `broadcast(...)`: grows the shape of `out`, which starts with rank 0, to hold `x`. `x` may be NULL.
-static inline opreg_status opreg_shape_broadcast(opreg_context *ctx, const opreg_tensor *x,
+/// The size of the axis that is `back` from the end, the last being 1, as broadcasting sees it. `x` may be
+/// NULL.
+static inline int64_t opreg_size_from_end(const opreg_tensor *x, int32_t back) {
+    return x && back <= x->rank ? x->shape[x->rank - back] : 1;
+}
+
+/// `broadcast(...)`: gives `out` the shape that `count` inputs broadcast to, without their last `spared`
+/// axes. Any input may be NULL. An error has the `names` of the two that clash.
+static inline opreg_status opreg_shape_broadcast(opreg_context *ctx, int32_t count, const char *const *names,
+                                                 const opreg_tensor *const *inputs, int32_t spared,
                                                  opreg_tensor *out) {
-    if (!x)
-        return OPREG_OK;
-    for (int32_t back = 1; back <= x->rank && back <= out->rank; back++) {
-        int64_t ours = out->shape[out->rank - back], theirs = x->shape[x->rank - back];
-        if (ours != theirs && ours != 1 && theirs != 1)
-            return opreg_fail(ctx, OPREG_INVALID_ARGUMENT,
-                              "shapes %s and %s do not broadcast: axis -%d has sizes %" PRId64 " and %" PRId64
-                              ", which must be equal or 1",
-                              opreg_shape_text(out).text, opreg_shape_text(x).text, back, ours, theirs);
+    int32_t rank = spared;
+    for (int32_t i = 0; i < count; i++)
+        rank = inputs[i] && inputs[i]->rank > rank ? inputs[i]->rank : rank;
+    for (int32_t back = spared + 1; back <= rank; back++) {
+        int64_t size = 1;
+        for (int32_t i = 0, first = 0; i < count; i++) {
+            const int64_t own = opreg_size_from_end(inputs[i], back);
+            if (own == 1 || own == size)
+                continue;
+            if (size != 1)
+                return opreg_fail(ctx, OPREG_INVALID_ARGUMENT,
+                                  "%s has shape %s and %s has %s, which do not broadcast: axis -%d has sizes "
+                                  "%" PRId64 " and %" PRId64,
+                                  names[first], opreg_shape_text(inputs[first]).text, names[i],
+                                  opreg_shape_text(inputs[i]).text, back, size, own);
+            size = own;
+            first = i;
+        }
+        out->shape[rank - back] = size;
     }
-    int32_t rank = x->rank > out->rank ? x->rank : out->rank;
-    for (int32_t back = 1; back <= rank; back++) {
-        int64_t ours = back <= out->rank ? out->shape[out->rank - back] : 1;
-        out->shape[rank - back] = ours == 1 && back <= x->rank ? x->shape[x->rank - back] : ours;
-    }
-    out->rank = rank;
+    out->rank = rank - spared;
     return OPREG_OK;
 }
 
@@ -161,7 +174,9 @@ static inline opreg_status opreg_shape_size(opreg_context *ctx, double value, co
                                             int64_t *size) {
     const double exact_limit = 9007199254740992.0; // 2^53
     if (!(value >= 0 && value <= exact_limit && value == (double)(int64_t)value))
-        return opreg_fail(ctx, OPREG_INVALID_ARGUMENT, "the output size %s is %g here", text, value);
+        return opreg_fail(ctx, OPREG_INVALID_ARGUMENT,
+                          "the output size %s is %g here, and must be a whole number from 0 to 2^53", text,
+                          value);
     *size = (int64_t)value;
     return OPREG_OK;
 }

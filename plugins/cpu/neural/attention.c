@@ -55,11 +55,12 @@ static void find_item(worker *self, int64_t index) {
 /// A window of an operand: where it lies, or else copied into rows.
 static matrix fetch_rows(const worker *self, int operand, window part) {
     const attention_job *job = self->job;
-    const matrix from =
-        matrix_at(self->item[operand], part.row, part.column, cpu_item_size(job->tensors[operand]));
+    const int64_t size = cpu_item_size(job->tensors[operand]);
+    const matrix from = matrix_at(self->item[operand], part.row, part.column, size);
     if (!job->packs[operand])
         return from;
-    job->kernels.copies->load(&from, part.rows, part.columns, &self->buffers[operand]);
+    (size == job->size ? job->kernels.copies : job->kernels.wide_copies)
+        ->load(&from, part.rows, part.columns, &self->buffers[operand]);
     return self->buffers[operand];
 }
 

@@ -30,6 +30,7 @@ typedef struct attention_strip {
 typedef struct attention_kernels {
     const block_kernels *blocks;
     const block_copies *copies;
+    const block_copies *wide_copies; ///< Of the accumulators' type, which a mask may have.
     /// Turns the scores into weights, and brings all else but the weighted values up to date.
     void (*weigh)(const attention_strip *strip);
     /// Divides the sums by the totals.

@@ -81,7 +81,9 @@ static void choose_copies(attention_job *job) {
     job->dots = job->depth > PANEL_DEPTH || (job->queries <= DOT_QUERIES && keys->down != 1);
     for (int operand = 0; operand < ATTENTION_OPERANDS; operand++)
         job->packs[operand] = converts || job->first[operand].across != 1;
-    job->packs[ATTENTION_MASK] &= mask && mask->dtype != OPREG_BOOL;
+    job->packs[ATTENTION_MASK] =
+        mask && mask->dtype != OPREG_BOOL &&
+        (cpu_item_size(mask) != blocks->size || job->first[ATTENTION_MASK].across != 1);
     job->packs[ATTENTION_KEY] = !job->dots || keys->across != 1;
     const int64_t repaying = values->down == job->width ? PACKING_QUERIES : GATHERING_QUERIES;
     job->packs[ATTENTION_VALUE] |= job->queries >= repaying && values->down != blocks->panel_width;

@@ -206,10 +206,11 @@ static opreg_status attention(opreg_context *ctx, const opreg_tensor *query, con
                                  : out->dtype == OPREG_BFLOAT16
                                      ? &CPU_JOIN(cpu_block_copies_bfloat16, CPU_TIER)
                                      : &CPU_NAME(cpu_block_copies);
-    attention_job job = {.kernels = {&CPU_NAME(cpu_block_kernels), copies, weigh, normalise},
-                         .tensors = {out, query, key, value, mask},
-                         .scale = scale,
-                         .causal = causal};
+    attention_job job = {
+        .kernels = {&CPU_NAME(cpu_block_kernels), copies, &CPU_NAME(cpu_block_copies), weigh, normalise},
+        .tensors = {out, query, key, value, mask},
+        .scale = scale,
+        .causal = causal};
     return cpu_attention_run(ctx, &job);
 }
 

@@ -37,7 +37,8 @@ enum { QUAD = 4, ATTENTION_TEAM = 16, ATTENTION_TILE = QUAD * ATTENTION_TEAM };
 /// The largest group, and the most tiles across a value.
 enum { ATTENTION_BLOCK = 256, ATTENTION_PANELS = 2 };
 enum { ATTENTION_OUT, ATTENTION_QUERY, ATTENTION_KEY, ATTENTION_VALUE, ATTENTION_MASK, ATTENTION_OPERANDS };
-enum { NO_MASK, BOOL_MASK, ADDED_MASK };
+/// An added mask has the dtype of the others, and a wide one is float32 beside a half type.
+enum { NO_MASK, BOOL_MASK, ADDED_MASK, WIDE_MASK };
 
 typedef struct attention_operand {
     char *data;

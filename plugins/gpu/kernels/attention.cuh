@@ -125,7 +125,9 @@ DEVICE float masked_score(const attention_arguments &a, int query, int key, floa
     if (a.mask_kind == BOOL_MASK && *element_of<char>(a, ATTENTION_MASK, query, key) == 0)
         return fold_largest::start();
     return fma(dot, a.scale,
-               a.mask_kind == ADDED_MASK ? widen(*element_of<T>(a, ATTENTION_MASK, query, key)) : 0.0f);
+               a.mask_kind == ADDED_MASK  ? widen(*element_of<T>(a, ATTENTION_MASK, query, key))
+               : a.mask_kind == WIDE_MASK ? *element_of<float>(a, ATTENTION_MASK, query, key)
+                                          : 0.0f);
 }
 
 /// Passes over NaN, which reaches the result by way of the total.

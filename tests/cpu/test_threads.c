@@ -1,6 +1,5 @@
 // When the cpu plugin uses threads, whose they are, and what a call may not do.
 #include "fixtures.h"
-#include "support/allocations.h"
 
 #include <dirent.h>
 #include <fenv.h>
@@ -10,6 +9,9 @@
 #ifdef __x86_64__
 #include <xmmintrin.h>
 #endif
+
+// It defines posix_memalign, which <xmmintrin.h> declares.
+#include "support/allocations.h"
 
 enum { LARGE = 700, SMALL = 30, HANG_SECONDS = 60 };
 

@@ -57,7 +57,7 @@ START_TEST(shapes_broadcast_from_the_last_axis_in_either_order) {
 END_TEST
 
 START_TEST(shapes_that_do_not_broadcast_are_named_with_the_axis) {
-    opreg_tensor out, a = SHAPE(1, 3), b = SHAPE(2, 3), c = SHAPE(5, 0, 3);
+    opreg_tensor out = {0}, a = SHAPE(1, 3), b = SHAPE(2, 3), c = SHAPE(5, 0, 3);
     const opreg_tensor *inputs[] = {&a, &b, &c};
     ck_assert_int_eq(opreg_shape_broadcast(&context, 3, names, inputs, 1, &out), OPREG_INVALID_ARGUMENT);
     ck_assert_str_eq(

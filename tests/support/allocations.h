@@ -3,6 +3,7 @@
 #define OPREG_TESTS_ALLOCATIONS_H
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -38,7 +39,7 @@ static atomic_long failing_allocation;
 // These take the place of the C library's functions for every library in the process.
 void *__libc_malloc(size_t size), *__libc_calloc(size_t count, size_t size),
     *__libc_realloc(void *memory, size_t size), *__libc_memalign(size_t alignment, size_t size),
-    *memalign(size_t alignment, size_t size), __libc_free(void *memory);
+    __libc_free(void *memory);
 
 static bool may_allocate(void) {
     return ++allocations != failing_allocation;

@@ -23,10 +23,12 @@ OPREG_INLINE element *out_of(const cpu_lines *block, int64_t row) {
     return (element *)(block->out + row * block->out_step);
 }
 
-/// Where the exponentials wait for their sum: in the output, if that can hold them. NULL for the logarithm.
+OPREG_INLINE bool takes_logs(const cpu_lines *block) {
+    return *(const bool *)block->argument;
+}
+
+/// Where the exponentials wait for their sum: in the output, if that can hold them. The logarithm keeps none.
 OPREG_INLINE number *terms_of(const cpu_lines *block, int64_t row) {
-    if (*(const bool *)block->argument)
-        return NULL;
 #ifdef CPU_FOR_HALF
     return (number *)block->scratch + row * block->length;
 #else
@@ -43,7 +45,7 @@ OPREG_INLINE void flush(vec *total, vec *carry) {
 
 /// What write_lanes needs of the lines' sums.
 OPREG_INLINE vec from_totals(const cpu_lines *block, vec totals) {
-    return *(const bool *)block->argument ? vec_log(totals) : 1 / totals;
+    return takes_logs(block) ? vec_log(totals) : 1 / totals;
 }
 
 // Each of these three works on `lanes` elements from place `i` on: the constant LANES, or fewer.
@@ -61,14 +63,17 @@ OPREG_INLINE vec keep_terms(number *terms, const element *x, int64_t i, vec larg
     return term;
 }
 
-OPREG_INLINE void write_lanes(element *out, const number *terms, const element *x, int64_t i, vec largest,
+OPREG_INLINE void write_lanes(const cpu_lines *block, int64_t row, bool logs, int64_t i, vec largest,
                               vec of_total, int64_t lanes) {
+    element *out = out_of(block, row);
     vec result;
-    if (terms)
-        result = (lanes == LANES ? vec_load(terms + i) : vec_load_part(terms + i, lanes, vec_broadcast(0))) *
-                 of_total;
-    else
-        result = read_lanes(x, i, lanes) - largest - of_total;
+    if (logs) {
+        result = read_lanes(x_of(block, row), i, lanes) - largest - of_total;
+    } else {
+        const number *terms = terms_of(block, row) + i;
+        result =
+            (lanes == LANES ? vec_load(terms) : vec_load_part(terms, lanes, vec_broadcast(0))) * of_total;
+    }
     if (lanes == LANES)
         vec_write(out + i, result);
     else
@@ -88,7 +93,7 @@ OPREG_INLINE vec largest_of_row(const element *x, int64_t length) {
 /// This pass has the arithmetic, so meanwhile it fetches the next block's input and output.
 OPREG_INLINE vec sum_of_row(const cpu_lines *block, int64_t row, vec largest) {
     const element *x = x_of(block, row), *out = out_of(block, row);
-    number *terms = terms_of(block, row);
+    number *terms = takes_logs(block) ? NULL : terms_of(block, row);
     const int64_t length = block->length;
     vec total = vec_broadcast(0), carry = total;
     int64_t i = 0;
@@ -109,6 +114,7 @@ OPREG_INLINE vec sum_of_row(const cpu_lines *block, int64_t row, vec largest) {
 /// Each pass covers all the rows, so that one row's arithmetic hides the wait for another's.
 static void softmax_along(const cpu_lines *lines) {
     const cpu_lines block = *lines;
+    const bool logs = takes_logs(lines);
     const int64_t rows = block.rows, length = block.length, whole = length / LANES * LANES;
     vec lanes[CPU_LINES_ALONG];
     number largest[CPU_LINES_ALONG], of_totals[CPU_LINES_ALONG];
@@ -121,19 +127,17 @@ static void softmax_along(const cpu_lines *lines) {
     for (int64_t row = 0; row < rows; row += LANES)
         vec_store(of_totals + row, from_totals(&block, collapse_rows(&sum_rule, lanes + row, rows - row)));
     for (int64_t row = 0; row < rows; row++) {
-        element *out = out_of(&block, row);
-        const element *x = x_of(&block, row);
-        const number *terms = terms_of(&block, row);
         const vec peak = vec_broadcast(largest[row]), of_total = vec_broadcast(of_totals[row]);
         for (int64_t i = 0; i < whole; i += LANES)
-            write_lanes(out, terms, x, i, peak, of_total, LANES);
+            write_lanes(&block, row, logs, i, peak, of_total, LANES);
         if (whole < length)
-            write_lanes(out, terms, x, whole, peak, of_total, length - whole);
+            write_lanes(&block, row, logs, whole, peak, of_total, length - whole);
     }
 }
 
 static void softmax_across(const cpu_lines *lines) {
     const cpu_lines block = *lines;
+    const bool logs = takes_logs(lines);
     const int64_t whole = block.length / LANES, rest = block.length % LANES, count = whole + (rest > 0);
     vec largest[CPU_LINES_ACROSS / LANES], totals[CPU_LINES_ACROSS / LANES],
         carries[CPU_LINES_ACROSS / LANES];
@@ -150,7 +154,7 @@ static void softmax_across(const cpu_lines *lines) {
     }
     for (int64_t row = 0; row < block.rows; row++) {
         const element *x = x_of(&block, row);
-        number *terms = terms_of(&block, row);
+        number *terms = logs ? NULL : terms_of(&block, row);
         for (int64_t i = 0; i < whole; i++)
             carries[i] += keep_terms(terms, x, i * LANES, largest[i], LANES);
         if (rest > 0)
@@ -162,13 +166,10 @@ static void softmax_across(const cpu_lines *lines) {
     for (int64_t i = 0; i < count; i++)
         totals[i] = from_totals(&block, totals[i] + carries[i]);
     for (int64_t row = block.rows - 1; row >= 0; row--) { // The last rows are the likeliest to be cached.
-        element *out = out_of(&block, row);
-        const element *x = x_of(&block, row);
-        const number *terms = terms_of(&block, row);
         for (int64_t i = 0; i < whole; i++)
-            write_lanes(out, terms, x, i * LANES, largest[i], totals[i], LANES);
+            write_lanes(&block, row, logs, i * LANES, largest[i], totals[i], LANES);
         if (rest > 0)
-            write_lanes(out, terms, x, whole * LANES, largest[whole], totals[whole], rest);
+            write_lanes(&block, row, logs, whole * LANES, largest[whole], totals[whole], rest);
     }
 }
 

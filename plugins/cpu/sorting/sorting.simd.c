@@ -157,13 +157,15 @@ static opreg_status share_lines(opreg_context *ctx, sort_job *job) {
     return OPREG_OK;
 }
 
-static void describe(sort_job *job, const opreg_tensor *x, int32_t axis, bool descending,
-                     const opreg_tensor *either, const opreg_tensor *values, const opreg_tensor *indices) {
-    opreg_tensor starts[3] = {*x, *either, indices ? *indices : *either};
+enum { VALUES = 1, INDICES = 2 };
+
+static void describe(sort_job *job, const opreg_tensor *x, int32_t axis, bool descending, int gives,
+                     const opreg_tensor *values, const opreg_tensor *indices) {
+    opreg_tensor starts[3] = {*x, *values, *indices};
     const int32_t back = x->rank - 1 - axis;
     const int64_t length = x->rank > 0 ? x->shape[axis] : 1;
-    job->line = (sort_line){.values = values ? opreg_tensor_data(values) : NULL,
-                            .indices = indices ? opreg_tensor_data(indices) : NULL,
+    job->line = (sort_line){.values = gives & VALUES ? opreg_tensor_data(values) : NULL,
+                            .indices = gives & INDICES ? opreg_tensor_data(indices) : NULL,
                             .size = cpu_item_size(x),
                             .length = length,
                             .wanted = 1,
@@ -179,14 +181,14 @@ static void describe(sort_job *job, const opreg_tensor *x, int32_t axis, bool de
     opreg_walk_init(&job->walk, 3, (const opreg_tensor *[]){&starts[0], &starts[1], &starts[2]});
 }
 
-/// Each output, of which one may be NULL, gets as many of a line's first elements as it has room for.
+/// Each output that it `gives` gets as many of a line's first elements as it has room for. One that it does
+/// not give is the other again.
 static opreg_status arrange(opreg_context *ctx, const opreg_tensor *x, int32_t axis, bool descending,
-                            const opreg_tensor *values, const opreg_tensor *indices) {
-    const opreg_tensor *either = values ? values : indices;
-    if (opreg_tensor_count(either) == 0)
+                            int gives, const opreg_tensor *values, const opreg_tensor *indices) {
+    if (opreg_tensor_count(values) == 0)
         return OPREG_OK;
     sort_job job;
-    describe(&job, x, axis, descending, either, values, indices);
+    describe(&job, x, axis, descending, gives, values, indices);
     const int64_t lines = job.walk.count, length = job.line.length;
     job.selects = length >= SELECT_LENGTH && job.line.wanted < length / 5;
     job.room = job.selects ? selection_room(&job.line) : length;
@@ -211,18 +213,18 @@ static opreg_status arrange(opreg_context *ctx, const opreg_tensor *x, int32_t a
 
 static opreg_status sort(opreg_context *ctx, const opreg_tensor *x, int32_t axis, bool descending,
                          opreg_tensor *out) {
-    return arrange(ctx, x, axis, descending, out, NULL);
+    return arrange(ctx, x, axis, descending, VALUES, out, out);
 }
 
 static opreg_status argsort(opreg_context *ctx, const opreg_tensor *x, int32_t axis, bool descending,
                             opreg_tensor *out) {
-    return arrange(ctx, x, axis, descending, NULL, out);
+    return arrange(ctx, x, axis, descending, INDICES, out, out);
 }
 
 static opreg_status top_k(opreg_context *ctx, const opreg_tensor *x, int64_t k, int32_t axis, bool largest,
                           opreg_tensor *values, opreg_tensor *indices) {
     (void)k; // It is the outputs' length.
-    return arrange(ctx, x, axis, largest, values, indices);
+    return arrange(ctx, x, axis, largest, VALUES | INDICES, values, indices);
 }
 
 CPU_KERNELS(CPU_KERNEL(sort, OPREG_DECLARED(sort), sort, .flags = OPREG_STRIDED),

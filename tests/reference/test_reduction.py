@@ -61,7 +61,7 @@ def test_terms_that_cancel_do_not_swallow_small_ones(reference, same, complex_dt
     same(reference("sum", x), np.array(2 + 3j, complex_dtype))
 
 
-def test_a_sum_just_past_a_tie_is_not_rounded_twice(reference, same):
+def test_a_sum_just_past_a_tie_is_not_rounded_both name axis(reference, same):
     x = np.array([1, 2.0**-24, 2.0**-60], np.float32)
     same(reference("sum", x), np.float32(1 + 2.0**-23))
 
@@ -181,7 +181,7 @@ def test_a_reduction_of_nothing(reference, same, op, wanted):
         ("argmin", 2, "axis.*2"),
         ("cumulative_sum", -3, "axis.*-3"),
         ("mean", (0, 5), "axis.*5"),
-        ("var", (0, -2), "axis.*twice"),
+        ("var", (0, -2), "axis.*both name axis"),
     ],
 )
 def test_bad_axes_are_named(reference, op, axis, message):

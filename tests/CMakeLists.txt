@@ -39,6 +39,8 @@ set(skipped 77)
 # With PoCL, LeakSanitizer may crash at exit if it follows thread-local storage.
 set(sanitizer_options ASAN_OPTIONS=intercept_tls_get_addr=0
   LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt)
+# Tests run side by side, so a worker that spins takes the core from one that has work.
+set(no_spinning OMP_WAIT_POLICY=passive)
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c */test_*.py)
 foreach(file IN LISTS tests)
   string(REGEX REPLACE "/test_(.*)\\.(c|py)$" "/\\1" name ${file})
@@ -52,7 +54,7 @@ foreach(file IN LISTS tests)
       COMMAND ${OPREG_PYTHON} -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/${file} --build ${PROJECT_BINARY_DIR})
   endif()
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE ${skipped} TIMEOUT 900
-    ENVIRONMENT "${sanitizer_options}")
+    ENVIRONMENT "${sanitizer_options};${no_spinning}")
 endforeach()
 add_subdirectory(cpu/standins)
 # The longest start first, so that none is left to run alone at the end.

@@ -37,7 +37,8 @@ def on_oclgrind(on, tmp_path):
         pytest.skip("oclgrind is not installed")
     (tmp_path / "oclgrind.icd").write_text(f"{drivers[0]}\n")
     opreg.env.update(OCL_ICD_VENDORS=str(tmp_path / "oclgrind.icd"), OCLGRIND_DATA_RACES="1")
-    opreg.env.update(OCLGRIND_NUM_THREADS="1")
+    # Inlining a function that returns a struct leaves an intrinsic that oclgrind does not know.
+    opreg.env.update(OCLGRIND_NUM_THREADS="1", OCLGRIND_BUILD_OPTIONS="-fno-inline")
     return opreg
 
 

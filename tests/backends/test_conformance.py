@@ -68,8 +68,9 @@ def test_subnormals_must_be_kept_unless_the_device_says_otherwise(on, conforms):
     opreg = on("plain")
     chosen = ("--dtype", "float32", "--provider", "portable")
     assert conforms("plain", *chosen, stride=8, OPREG_PLAIN_SUBNORMALS="flushed")
-    words = ("check", "add", "--device", "plain", "--dtype", "float32", "--case", "subnormal-*")
-    assert "subnormal-" in opreg(*words, env={"OPREG_PLAIN_SUBNORMALS": "lost"}, status=1).stdout
+    for op in ("add", "matmul"):
+        words = ("check", op, "--device", "plain", "--dtype", "float32", "--case", "subnormal-*")
+        assert "subnormal-" in opreg(*words, env={"OPREG_PLAIN_SUBNORMALS": "lost"}, status=1).stdout
 
 
 @pytest.mark.walks

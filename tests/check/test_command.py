@@ -153,3 +153,9 @@ def test_progress_is_shown_on_a_terminal_only(opreg, broken):
     shown = os.read(screen, 4096)
     os.close(screen)
     assert b"[2/3] add float32" in shown
+
+
+def test_equal_products_that_all_underflow_may_all_round_one_way(opreg):
+    # Both operands of this case repeat one element, and one of them is subnormal.
+    words = ("matmul", "--provider", "cpu", "--dtype", "complex128", "--case", "mixed-2", "--seed", 2)
+    assert opreg.json("check", *words)["ok"]

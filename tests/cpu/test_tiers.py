@@ -34,13 +34,13 @@ def test_a_tier_of_this_processor_conforms_and_any_other_is_refused(opreg, reach
         assert f"'{tier}', which {why}; choose from {', '.join(tiers)}" in plugin["reason"]
         return
     # All the cases take ten times as long as the quick ones.
-    samples = [["--quick"], ["--dtype", "float32"]]
-    if tier == tiers[-1] and not sanitizers:
-        samples.append(["--sample", 1])
-    for flags in [[]] if reach == "kernels" else samples:
-        assert {"add", "astype", "softmax", "sum"} <= assert_conforms(
-            opreg, *flags, env={"OPREG_CPU_ISA": tier}
-        )
+    whole = tier == tiers[-1] and not sanitizers
+    quick = ["--quick"] if whole else ["--quick", "--sample", 4]
+    float32 = ["--dtype", "float32"] if whole else ["--dtype", "float32", "--sample", "1/4"]
+    checked = set()
+    for flags in [[]] if reach == "kernels" else [quick, float32]:
+        checked |= assert_conforms(opreg, *flags, env={"OPREG_CPU_ISA": tier})
+    assert checked == {kernel["op"] for kernel in opreg.json("list", "--provider", "cpu")}
 
 
 def test_the_option_chooses_the_code_that_runs(opreg, tiers):

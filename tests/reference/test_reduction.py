@@ -61,7 +61,7 @@ def test_terms_that_cancel_do_not_swallow_small_ones(reference, same, complex_dt
     same(reference("sum", x), np.array(2 + 3j, complex_dtype))
 
 
-def test_a_sum_just_past_a_tie_is_not_rounded_both name axis(reference, same):
+def test_a_sum_just_past_a_tie_is_not_rounded_twice(reference, same):
     x = np.array([1, 2.0**-24, 2.0**-60], np.float32)
     same(reference("sum", x), np.float32(1 + 2.0**-23))
 

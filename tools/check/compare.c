@@ -11,6 +11,7 @@
 typedef struct tally {
     opreg_closeness rule;
     bool flushes;
+    double underflow; ///< What the products of one element may lose, however small they are.
     int64_t wrong, position;
     opreg_scalar got, expected;
     double error, allowed, worst;
@@ -32,7 +33,7 @@ static void judge(tally *t, int64_t position, opreg_scalar got, opreg_scalar exp
         return;
     // The terms of a sum may overflow their dtype although the sum does not.
     double size = scale && !isnan(scale->real) ? fabs(scale->real) : opreg_finite_size(expected);
-    double allowed = opreg_allowed_error(t->rule.tolerance, got, expected, size);
+    double allowed = opreg_allowed_error(t->rule.tolerance, got, expected, size) + t->underflow;
     if (t->flushes)
         allowed += hypot(1, expected.imag != 0) * check_least_computed(expected.dtype);
     if (error <= allowed) {
@@ -102,11 +103,15 @@ static opreg_scalar normwise_scale(const check_case *c, const opreg_tensor *expe
 }
 
 static bool compare_dense(const check_case *c, const check_slot *slot, const opreg_tensor *expected,
-                          const opreg_tensor *scales, check_finding *finding) {
+                          const opreg_tensor *scales, double products, check_finding *finding) {
     int64_t first = check_first_difference(slot->tensor, expected), count = opreg_tensor_count(expected);
     // A bool that is neither 0 nor 1 is wrong.
     opreg_dtype dtype = expected->dtype == OPREG_BOOL ? OPREG_UINT8 : expected->dtype;
     tally t = start_tally(c);
+    // A product that underflows is rounded to a multiple of the least subnormal.
+    if (first >= 0)
+        t.underflow = products / (double)count / 2 *
+                      (opreg_dtype_real(dtype) == OPREG_FLOAT64 ? DBL_TRUE_MIN : FLT_TRUE_MIN);
     const bool normwise = first >= 0 && (c->schema->flags & OPREG_SCHEMA_NORMWISE);
     const opreg_scalar shared = normwise ? normwise_scale(c, expected) : opreg_scalar_real(0);
     for (int64_t i = first; first >= 0 && i < count; i++) {
@@ -253,8 +258,8 @@ bool check_compare_values(const check_case *c, const check_args *got, const chec
         const check_slot *slot = &got->slots[i];
         const void *right = counterpart(&expected->outputs, slot),
                    *scales = counterpart(&expected->scales, slot);
-        if (slot->part < 0 &&
-            !compare_dense(c, slot, right, same_form(right, scales) ? scales : NULL, finding))
+        if (slot->part < 0 && !compare_dense(c, slot, right, same_form(right, scales) ? scales : NULL,
+                                             expected->products, finding))
             return false;
         if (slot->part == 0 &&
             !compare_sparse(c, *slot, (const opreg_sparse *[]){counterpart(got, slot), right, scales},

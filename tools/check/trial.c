@@ -53,6 +53,11 @@ void check_expect(opreg_context *yardstick, const check_case *c, check_expected 
         !(c->schema->flags & OPREG_SCHEMA_NORMWISE) && has_inexact_output(&expected->outputs)) {
         check_args absolute = check_absolute_inputs(c);
         expected->status = call_yardstick(yardstick, c, &absolute, &expected->scales);
+        double flops;
+        if (c->schema->input_count > 1 && !c->pointwise &&
+            opreg_op_flops(yardstick, c->key.op, c->inputs.values, c->inputs.count, &flops) == OPREG_OK &&
+            isfinite(flops) && flops > 0)
+            expected->products = flops / 2;
     }
     if (expected->status != OPREG_OK)
         check_append(&expected->refusal, "%s", opreg_last_error());

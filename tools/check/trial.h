@@ -33,6 +33,7 @@ typedef struct check_expected {
     check_text refusal; ///< Its message, where it failed.
     check_args outputs;
     check_args scales; ///< Its outputs for absolute values; no values unless the operation accumulates.
+    double products;   ///< The real multiplications of a sum of products, in all; or 0.
 } check_expected;
 
 typedef enum check_outcome {

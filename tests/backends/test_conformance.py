@@ -30,6 +30,15 @@ def conforms(reach, sample, opreg):
     return check
 
 
+@pytest.fixture
+def unsanitized(sanitizers):
+    if sanitizers:
+        pytest.skip("its time goes to a vendor's compiler, which the sanitizers do not see into")
+
+
+slow_compiler = pytest.mark.usefixtures("unsanitized")
+
+
 def real_compiler(device):
     """The vendor's own library, which the stand-in then asks to compile each program too."""
     if device == "cuda":
@@ -55,14 +64,12 @@ def test_two_callbacks_give_a_device_every_operation(on, conforms):
     assert conforms("plain", "--quick", stride=4, until_all=())
 
 
-@pytest.mark.walks
 def test_a_device_without_float64(on, conforms):
     on("plain")
     chosen = ("--quick", "--dtype", "complex64", "--provider", "portable")
     assert conforms("plain", *chosen, stride=4, until_all=(), OPREG_PLAIN_FLOAT64="no")
 
 
-@pytest.mark.walks
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the plain device flushes on x86-64 only")
 def test_subnormals_must_be_kept_unless_the_device_says_otherwise(on, conforms):
     opreg = on("plain")
@@ -73,7 +80,7 @@ def test_subnormals_must_be_kept_unless_the_device_says_otherwise(on, conforms):
         assert "subnormal-" in opreg(*words, env={"OPREG_PLAIN_SUBNORMALS": "lost"}, status=1).stdout
 
 
-@pytest.mark.walks
+@slow_compiler
 def test_opencl(on, conforms):
     on("opencl")
     kernels = conforms("opencl", stride=12)
@@ -97,17 +104,20 @@ def oclgrind_reports(opreg, *arguments, cases="[!l]*", **options):
 
 
 @pytest.mark.walks
+@slow_compiler
 def test_oclgrind_finds_no_fault_in_portable_kernels(on_oclgrind, use_sizes, sample, reach):
     use_sizes(block=6, grid=3)
     cases = "[!l]*" if reach == "kernels" else "[mt]*"  # Misaligned, mixed and transposed.
     assert oclgrind_reports(on_oclgrind, "--provider", "portable", *sample(16), cases=cases) == []
 
 
+@slow_compiler
 def test_oclgrind_finds_no_fault_in_tuned_kernels(on_oclgrind, use_sizes):
     use_sizes(block=6, grid=3)
     assert oclgrind_reports(on_oclgrind, "--provider", "opencl") == []
 
 
+@slow_compiler
 def test_oclgrind_would_find_a_race(on_oclgrind, plugin_path):
     assert any(
         "data race" in line
@@ -139,6 +149,7 @@ def test_cublas(on, conforms):
 
 @pytest.mark.walks
 @pytest.mark.parametrize(("device", "seed"), [("cuda", 1), ("hip", 2)])
+@slow_compiler
 def test_the_portable_kernels_of_gpus_which_the_real_compilers_take_too(on, conforms, device, seed):
     on(device)
     env = {"STANDIN_REAL_COMPILER": real_compiler(device), "STANDIN_WARP": 64}

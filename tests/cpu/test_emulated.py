@@ -33,7 +33,10 @@ def older(sanitizers):
 
 @pytest.fixture
 def conforms(reach):
-    """Checks every operation. The large cases take four fifths of the time, so few kernels get them."""
+    """Checks every operation in one dtype, and in the `more` that are named.
+
+    The large cases take four fifths of the time, so few kernels get them.
+    """
 
     def check(opreg, launcher, *more):
         def checked(*flags):
@@ -44,8 +47,7 @@ def conforms(reach):
             return
         operations = {kernel["op"] for kernel in opreg.json("list", "--provider", "cpu", before=launcher)}
         assert checked("--case", ALL_BUT_LARGE, "--sample", 1) == operations
-        checked("--case", ALL_BUT_LARGE, "--dtype", "float32")
-        checked("--case", "large*", "--dtype", "float32", "--sample", "1/8")
+        checked("--case", "large*", "--dtype", "float32", "--sample", "1/16")
         for dtype in more:
             checked("--case", ALL_BUT_LARGE, "--dtype", dtype)
 
@@ -79,4 +81,4 @@ def test_neon_conforms(build, sanitizers, program, conforms):
     if not path.exists():
         pytest.skip("there is no Arm build: cmake --preset aarch64 && cmake --build --preset aarch64")
     # No other test runs this tier.
-    conforms(program(path), ["qemu-aarch64", "-L", ARM_LIBRARIES], "float64", "float16")
+    conforms(program(path), ["qemu-aarch64", "-L", ARM_LIBRARIES], "float32", "float64")

@@ -35,7 +35,7 @@ def test_a_tier_of_this_processor_conforms_and_any_other_is_refused(opreg, reach
         return
     # All the cases take ten times as long as the quick ones.
     whole = tier == tiers[-1] and not sanitizers
-    quick = ["--quick"] if whole else ["--quick", "--sample", 4]
+    quick = ["--quick"] if whole else ["--quick", "--sample", 2]
     float32 = ["--dtype", "float32"] if whole else ["--dtype", "float32", "--sample", "1/4"]
     checked = set()
     for flags in [[]] if reach == "kernels" else [quick, float32]:

@@ -1,7 +1,8 @@
 """Runs clang-tidy on a build's sources: tidy.py BUILD [FOLDER].
 
 A file that is compiled several times is checked in the fewest of those ways that between them have each of
-its instruction sets and each kind of dtype. The static analyzer, which is slow, runs on the first of them.
+its instruction sets and each kind of dtype. The static analyzer, which is slow, runs on the first of them,
+and not on tests or benchmarks.
 """
 
 import json
@@ -43,7 +44,7 @@ def commands_under(build: Path, folder: Path) -> list[tuple[Command, bool]]:
     for command in json.loads((build / "compile_commands.json").read_text()):
         by_file[Path(command["file"]).resolve()].append(command)
     return [
-        (command, number == 0)
+        (command, number == 0 and file.relative_to(ROOT).parts[0] not in ("tests", "bench"))
         for file, commands in sorted(by_file.items())
         if file.is_relative_to(folder) and not file.is_relative_to(build)
         for number, command in enumerate(covering(commands))

@@ -37,16 +37,46 @@ OPREG_INLINE vec fold_tree(const fold_rule *rule, const char *data, int64_t step
     return terms[2 * count - 2];
 }
 
+/// Combines up to FOLD_RUN whole trees. `far` is that of cpu_terms.
+OPREG_INLINE vec fold_run(const fold_rule *rule, const element *row, int64_t count, bool far) {
+    const element *end = row + count;
+    vec run = vec_broadcast(rule->identity);
+#if defined(__AVX512DQ__) && OPREG_VECTOR_BYTES == 64 && !defined(CPU_FOR_HALF)
+    // A Zen 4 reads memory a seventh faster in half vectors, and at most 256 bytes in each turn of a loop.
+    if (far) {
+        vec waiting = run;
+#pragma GCC unroll 1
+        for (; row < end; row += 4 * LANES) {
+            vec terms[4];
+            OPREG_UNROLL
+            for (int i = 0; i < 4; i++) {
+                const float *from = (const float *)(row + i * LANES);
+                terms[i] = (vec)_mm512_insertf32x8(_mm512_castps256_ps512(_mm256_loadu_ps(from)),
+                                                   _mm256_loadu_ps(from + 8), 1);
+            }
+            const vec next = rule->combine(
+                waiting, rule->combine(rule->combine(terms[0], terms[1]), rule->combine(terms[2], terms[3])));
+            waiting = run;
+            run = next;
+        }
+        return rule->combine(run, waiting);
+    }
+#endif
+    (void)far;
+#pragma GCC unroll 1 // Compilers would put the loads of several trees out of order, which is slower.
+    for (; row < end; row += FOLD_TREE * LANES)
+        run = rule->combine(run, fold_tree(rule, (const char *)row, LANES * sizeof *row, FOLD_TREE, LANES));
+    return run;
+}
+
 /// Combines `count` elements into one vector.
-OPREG_INLINE vec fold_row(const fold_rule *rule, const element *row, int64_t count) {
+OPREG_INLINE vec fold_row(const fold_rule *rule, const element *row, int64_t count, bool far) {
     const int64_t tree = FOLD_TREE * LANES, step = LANES * sizeof *row;
     vec identity = vec_broadcast(rule->identity), total = identity, other = identity;
     while (count >= tree) {
-        vec run = identity;
-#pragma GCC unroll 1 // Compilers would put the loads of several trees out of order, which is slower.
-        for (int i = 0; i < FOLD_RUN && count >= tree; i++, count -= tree, row += tree)
-            run = rule->combine(run, fold_tree(rule, (const char *)row, step, FOLD_TREE, LANES));
-        total = rule->combine(total, run);
+        const int64_t length = cpu_min(count / tree, FOLD_RUN) * tree;
+        total = rule->combine(total, fold_run(rule, row, length, far));
+        count -= length, row += length;
     }
     for (; count >= 4 * LANES; count -= 4 * LANES, row += 4 * LANES)
         other = rule->combine(other, fold_tree(rule, (const char *)row, step, 4, LANES));
@@ -95,7 +125,7 @@ OPREG_INLINE void fold_streams(const fold_rule *rule, number *totals, const char
     }
     for (int row = 0; row < FOLD_STREAMS; row++)
         rule->collapse(
-            rule->combine(sums[row], fold_row(rule, (const element *)(data + row * row_step), count)),
+            rule->combine(sums[row], fold_row(rule, (const element *)(data + row * row_step), count, false)),
             totals + row * ITEM_PARTS);
 }
 
@@ -115,8 +145,9 @@ OPREG_INLINE void fold_along(const fold_rule *rule, number *totals, const cpu_te
             fold_streams(rule, totals + row * ITEM_PARTS, data + row * row_step, row_step,
                          length * ITEM_PARTS);
     for (; row < rows; row++)
-        rule->collapse(fold_row(rule, (const element *)(data + row * row_step), length * ITEM_PARTS),
-                       totals + row * ITEM_PARTS);
+        rule->collapse(
+            fold_row(rule, (const element *)(data + row * row_step), length * ITEM_PARTS, block->far),
+            totals + row * ITEM_PARTS);
 }
 
 /// Adds `rows` rows to the totals.

@@ -14,6 +14,8 @@ enum {
     SHORT_AXIS = 8,
     /// Threads take whole strips if each gets this many, and otherwise share the input of every strip.
     STRIPS_PER_PART = 8,
+    /// More than a second-level cache holds.
+    FAR_BYTES = 4 << 20,
 };
 
 static void insert_axis(axis_list *list, reduce_axis axis) {
@@ -158,6 +160,7 @@ bool cpu_plan_reduction(opreg_context *ctx, const cpu_reducer *reducer, const op
             plan->kept.items[axis].step = 0;
     }
     choose_blocks(plan);
+    plan->far = !plan->packed && !plan->half && count >= FAR_BYTES / plan->size;
     choose_parts(plan, ctx, count);
     return find_memory(plan, ctx);
 }

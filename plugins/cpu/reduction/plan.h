@@ -27,6 +27,7 @@ typedef struct reduce_plan {
     char *data, *out;
     int64_t size, out_size;
     axis_list kept, folded;
+    bool far;             ///< For cpu_terms.
     bool along;           ///< Whether a block's rows run along the folded axis.
     bool packed;          ///< Whether they have to be made contiguous.
     opreg_dtype half;     ///< That of the input if it has to be widened, and otherwise none.

@@ -10,6 +10,7 @@ typedef struct cpu_terms {
     const char *data;
     int64_t row_step, rows, length;
     int64_t first; ///< For an `ordered` reducer: where the block begins along the folded axis.
+    bool far;      ///< The whole input is too large for a near cache.
 } cpu_terms;
 
 typedef struct cpu_reducer cpu_reducer;

@@ -25,8 +25,8 @@ static void widen_block(cpu_terms *block, opreg_dtype dtype, float *room) {
 static void fold_block(const reduce_strip *strip, char *totals, char *data, int64_t first, int64_t count) {
     const reduce_plan *plan = strip->plan;
     int64_t kept_step = plan->kept.items[0].step, folded_step = plan->folded.items[0].step;
-    cpu_terms block = plan->along ? (cpu_terms){data, kept_step, strip->width, count, first}
-                                  : (cpu_terms){data, folded_step, count, strip->width, first};
+    cpu_terms block = plan->along ? (cpu_terms){data, kept_step, strip->width, count, first, plan->far}
+                                  : (cpu_terms){data, folded_step, count, strip->width, first, plan->far};
     char *room = strip->stack + plan->stack_bytes;
     if (plan->packed) {
         cpu_copy_block(&(cpu_block){room, block.length * plan->size, plan->size},
@@ -179,10 +179,10 @@ static bool reduce_at_once(const cpu_reducer *reducer, const opreg_tensor *x, ui
         return false;
     if (folded_last && terms <= reducer->longest_row)
         reducer->along(reducer, opreg_tensor_data(out),
-                       &(cpu_terms){opreg_tensor_data(x), terms * size, totals, terms, 0});
+                       &(cpu_terms){opreg_tensor_data(x), terms * size, totals, terms, 0, false});
     else if (folded_first && terms <= CPU_ACROSS_ROWS)
         reducer->across(reducer, opreg_tensor_data(out),
-                        &(cpu_terms){opreg_tensor_data(x), totals * size, terms, totals, 0});
+                        &(cpu_terms){opreg_tensor_data(x), totals * size, terms, totals, 0, false});
     else
         return false;
     if (reducer->finish)

@@ -53,6 +53,7 @@ OPREG_INLINE vec fold_run(const fold_rule *rule, const element *row, int64_t cou
                 const float *from = (const float *)(row + i * LANES);
                 terms[i] = (vec)_mm512_insertf32x8(_mm512_castps256_ps512(_mm256_loadu_ps(from)),
                                                    _mm256_loadu_ps(from + 8), 1);
+                __asm__ volatile("" : "+v"(terms[i]) : : "memory"); // Keeps the loads in order.
             }
             const vec next = rule->combine(
                 waiting, rule->combine(rule->combine(terms[0], terms[1]), rule->combine(terms[2], terms[3])));

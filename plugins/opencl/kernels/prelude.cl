@@ -14,7 +14,7 @@ typedef ulong uint64_t;
 #define GLOBAL __global
 #define LOCAL __local
 #define SHARED __local
-#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define GROUP_ID ((long)get_group_id(0))
 #define GROUP_COUNT ((long)get_num_groups(0))
 #define LOCAL_ID ((long)get_local_id(0))

@@ -35,7 +35,7 @@ set_property(SOURCE tier.c PROPERTY COMPILE_DEFINITIONS CPU_LOWEST=cpu_tier_${lo
 # Reading <immintrin.h> takes longer than compiling most files. A compiler cache would refuse to keep the results.
 foreach(tier IN LISTS tiers)
   if(tier MATCHES "^avx" AND NOT CMAKE_C_COMPILER_LAUNCHER)
-    file(CONFIGURE OUTPUT intrinsics.c CONTENT "#include <immintrin.h>\n")
+    file(CONFIGURE OUTPUT intrinsics.c CONTENT "#include <immintrin.h>\nextern int cpu_intrinsics;\n")
     add_library(cpu_intrinsics_${tier} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/intrinsics.c)
     target_compile_options(cpu_intrinsics_${tier} PRIVATE ${flags_${tier}} ${arithmetic})
     target_precompile_headers(cpu_intrinsics_${tier} PRIVATE <immintrin.h>)

@@ -99,7 +99,7 @@ def oclgrind_reports(opreg, *arguments, cases="[!l]*", **options):
     """It writes them to stderr, beside counts of warnings, and leaves the exit status alone."""
     # The large cases would take it minutes each.
     sample = ("--device", "opencl", "--dtype", "f32", "--quick", "--case", cases, "--jobs", JOBS)
-    lines = opreg("check", *arguments, *sample, **options).stderr.splitlines()
+    lines = opreg("check", *arguments, *sample, "--timeout", 120, **options).stderr.splitlines()
     return [line for line in lines if not line.endswith(("generated.", "kernels checked on opencl"))]
 
 

@@ -3,6 +3,7 @@
 
 #include <opreg/kit/close.h>
 
+#include <malloc.h>
 #include <sys/resource.h>
 
 /// As declared, in epsilons of the largest result.
@@ -110,10 +111,18 @@ START_TEST(a_call_that_is_cancelled_under_way_stops) {
 }
 END_TEST
 
+/// Without the pages of files: how much code is resident depends on the page cache.
 static int64_t peak_kib(void) {
     struct rusage usage;
     ck_assert_int_eq(getrusage(RUSAGE_SELF, &usage), 0);
-    return usage.ru_maxrss;
+    FILE *status = fopen("/proc/self/status", "r");
+    ck_assert_ptr_nonnull(status);
+    int64_t of_files = 0;
+    for (char line[256]; fgets(line, sizeof line, status);)
+        if (strncmp(line, "RssFile:", 8) == 0)
+            of_files = strtoll(line + 8, NULL, 10);
+    fclose(status);
+    return usage.ru_maxrss - of_files;
 }
 
 /// All scores are equal, so each result is the mean of the values that it sees. Together they take 64 MiB.
@@ -126,6 +135,7 @@ START_TEST(the_whole_matrix_of_scores_is_never_stored) {
     for (int i = 0; i < LENGTH; i++)
         values[i] = (float)i;
     assert_ok(opreg_context_pin(ctx, _i ? "composite" : "cpu"));
+    mallopt(M_MMAP_THRESHOLD, 128 << 10); // So that holes in the heap do not count.
     const int64_t before = peak_kib();
     assert_ok(opreg_ops_attention(ctx, &x, &x, &value, NULL, NULL, true, &out));
     for (int i = 0; i < LENGTH; i++)

@@ -154,6 +154,18 @@ typedef int64_t (*opreg_tuner)(void *user, const char *name, int64_t fallback);
 /// answers for as long as it lives.
 OPREG_API void opreg_context_set_tuner(opreg_context *ctx, opreg_tuner tuner, void *user);
 
+/// Is told how far the operation `op` has come, on the thread that called it. It may cancel the context, and
+/// must not call with it.
+typedef void (*opreg_watcher)(void *user, const char *op, const opreg_progress *progress);
+
+/// Lets `watcher` follow iterative operations, such as `cg`; NULL takes it back.
+OPREG_API void opreg_context_set_watcher(opreg_context *ctx, opreg_watcher watcher, void *user);
+
+/// Lends the group of processes that collective calls span, to the plugin `library`. For "mpi", `handle`
+/// points to an MPI_Comm. NULL for both takes it back. Every rank calls this together.
+OPREG_CHECKED_API opreg_status opreg_context_set_communicator(opreg_context *ctx, const char *library,
+                                                              const void *handle);
+
 /// While set, calls fail with OPREG_CANCELLED. Any thread or signal handler may call this.
 OPREG_API void opreg_context_set_cancelled(opreg_context *ctx, bool cancelled);
 
@@ -203,8 +215,6 @@ OPREG_CHECKED_API opreg_status opreg_op_flops(opreg_context *ctx, const opreg_op
 OPREG_CHECKED_API opreg_status opreg_op_index_range(opreg_context *ctx, const opreg_op *op,
                                                     const opreg_value *args, int32_t arg_count, int32_t input,
                                                     int64_t range[2]);
-
-typedef struct opreg_prepared opreg_prepared;
 
 /// Checks, resolves and plans a call without running it. Descriptors and attributes are copied, and counted
 /// storage is retained; memory that the caller owns must last. Outputs that are blank or left out belong to
@@ -281,6 +291,42 @@ OPREG_API void opreg_sparse_list_release(opreg_sparse_list *list);
 
 /// Checks a sparse tensor's structure and sets OPREG_VALIDATED. Without that flag, every call checks it.
 OPREG_CHECKED_API opreg_status opreg_sparse_validate(opreg_sparse *sparse);
+
+// These describe a matrix of the caller's own contiguous arrays, and validate it. No data is copied, and each
+// part that has counted storage is retained. docs/sparse.md has the layouts.
+
+OPREG_CHECKED_API opreg_status opreg_sparse_csr(int64_t row_count, int64_t column_count,
+                                                const opreg_tensor *values, const opreg_tensor *columns,
+                                                const opreg_tensor *starts, opreg_sparse *csr);
+OPREG_CHECKED_API opreg_status opreg_sparse_coo(int64_t row_count, int64_t column_count,
+                                                const opreg_tensor *values, const opreg_tensor *columns,
+                                                const opreg_tensor *rows, opreg_sparse *coo);
+OPREG_CHECKED_API opreg_status opreg_sparse_ell(int64_t row_count, int64_t column_count,
+                                                const opreg_tensor *values, const opreg_tensor *columns,
+                                                opreg_sparse *ell);
+OPREG_CHECKED_API opreg_status opreg_sparse_hybrid(const opreg_sparse *ell, const opreg_sparse *coo,
+                                                   opreg_sparse *hybrid);
+OPREG_CHECKED_API opreg_status opreg_sparse_banded(int64_t row_count, int64_t column_count,
+                                                   const opreg_tensor *values, const opreg_tensor *offsets,
+                                                   opreg_sparse *banded);
+
+/// Makes a banded matrix in host memory that has no bands yet, and room for `bands` of them.
+OPREG_CHECKED_API opreg_status opreg_banded_create(opreg_dtype dtype, opreg_dtype index_dtype,
+                                                   int64_t row_count, int64_t column_count, int64_t bands,
+                                                   opreg_sparse *banded);
+
+/// Copies `band` into a banded matrix in host memory, so that the element (i, i + offset) is `band[i]`. The
+/// band is a host vector with an element for each row, of which those outside the matrix are ignored. It
+/// replaces any band of that offset, and a new one keeps the offsets in order. Where the matrix has no room
+/// or shares its memory, it moves to memory of its own. A failure leaves it as it was.
+OPREG_CHECKED_API opreg_status opreg_banded_insert(opreg_sparse *banded, int64_t offset,
+                                                   const opreg_tensor *band);
+
+/// Makes a managed copy of a sparse tensor on the host, as opreg_tensor_manage does, and validates it.
+OPREG_CHECKED_API opreg_status opreg_sparse_manage(const opreg_sparse *sparse, opreg_sparse *managed);
+
+/// As opreg_tensor_unmanage, for every part. After a failure some may still be managed.
+OPREG_CHECKED_API opreg_status opreg_sparse_unmanage(opreg_context *ctx, opreg_sparse *sparse);
 
 // Views copy no data. `view` may be `tensor` itself. Negative axes and positions count from the end.
 

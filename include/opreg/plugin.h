@@ -19,6 +19,19 @@
 
 typedef struct opreg_host opreg_host;
 
+typedef struct opreg_prepared opreg_prepared;
+
+/// <opreg/communicator.h> defines it.
+typedef struct opreg_communicator opreg_communicator;
+
+/// How far an iterative kernel has come.
+typedef struct opreg_progress {
+    uint32_t struct_size;
+    uint32_t reserved;
+    int64_t step, most_steps;
+    double residual, goal; ///< It ends sooner once the one falls to the other.
+} opreg_progress;
+
 /// A plugin while it loads.
 typedef struct opreg_plugin opreg_plugin;
 
@@ -43,6 +56,7 @@ struct opreg_context {
     /// A device's own header gives them their types, through opreg_device_of.
     const char *backend;
     void *native_device, *stream;
+    opreg_communicator *communicator; ///< NULL where the process is the only rank.
 };
 
 /// Of the kernels that hold a key and accept the call, the highest priority runs; ties go by provider name.
@@ -61,6 +75,9 @@ enum {
     /// It is what `opreg check` compares with, for an operation that its own plugin declares. Its device is
     /// "cpu" and its provider "reference", and the operations that it calls run their reference kernels.
     OPREG_REFERENCE = 2,
+    /// Every rank of the context's communicator runs it together. It is entered even where its outputs are
+    /// empty or the context is cancelled, since the other ranks would wait.
+    OPREG_COLLECTIVE = 4,
 };
 
 /// As a row's device: the CPU and every backend. Such a kernel touches no memory itself: it calls others, or
@@ -82,7 +99,7 @@ typedef struct opreg_kernel {
     const char *file;
     int32_t line;
     int32_t priority;   ///< 0 for the plugin's.
-    const char *format; ///< NULL for the first that is declared.
+    const char *format; ///< One, or several with spaces between. NULL for the first that is declared.
     /// Optional, through OPREG_HOOK: a pure test of shapes, strides and attributes, which reads no data and
     /// returns OPREG_OK or OPREG_DECLINED.
     opreg_function accepts;
@@ -212,6 +229,21 @@ struct opreg_host {
     /// For a kernel on a device, through opreg_watch_indices of <opreg/kit/indices.h>.
     opreg_status (*watch_indices)(opreg_context *ctx, const char *argument, int64_t least, int64_t most,
                                   opreg_address *stray);
+
+    // For a kernel that makes one call many times. They are as in <opreg/opreg.h>, but take a name.
+
+    opreg_status (*prepare)(opreg_context *ctx, const char *op, const opreg_value *args, int32_t arg_count,
+                            const opreg_value *outputs, int32_t output_count, opreg_prepared **prepared);
+    opreg_status (*prepared_run)(opreg_context *ctx, opreg_prepared *prepared);
+    opreg_status (*prepared_bind)(opreg_prepared *prepared, int32_t index, const opreg_value *value);
+    void (*prepared_destroy)(opreg_prepared *prepared);
+
+    /// Tells the caller's watcher, if the context has one.
+    void (*progress)(const opreg_context *ctx, const opreg_progress *progress);
+    /// All the memory of the context's device; on the CPU, of the machine or its container.
+    int64_t (*memory_bytes)(const opreg_context *ctx);
+    /// The message of this thread's last failure.
+    const char *(*last_error)(void);
 };
 
 /// Records why the call fails, and returns `status`. The host adds the operation and its arguments.

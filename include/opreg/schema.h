@@ -68,6 +68,8 @@ enum {
     OPREG_PARAM_FINITE = 128,     ///< An input that `opreg check` gives no NaN and no infinity.
     OPREG_PARAM_DENSE_TOO = 256,  ///< A sparse input that has the format "dense" among its choices.
     OPREG_PARAM_SUBTRACTED = 512, ///< A scalar that is negative in the magnitude of OPREG_SCHEMA_ACCUMULATES.
+    OPREG_PARAM_DEFINITE = 1024, ///< A sparse input that `opreg check` makes Hermitian and positive definite.
+    OPREG_PARAM_UNCOMPARED = 2048, ///< An output that rounding may change by any amount, as a count of steps.
 };
 
 /// One input, attribute or output. Indices are -1 where they do not apply.

@@ -39,9 +39,10 @@ typedef struct opreg_tensor {
 
 /// A sparse matrix: a format's name and its contiguous dense parts, the unused ones blank.
 /// Part 0 holds values and part 1 indices in every format but "dense", for which see opreg_sparse_of_dense.
-/// docs/tensors.md has the layouts.
+/// docs/sparse.md has the layouts.
 typedef struct opreg_sparse {
-    const char *format; ///< "csr", "coo", "ell", "hybrid", "banded", "rows", or a plugin's own.
+    const char
+        *format; ///< "csr", "coo", "ell", "hybrid", "banded", "rows", "partitioned", or a plugin's own.
     uint32_t flags;
     uint32_t reserved;
     int64_t shape[2];

@@ -148,6 +148,13 @@ opreg_status opreg_context_pin(opreg_context *ctx, const char *provider) {
     return OPREG_OK;
 }
 
+void opreg_context_set_watcher(opreg_context *ctx, opreg_watcher watcher, void *user) {
+    if (!ctx)
+        return;
+    opr_context_of(ctx)->watcher = watcher;
+    opr_context_of(ctx)->watcher_user = user;
+}
+
 void opreg_context_set_cancelled(opreg_context *ctx, bool cancelled) {
     if (ctx)
         set_detour(opr_context_of(ctx), OPR_CANCELLED, cancelled);

@@ -28,6 +28,8 @@ typedef struct opr_context {
     const char *pin;
     opreg_tuner tuner;
     void *tuner_user;
+    opreg_watcher watcher;
+    void *watcher_user;
     opr_kept *keeping;               ///< Set while a `prepare` hook runs.
     struct opr_placement *placement; ///< Set while a kernel runs whose tensors were not all at home.
     opr_queue queue;

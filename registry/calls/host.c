@@ -1,4 +1,5 @@
 // The table of functions that plugins call, and those of them that serve a running kernel.
+#include "base/memory.h"
 #include "registry/calls/place.h"
 #include "registry/plugins/loader.h"
 
@@ -162,6 +163,27 @@ static void trace(const opreg_context *ctx, const char *category, const char *na
                                          .start = start});
 }
 
+static opreg_status prepare(opreg_context *ctx, const char *name, const opreg_value *args, int32_t arg_count,
+                            const opreg_value *outputs, int32_t output_count, opreg_prepared **prepared) {
+    const opreg_op *op = NULL;
+    opreg_status status = opreg_op_find(opr_context_of(ctx)->registry, name, &op);
+    if (status == OPREG_OK)
+        status = opreg_prepare(ctx, op, args, arg_count, outputs, output_count, prepared);
+    opr_context_of(ctx)->explained |= status != OPREG_OK;
+    return status;
+}
+
+static void progress(const opreg_context *ctx, const opreg_progress *reached) {
+    const opr_context *whole = opr_context_of(ctx);
+    const opr_kernel *kernel = running_kernel(ctx);
+    if (whole->watcher && kernel)
+        whole->watcher(whole->watcher_user, kernel->op->entry.name, reached);
+}
+
+static int64_t memory_bytes(const opreg_context *ctx) {
+    return instance_of(ctx) ? instance_of(ctx)->properties.memory_bytes : (int64_t)opr_usable_memory();
+}
+
 const opreg_host opr_host = {
     .struct_size = sizeof(opreg_host),
     .abi = OPREG_ABI,
@@ -195,4 +217,11 @@ const opreg_host opr_host = {
     .trace = trace,
     .infer_as = opr_host_infer_as,
     .watch_indices = watch_indices,
+    .prepare = prepare,
+    .prepared_run = opreg_prepared_run,
+    .prepared_bind = opreg_prepared_bind,
+    .prepared_destroy = opreg_prepared_destroy,
+    .progress = progress,
+    .memory_bytes = memory_bytes,
+    .last_error = opreg_last_error,
 };

@@ -79,14 +79,17 @@ static opreg_status settle_dense(opr_call *call, opreg_dtype dtype, opreg_tensor
     return known ? opr_tensor_check_shape(plan, &bytes) : OPREG_OK;
 }
 
-static opreg_status choose_format(const opreg_param *param, const opreg_sparse *given, const char **format) {
+/// The one that the caller names, else the key's if the output may have it, else the first.
+static opreg_status choose_format(const opr_call *call, const opreg_param *param, const opreg_sparse *given,
+                                  const char **format) {
+    const char *named = given ? given->format : NULL;
     const char *const *choice = param->choices;
-    while (given && given->format && *choice && strcmp(*choice, given->format) != 0)
+    while (*choice && strcmp(*choice, named ? named : call->format) != 0)
         choice++;
-    *format = *choice;
+    *format = *choice || named ? *choice : param->choices[0];
     if (*format)
         return OPREG_OK;
-    opr_error_set("its format is %s, and must be one of ", given ? given->format : "");
+    opr_error_set("its format is %s, and must be one of ", named);
     opr_error_append_texts(param->choices);
     return OPREG_WRONG_TYPE;
 }
@@ -95,7 +98,7 @@ static opreg_status settle_sparse(opr_call *call, int32_t index, opreg_sparse *p
     const opreg_param *param = opr_param(call, index);
     opreg_dtype dtype = dtype_of(call, index), index_dtype = call->variables[param->index_variable];
     const char *format;
-    OPREG_TRY(choose_format(param, given, &format));
+    OPREG_TRY(choose_format(call, param, given, &format));
     call->depends_on_data = true;
     if (!given || opr_tensor_is_blank(&given->parts[0])) {
         for (int part = 0; given && part < OPREG_MAX_PARTS; part++)

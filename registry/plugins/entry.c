@@ -197,10 +197,6 @@ static opreg_status complete_row(const opreg_plugin *plugin, opreg_kernel *row) 
     OPREG_TRY(opr_needs_check(row->needs));
     row->dtypes &= OPREG_DTYPES_ALL; // Those of later releases cannot occur here.
     row->format = row->format ? row->format : row->signature->format;
-    if (!(row->signature->flags & OPREG_SIGNATURE_DENSE_OR_SPARSE) &&
-        (strcmp(row->format, OPR_DENSE) == 0) != (strcmp(row->signature->format, OPR_DENSE) == 0))
-        return opr_fail(OPREG_INVALID_ARGUMENT, "%s cannot take the format '%s'", row->signature->op,
-                        row->format);
     if (!row->priority)
         row->priority = row->flags & OPREG_REFERENCE ? OPREG_PRIORITY_REFERENCE : plugin->priority;
     OPREG_TRY(check_priority(plugin, row->priority));
@@ -209,29 +205,51 @@ static opreg_status complete_row(const opreg_plugin *plugin, opreg_kernel *row) 
     return OPREG_OK;
 }
 
+static opreg_status add_kernel(opreg_plugin *plugin, const opreg_kernel *row, const char *format) {
+    if (!format)
+        return opr_no_memory();
+    if (!*format || (!(row->signature->flags & OPREG_SIGNATURE_DENSE_OR_SPARSE) &&
+                     (strcmp(format, OPR_DENSE) == 0) != (strcmp(row->signature->format, OPR_DENSE) == 0)))
+        return opr_fail(OPREG_INVALID_ARGUMENT, "%s cannot take the format '%s'", row->signature->op, format);
+    opr_kernel *kernel = opr_arena_array(&plugin->arena, 1, sizeof *kernel);
+    if (!kernel)
+        return opr_no_memory();
+    kernel->row = *row;
+    kernel->row.format = format;
+    kernel->plugin = plugin;
+    kernel->provider = row->flags & OPREG_REFERENCE ? OPR_REFERENCE : plugin->name;
+    kernel->next_in_plugin = plugin->kernels;
+    plugin->kernels = kernel;
+    plugin->kernel_count += __builtin_popcountll(row->dtypes);
+    return OPREG_OK;
+}
+
+/// A row with several formats is a kernel for each.
+static opreg_status add_row(opreg_plugin *plugin, opreg_kernel *row) {
+    OPREG_TRY(complete_row(plugin, row));
+    const char *rest = row->format;
+    for (const char *space; (space = strchr(rest, ' ')); rest = space + 1)
+        OPREG_TRY(
+            add_kernel(plugin, row, opr_arena_format(&plugin->arena, "%.*s", (int)(space - rest), rest)));
+    return add_kernel(plugin, row, rest);
+}
+
 static opreg_status add_kernels(opreg_plugin *plugin, const char *rows, int64_t count) {
     OPREG_TRY(check_open(plugin, rows, count));
-    opr_kernel *kernels = opr_arena_array(&plugin->arena, (size_t)count, sizeof *kernels);
-    if (!kernels)
-        return opr_no_memory();
-    for (opr_kernel *kernel = kernels; kernel < kernels + count; kernel++) {
+    for (int64_t i = 0; i < count; i++) {
         uint32_t size;
         memcpy(&size, rows, sizeof size);
         if (size < offsetof(opreg_kernel, file))
             return opr_fail(OPREG_INVALID_ARGUMENT,
-                            "row %td of its kernels has the struct_size %u; use OPREG_KERNEL",
-                            kernel - kernels, size);
-        memcpy(&kernel->row, rows, size < sizeof kernel->row ? size : sizeof kernel->row);
+                            "row %" PRId64 " of its kernels has the struct_size %u; use OPREG_KERNEL", i,
+                            size);
+        opreg_kernel row = {0};
+        memcpy(&row, rows, size < sizeof row ? size : sizeof row);
         rows += size;
-        kernel->row.file = kernel->row.file ? kernel->row.file : "?";
-        opreg_status status = complete_row(plugin, &kernel->row);
+        row.file = row.file ? row.file : "?";
+        opreg_status status = add_row(plugin, &row);
         if (status != OPREG_OK)
-            return opr_blame(status, "the kernel at %s:%d: ", kernel->row.file, kernel->row.line);
-        kernel->plugin = plugin;
-        kernel->provider = kernel->row.flags & OPREG_REFERENCE ? OPR_REFERENCE : plugin->name;
-        kernel->next_in_plugin = plugin->kernels;
-        plugin->kernels = kernel;
-        plugin->kernel_count += __builtin_popcountll(kernel->row.dtypes);
+            return opr_blame(status, "the kernel at %s:%d: ", row.file, row.line);
     }
     return OPREG_OK;
 }

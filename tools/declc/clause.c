@@ -116,9 +116,15 @@ static void parse_sample(compiler *c, operation *op) {
     param *p = &op->params[parse_param_name(c, op)];
     if (p->role != ROLE_INPUT)
         fail_at(c, name, "'sample' is for inputs; give an attribute a 'valid' clause");
-    if (p->schema.flags & OPREG_PARAM_RANGE)
+    if (p->schema.flags & (OPREG_PARAM_RANGE | OPREG_PARAM_DEFINITE))
         fail_at(c, name, "%s has a 'sample' clause already", name->text);
     expect(c, ":", "after the input");
+    if (accept(c, "definite")) {
+        if (p->schema.kind != OPREG_KIND_SPARSE || (p->schema.flags & OPREG_PARAM_DENSE_TOO))
+            fail_at(c, name, "'definite' is for one sparse matrix, but %s is %s", name->text, p->schema.type);
+        p->schema.flags |= OPREG_PARAM_DEFINITE;
+        return;
+    }
     parse_range(c, p);
     if (isinf(p->schema.low) || isinf(p->schema.high))
         fail_at(c, name, "values cannot be drawn from an infinite range");
@@ -168,8 +174,22 @@ static double parse_epsilons(compiler *c) {
     return number.real;
 }
 
+static void parse_uncompared(compiler *c, operation *op) {
+    const token *name = c->next;
+    param *p = &op->params[parse_param_name(c, op)];
+    if (p->role != ROLE_OUTPUT || op->count - op->counts[ROLE_OUTPUT] == p - op->params)
+        fail_at(c, name, "only an output after the first may have any value");
+    expect(c, ":", "after the output");
+    expect(c, "any", "as the tolerance of one output");
+    p->schema.flags |= OPREG_PARAM_UNCOMPARED;
+}
+
 static void parse_tolerance(compiler *c, operation *op) {
     const token *word = c->next - 1;
+    if (c->next->kind == TOKEN_NAME && !token_is(c->next, "complex")) {
+        parse_uncompared(c, op);
+        return;
+    }
     const bool for_complex = accept(c, "complex");
     if (for_complex ? op->complex_tolerance > 0 : op->has_tolerance)
         fail_at(c, word, "%s has a tolerance already", op->name);

@@ -6,7 +6,8 @@
 
 enum { LONGEST_NAME = 63 };
 
-static const char *const formats[] = {"csr", "coo", "ell", "hybrid", "banded", "rows", "dense", NULL};
+static const char *const formats[] = {"csr",  "coo",         "ell",   "hybrid", "banded",
+                                      "rows", "partitioned", "dense", NULL};
 
 int32_t find_param(const operation *op, const char *name) {
     for (int32_t i = 0; i < op->count; i++)

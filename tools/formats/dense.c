@@ -1,37 +1,21 @@
 // Makes host tensors for what is read, within the memory that the machine has.
 #include "dense.h"
 
-#include "base/file.h"
+#include "base/memory.h"
 
 #include <opreg/kit/element.h>
 #include <opreg/kit/iterate.h>
 #include <opreg/kit/shape.h>
 #include <opreg/opreg.h>
 
-#include <stdlib.h>
-#include <unistd.h>
-
 /// Up to this many bytes, the system is not asked what it has.
 static const double always_allowed = 64 << 20;
 static const double gibibyte = 1 << 30;
 
-static double usable_memory(void) {
-    static const char *const container_limits[] = {"/sys/fs/cgroup/memory.max",
-                                                   "/sys/fs/cgroup/memory/memory.limit_in_bytes"};
-    double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    for (int64_t i = 0; i < OPREG_COUNT(container_limits); i++) {
-        char *text;
-        double limit = opr_read_text(container_limits[i], &text) ? 0 : strtod(text, NULL);
-        bytes = limit > 0 && limit < bytes ? limit : bytes;
-        free(text);
-    }
-    return bytes;
-}
-
 bool opr_memory_allows(double bytes, opr_problem *problem) {
     if (bytes <= always_allowed)
         return true;
-    double usable = usable_memory();
+    double usable = opr_usable_memory();
     return bytes <= usable / 2 ||
            opr_refuse(problem, "needs %.0f GiB, over half of the %.0f GiB of memory here",
                       ceil(bytes / gibibyte), usable / gibibyte);

@@ -1,7 +1,7 @@
-# Installs the headers, the portable text, the CMake package and the pkg-config file. Every path in them is relative.
+# Installs the headers, the portable text, the CMake package and the pkg-config files. Every path in them is relative.
 include(CMakePackageConfigHelpers)
 
-install(TARGETS opreg_headers opreg_shared opreg_static opreg_declc opreg_cli opreg_launch EXPORT opreg)
+install(TARGETS opreg_headers opreg_shared opreg_static opreg_files opreg_declc opreg_cli opreg_launch EXPORT opreg)
 install(DIRECTORY include/opreg TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/include/opreg/ops.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/opreg)
 install(DIRECTORY kernels DESTINATION ${kit_dir} PATTERN *.cmake EXCLUDE)
@@ -21,4 +21,6 @@ file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_F
 file(RELATIVE_PATH lib_to_bin ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
 file(RELATIVE_PATH lib_to_kit ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_DATADIR}/opreg)
 configure_file(cmake/opreg.pc.in package/opreg.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/package/opreg.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+configure_file(cmake/opreg-files.pc.in package/opreg-files.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/package/opreg.pc ${PROJECT_BINARY_DIR}/package/opreg-files.pc
+  DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

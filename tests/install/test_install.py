@@ -72,6 +72,9 @@ def test_the_libraries_export_the_public_api_alone(lib):
         return [name for name in lines if not name.startswith("_")]
 
     assert all(name.startswith("opreg_") for name in exports(lib / "libopreg.so"))
+    assert exports(lib / "libopreg_files.so") == [
+        f"opreg_{kind}_{verb}" for kind in ("mtx", "npy") for verb in ("read", "write")
+    ]
     for plugin in (lib / "opreg" / "plugins").glob("*.so"):
         assert exports(plugin) == ["opreg_plugin_entry"]
         assert "libopreg" not in output_of("readelf", "--dynamic", plugin)
@@ -94,3 +97,25 @@ def test_the_samples_of_the_readme_work(lib, root, sanitizers, program, installe
     output_of(*compile_input, tmp_path / "mine.so", "-shared", "-fPIC", "-lm", input=plugin)
     installed("check", "--plugin", "mine.so")
     assert "the kernel of mine" in installed("explain", "exp", env={"OPREG_PLUGIN_PATH": "mine.so"}).stdout
+
+
+@pytest.mark.parametrize("way", ["pkg-config", "cmake"])
+def test_the_sample_of_the_files_library_works(way, prefix, lib, root, sanitizers, program, tmp_path):
+    (source,) = re.findall(r"```c\n(.*?)```", (root / "docs" / "files.md").read_text(), re.S)
+    (tmp_path / "main.c").write_text(source)
+    if way == "cmake":
+        (tmp_path / "CMakeLists.txt").write_text(
+            "cmake_minimum_required(VERSION 3.22)\nproject(sample C)\nfind_package(opreg REQUIRED)\n"
+            "add_executable(main main.c)\ntarget_link_libraries(main opreg::files)\n"
+        )
+        program("cmake")(".", f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_C_FLAGS={' '.join(sanitizers)}")
+        program("cmake")("--build", ".")
+    else:
+        flags = program(way)("--cflags", "--libs", "opreg-files", env={"PKG_CONFIG_PATH": lib / "pkgconfig"})
+        program("cc")(*sanitizers, "main.c", "-o", "main", *shlex.split(flags.stdout))
+    matrix = scipy.sparse.random_array((30, 20), density=0.1, random_state=np.random.default_rng(2))
+    scipy.io.mmwrite(tmp_path / "a.mtx", matrix)
+    main = program(tmp_path / "main")
+    main("a.mtx", "t.mtx")
+    np.testing.assert_array_equal(scipy.io.mmread(tmp_path / "t.mtx").toarray(), matrix.toarray().T)
+    assert main("none.mtx", "t.mtx", status=1).stderr == "none.mtx: No such file or directory\n"

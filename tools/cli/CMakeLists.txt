@@ -1,13 +1,8 @@
 # The opreg command. Its parts are an archive, which the tests and the benchmarks link too.
-file(GLOB parts CONFIGURE_DEPENDS ../formats/*.c ../check/*.c)
+file(GLOB parts CONFIGURE_DEPENDS ../check/*.c)
 add_library(opreg_tools STATIC ${parts} $<TARGET_OBJECTS:opreg_base>)
 target_include_directories(opreg_tools PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(opreg_tools PUBLIC opreg::opreg m)
-if(OPREG_ZLIB)
-  find_package(ZLIB REQUIRED)
-  target_link_libraries(opreg_tools PRIVATE ZLIB::ZLIB)
-  target_compile_definitions(opreg_tools PRIVATE OPREG_ZLIB)
-endif()
+target_link_libraries(opreg_tools PUBLIC opreg_formats)
 
 file(GLOB commands CONFIGURE_DEPENDS *.c ../new/*.c)
 add_executable(opreg_cli ${commands})

@@ -111,17 +111,17 @@ static int64_t list_results(const run_job *job, run_result *results) {
 }
 
 static bool write_result(FILE *stream, const run_result *result, opr_problem *problem) {
-    bool as_npy = has_extension(result->path, ".npy");
+    if (!has_extension(result->path, ".npy")) {
+        const opreg_sparse any = result->sparse ? *result->sparse : opreg_sparse_of_dense(result->dense);
+        return opr_mtx_write(stream, &any, problem);
+    }
     if (!result->sparse)
-        return (as_npy ? opr_npy_write : opr_mtx_write_dense)(stream, result->dense, problem);
+        return opr_npy_write(stream, result->dense, problem);
     opr_matrix matrix;
     opreg_tensor dense = {0};
-    bool written = opr_matrix_of_sparse(result->sparse, &matrix, problem);
-    if (written && as_npy)
-        written = opr_matrix_to_dense(&matrix, result->sparse->parts[0].dtype, &dense, problem) &&
-                  opr_npy_write(stream, &dense, problem);
-    else if (written)
-        opr_mtx_write_entries(stream, &matrix);
+    bool written = opr_matrix_of_sparse(result->sparse, &matrix, problem) &&
+                   opr_matrix_to_dense(&matrix, result->sparse->parts[0].dtype, &dense, problem) &&
+                   opr_npy_write(stream, &dense, problem);
     opreg_tensor_release(&dense);
     opr_matrix_free(&matrix);
     return written;

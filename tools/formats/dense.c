@@ -16,8 +16,10 @@ bool opr_memory_allows(double bytes, opr_problem *problem) {
     if (bytes <= always_allowed)
         return true;
     double usable = opr_usable_memory();
-    return bytes <= usable / 2 ||
-           opr_refuse(problem, "needs %.0f GiB, over half of the %.0f GiB of memory here",
+    if (bytes <= usable / 2)
+        return true;
+    problem->is_of_memory = true;
+    return opr_refuse(problem, "needs %.0f GiB, over half of the %.0f GiB of memory here",
                       ceil(bytes / gibibyte), usable / gibibyte);
 }
 
@@ -34,8 +36,11 @@ bool opr_dense_allocate(opreg_tensor *tensor, opr_problem *problem) {
         return opr_refuse(problem, "a dense %s tensor of shape %s %s", opreg_dtype_name(tensor->dtype),
                           opreg_shape_text(tensor).text, problem->text);
     opreg_tensor made = {0};
-    if (opreg_tensor_create(tensor->dtype, tensor->rank, tensor->shape, &made) != OPREG_OK)
+    opreg_status status = opreg_tensor_create(tensor->dtype, tensor->rank, tensor->shape, &made);
+    if (status != OPREG_OK) {
+        problem->is_of_memory = status == OPREG_OUT_OF_MEMORY;
         return opr_refuse(problem, "%s", opreg_last_error());
+    }
     if (bytes > 0)
         memset(made.memory, 0, (size_t)bytes);
     *tensor = made;

@@ -23,7 +23,7 @@ bool opr_matrix_append(opr_matrix *matrix, opr_entry entry, opr_problem *problem
                               problem->text);
         opr_entry *grown = realloc(matrix->entries, (size_t)room * sizeof entry);
         if (!grown)
-            return opr_refuse(problem, "out of memory");
+            return opr_refuse_memory(problem);
         matrix->entries = grown;
         matrix->room = room;
     }
@@ -91,7 +91,7 @@ bool opr_matrix_merge(opr_matrix *matrix, opr_problem *problem) {
         return true;
     opr_entry *spare = calloc((size_t)matrix->count, sizeof *spare);
     if (!spare)
-        return opr_refuse(problem, "out of memory");
+        return opr_refuse_memory(problem);
     matrix->room = matrix->count;
     sort_by(matrix, 1, &spare);
     sort_by(matrix, 0, &spare);

@@ -17,12 +17,8 @@
 OPREG_EXTERN bool opr_mtx_load(const char *path, opr_matrix *matrix, opr_problem *problem);
 OPREG_EXTERN bool opr_mtx_read(opr_source *source, opr_matrix *matrix, opr_problem *problem);
 
-// Values are written so that, read as doubles or 64-bit integers, they are exact. The caller checks the
-// stream.
-
-/// Writes the array form of a host tensor of rank 2 or less. A vector is one column.
-OPREG_EXTERN bool opr_mtx_write_dense(FILE *stream, const opreg_tensor *tensor, opr_problem *problem);
-/// Writes the coordinate form.
-OPREG_EXTERN void opr_mtx_write_entries(FILE *stream, const opr_matrix *matrix);
+/// Writes a sparse host tensor in the coordinate form, and a "dense" one of rank 2 or less as an array, where a
+/// vector is one column. Read as doubles or 64-bit integers, the values are exact. The caller checks the stream.
+OPREG_EXTERN bool opr_mtx_write(FILE *stream, const opreg_sparse *sparse, opr_problem *problem);
 
 #endif

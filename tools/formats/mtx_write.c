@@ -25,7 +25,7 @@ static void write_value(FILE *stream, opreg_scalar value) {
     fputc('\n', stream);
 }
 
-bool opr_mtx_write_dense(FILE *stream, const opreg_tensor *tensor, opr_problem *problem) {
+static bool write_array(FILE *stream, const opreg_tensor *tensor, opr_problem *problem) {
     if (tensor->rank > 2)
         return opr_refuse(problem,
                           "a Matrix Market file has two axes, and this tensor has shape %s; use .npy",
@@ -41,7 +41,7 @@ bool opr_mtx_write_dense(FILE *stream, const opreg_tensor *tensor, opr_problem *
     return true;
 }
 
-void opr_mtx_write_entries(FILE *stream, const opr_matrix *matrix) {
+static void write_entries(FILE *stream, const opr_matrix *matrix) {
     bool beyond_int64 = false;
     for (int64_t i = 0; matrix->dtype == OPREG_UINT64 && i < matrix->count; i++)
         beyond_int64 = beyond_int64 || matrix->entries[i].value.integer < 0;
@@ -53,4 +53,15 @@ void opr_mtx_write_entries(FILE *stream, const opr_matrix *matrix) {
                 matrix->entries[i].column + 1);
         write_value(stream, opr_matrix_value(matrix, i));
     }
+}
+
+bool opr_mtx_write(FILE *stream, const opreg_sparse *sparse, opr_problem *problem) {
+    if (opreg_dense_of_sparse(sparse))
+        return write_array(stream, sparse->parts, problem);
+    opr_matrix matrix;
+    bool listed = opr_matrix_of_sparse(sparse, &matrix, problem);
+    if (listed)
+        write_entries(stream, &matrix);
+    opr_matrix_free(&matrix);
+    return listed;
 }

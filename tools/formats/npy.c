@@ -156,7 +156,7 @@ static bool read_header(opr_source *source, header *h) {
                           source->path, length);
     char *text = calloc(length + 1, 1);
     if (!text)
-        return opr_refuse(h->problem, "%s: out of memory", source->path);
+        return opr_source_refuse_memory(source, h->problem);
     h->text = h->at = text;
     bool read = take_header_bytes(source, text, length, h->problem) &&
                 (read_dictionary(h) || opr_refuse(h->problem, "%s: %s", source->path, h->problem->text));
@@ -174,7 +174,7 @@ static bool read_elements(opr_source *source, opreg_tensor *tensor, size_t bytes
             return opr_refuse(problem, "%s: reading it %s", source->path, problem->text);
         char *grown = realloc(tensor->memory, room + 1);
         if (!grown)
-            return opr_refuse(problem, "%s: out of memory", source->path);
+            return opr_source_refuse_memory(source, problem);
         tensor->memory = grown;
         if (!opr_source_bytes(source, grown + filled, room - filled, &taken, problem))
             return false;

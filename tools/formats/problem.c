@@ -13,7 +13,7 @@ void opr_problem_set(opr_problem *problem, const char *format, ...) {
     va_start(values, format);
     vsnprintf(fresh.text, sizeof fresh.text, format, values);
     va_end(values);
-    *problem = fresh;
+    memcpy(problem->text, fresh.text, sizeof fresh.text);
 }
 
 opr_excerpt_text opr_excerpt(const char *bytes, size_t length) {

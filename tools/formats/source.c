@@ -96,7 +96,7 @@ bool opr_source_open(opr_source *source, const char *path, opr_problem *problem)
         return opr_refuse(problem, "%s: %s", path, strerror(errno));
     source->buffer = source->next = source->end = malloc(BUFFER_BYTES + 1);
     if (!source->buffer)
-        opr_problem_set(problem, "%s: out of memory", path);
+        opr_source_refuse_memory(source, problem);
     else if (refill(source, problem) && check_packing(source, problem))
         return true;
     opr_source_close(source);

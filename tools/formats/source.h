@@ -15,6 +15,11 @@ typedef struct opr_source {
 
 // Problems name the file.
 
+static inline bool opr_source_refuse_memory(const opr_source *source, opr_problem *problem) {
+    problem->is_of_memory = true;
+    return opr_refuse(problem, "%s: out of memory", source->path);
+}
+
 /// `path` must last as long as the source. After a failure there is nothing to close.
 OPREG_EXTERN bool opr_source_open(opr_source *source, const char *path, opr_problem *problem);
 OPREG_EXTERN void opr_source_close(opr_source *source);

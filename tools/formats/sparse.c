@@ -159,7 +159,7 @@ static bool plan(opr_matrix *matrix, const char *format, builder *b, opreg_spars
             rows, columns, matrix->count);
     b->offsets = calloc(b->layout == BANDED ? (size_t)matrix->count + 1 : 1, sizeof *b->offsets);
     if (!b->offsets)
-        return opr_refuse(problem, "out of memory");
+        return opr_refuse_memory(problem);
     *sparse = (opreg_sparse){.format = layouts[b->layout].name, .shape = {rows, columns}};
     plan_parts(b, sparse->parts);
     double bytes = 0;

@@ -10,6 +10,8 @@
 #include <opreg/ops.h>
 
 #define HALF_DTYPES OPREG_DTYPE_RANGE(OPREG_FLOAT16, OPREG_BFLOAT16)
+#define SINGLE_DTYPES (OPREG_DTYPE_BIT(OPREG_FLOAT32) | OPREG_DTYPE_BIT(OPREG_COMPLEX64))
+#define DOUBLE_DTYPES (OPREG_DTYPE_BIT(OPREG_FLOAT64) | OPREG_DTYPE_BIT(OPREG_COMPLEX128))
 
 /// COMPOSITE(op, set of dtypes, function, the operations that it needs or NULL[, .field = value...])
 #define COMPOSITE(op, dtypes, function, ...)                                                                 \
@@ -136,6 +138,31 @@ static inline opreg_tensor composite_transpose(const opreg_tensor *x, int32_t fi
     view.shape[second] = x->shape[first];
     view.strides[second] = x->strides[first];
     return view;
+}
+
+/// A view of a contiguous vector as a real one, in which a complex element is two.
+static inline opreg_tensor composite_parts(const opreg_tensor *x) {
+    opreg_tensor view = *x;
+    view.dtype = opreg_dtype_real(x->dtype);
+    view.shape[0] *= view.dtype == x->dtype ? 1 : 2;
+    view.strides[0] = 1;
+    return view;
+}
+
+/// The view of `dtype` whose parts are `parts`.
+static inline opreg_tensor composite_whole(const opreg_tensor *parts, opreg_dtype dtype) {
+    opreg_tensor view = *parts;
+    view.dtype = dtype;
+    view.shape[0] /= dtype == parts->dtype ? 1 : 2;
+    return view;
+}
+
+/// A kernel's sparse input, which its own call has checked, marked so that further calls do not check it
+/// again.
+static inline opreg_sparse composite_checked(const opreg_sparse *a) {
+    opreg_sparse checked = *a;
+    checked.flags |= OPREG_VALIDATED;
+    return checked;
 }
 
 #endif

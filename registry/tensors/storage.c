@@ -30,7 +30,7 @@ opreg_status opr_tensor_allocate(opreg_tensor *tensor) {
     if (!storage)
         return opr_fail(OPREG_OUT_OF_MEMORY, "out of memory: %s%s takes %" PRId64 " bytes",
                         opreg_dtype_name(tensor->dtype), opreg_shape_text(tensor).text, bytes);
-    *storage = (opreg_storage){.count = 1};
+    *storage = (opreg_storage){.count = 1, .bytes = bytes};
     tensor->device = OPREG_HOST;
     tensor->flags = 0;
     tensor->memory = (char *)storage + OPREG_ALIGNMENT;

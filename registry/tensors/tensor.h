@@ -11,6 +11,7 @@ struct opreg_storage {
     atomic_long count;
     void (*release)(void *owner);
     void *owner;
+    int64_t bytes; ///< Of the elements that follow; 0 where they are elsewhere.
 };
 
 /// A flag of the registry's own: an output that has its dtype, and still waits for memory.

@@ -78,7 +78,11 @@ static bool draw_sparse(check_case *c, int32_t index, int32_t count, const opreg
         if (shapes[i].rank != 2 || !check_knows_format(format))
             return false;
         list->items[i] = (opreg_sparse){.format = format, .shape = {shapes[i].shape[0], shapes[i].shape[1]}};
-        check_draw_sparse(c, shapes[i].dtype, c->variables[param->index_variable], &list->items[i]);
+        const opreg_dtype index_dtype = c->variables[param->index_variable];
+        if (!(param->flags & OPREG_PARAM_DEFINITE))
+            check_draw_sparse(c, shapes[i].dtype, index_dtype, &list->items[i]);
+        else if (!check_draw_definite(c, shapes[i].dtype, index_dtype, &list->items[i]))
+            return false;
     }
     *value = param->kind == OPREG_KIND_SPARSE ? opreg_value_sparse(list->items)
                                               : opreg_value_pointer(OPREG_TAG_SPARSE_LIST, list);

@@ -121,6 +121,8 @@ static inline double check_tolerance(const check_case *c) {
 extern const check_group check_groups[];
 /// How many of the first `end` parameters are scalars.
 int32_t check_count_scalars(const opreg_schema *schema, int32_t end);
+/// Whether an input is declared `definite`. Such an operation gets only ordinary values.
+bool check_is_solver(const opreg_schema *schema);
 /// How many cases of `group` the operation gets.
 int32_t check_group_count(const check_group *group, const opreg_schema *schema, check_effort effort);
 
@@ -188,5 +190,10 @@ bool check_fill_indices(opreg_context *ctx, check_case *c);
 bool check_knows_format(const char *format);
 /// Gives `sparse`, whose format and shape are set, indices and room for values.
 void check_draw_sparse(check_case *c, opreg_dtype dtype, opreg_dtype index_dtype, opreg_sparse *sparse);
+
+// definite.c
+
+/// As check_draw_sparse, but with the values too. Returns false where it is not square.
+bool check_draw_definite(check_case *c, opreg_dtype dtype, opreg_dtype index_dtype, opreg_sparse *sparse);
 
 #endif

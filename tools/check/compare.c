@@ -11,6 +11,7 @@
 typedef struct tally {
     opreg_closeness rule;
     bool flushes;
+    bool of_complex;  ///< The operands are complex, even if the output is real.
     double underflow; ///< What the products of one element may lose, however small they are.
     int64_t wrong, position;
     opreg_scalar got, expected;
@@ -22,14 +23,19 @@ static tally start_tally(const check_case *c) {
     bool products = check_tolerance(c) > 0 && (schema->input_count > 1 || !c->pointwise);
     // The sign of a sum that is zero depends on whether its terms were rounded.
     bool signed_zeros = c->pointwise && !(schema->flags & OPREG_SCHEMA_ACCUMULATES);
-    return (tally){.rule = {check_tolerance(c), signed_zeros, products}, .flushes = c->key.flushes};
+    return (tally){.rule = {check_tolerance(c), signed_zeros, products},
+                   .flushes = c->key.flushes,
+                   .of_complex =
+                       opreg_dtype_in(c->key.dtype, OPREG_DTYPES_COMPLEX) && schema->input_count > 1};
 }
 
 /// `scale` is NULL where the error is relative to the expected value.
 static void judge(tally *t, int64_t position, opreg_scalar got, opreg_scalar expected,
                   const opreg_scalar *scale) {
     double error = opreg_error(t->rule, got, expected);
-    if (error == 0)
+    // Whether a complex product with an infinite part has a NaN part depends on how it is worked out.
+    if (error == 0 ||
+        (t->of_complex && t->rule.complex_products && !isfinite(got.real) && !isfinite(expected.real)))
         return;
     // The terms of a sum may overflow their dtype although the sum does not.
     double size = scale && !isnan(scale->real) ? fabs(scale->real) : opreg_finite_size(expected);
@@ -256,6 +262,8 @@ bool check_compare_values(const check_case *c, const check_args *got, const chec
                           check_finding *finding) {
     for (int32_t i = 0; i < got->slot_count; i++) {
         const check_slot *slot = &got->slots[i];
+        if (slot->param->flags & OPREG_PARAM_UNCOMPARED)
+            continue;
         const void *right = counterpart(&expected->outputs, slot),
                    *scales = counterpart(&expected->scales, slot);
         if (slot->part < 0 && !compare_dense(c, slot, right, same_form(right, scales) ? scales : NULL,

@@ -76,7 +76,16 @@ static bool has_indices(const opreg_schema *schema) {
     return false;
 }
 
+bool check_is_solver(const opreg_schema *schema) {
+    for (int32_t i = 0; i < schema->input_count; i++)
+        if (schema->params[i]->flags & OPREG_PARAM_DEFINITE)
+            return true;
+    return false;
+}
+
 int32_t check_group_count(const check_group *group, const opreg_schema *schema, check_effort effort) {
+    if (check_is_solver(schema) && group->values != VALUES_ORDINARY && !group->call)
+        return 0;
     if (group->values == VALUES_UNUSED) // Each scalar with each input.
         return check_count_scalars(schema, schema->input_count + schema->attribute_count) *
                schema->input_count;

@@ -194,12 +194,13 @@ static check_values draw_kind(const check_case *c, const check_slot *slot, const
 }
 
 static bool holds_values(const check_slot *slot) {
-    return !slot->indices && !check_holds_indices(slot->param);
+    return !slot->indices && !check_holds_indices(slot->param) &&
+           !(slot->param->flags & OPREG_PARAM_DEFINITE);
 }
 
 void check_fill_inputs(check_case *c) {
     const opreg_schema *schema = c->schema;
-    check_values wanted = c->group->values;
+    check_values wanted = check_is_solver(schema) ? VALUES_ORDINARY : c->group->values;
     if (wanted == VALUES_ANY)
         wanted = (check_values)check_below(&c->random, VALUES_ANY);
     int32_t chosen = -1;

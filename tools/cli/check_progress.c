@@ -2,29 +2,15 @@
 #include "check_command.h"
 
 #include <inttypes.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
-enum { BAR_COLUMNS = 20, USUAL_COLUMNS = 80 };
 /// A log gets a line for each tenth of the work, if that is long enough to need one.
 enum { LINES_IN_A_LOG = 10, FEWEST_KERNELS_IN_A_LINE = 20 };
 
 void cli_draw_progress(const char *what, int64_t done, int64_t count) {
-    if (!cli_takes_escapes(stderr))
-        return;
-    fflush(stdout);
-    fputs("\r\033[K", stderr);
-    if (!what)
-        return;
     check_text line = {""};
-    for (int64_t column = 0; column < BAR_COLUMNS; column++)
-        check_append(&line, "%c", (column + 1) * count <= done * BAR_COLUMNS ? '#' : '.');
-    check_append(&line, " [%" PRId64 "/%" PRId64 "] %s", done + 1, count, what);
-    // A line that wraps cannot be rewritten.
-    struct winsize size;
-    int columns =
-        ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : USUAL_COLUMNS;
-    fprintf(stderr, "%.*s", columns - 1, line.text);
+    if (what)
+        check_append(&line, "[%" PRId64 "/%" PRId64 "] %s", done + 1, count, what);
+    cli_draw_bar(what ? line.text : NULL, count > 0 ? (double)done / (double)count : 0);
 }
 
 void cli_show_progress(const opreg_kernel_info *kernel, int64_t done, int64_t count) {

@@ -75,6 +75,11 @@ typedef enum cli_colour { CLI_PLAIN, CLI_BOLD, CLI_GREEN, CLI_YELLOW, CLI_RED } 
 /// The escape that starts a colour, or "" where `stream` is no terminal or NO_COLOR is set.
 const char *cli_paint(FILE *stream, cli_colour colour);
 
+// progress.c
+
+/// On a terminal, rewrites the last line of stderr as a bar that is `share` full, and `text`. NULL clears it.
+void cli_draw_bar(const char *text, double share);
+
 // context.c
 
 /// Starts the global registry, and makes a context with the command's --device and --provider, where it has

@@ -6,10 +6,11 @@
 #include <string.h>
 
 static int call(run_job *job) {
-    if (opreg_op_call(job->ctx, job->op, job->args, job->arg_count, job->results,
-                      job->schema->output_count) != OPREG_OK)
-        return run_fail_call(job);
-    return EXIT_DONE;
+    run_watch(job->ctx);
+    const opreg_status status =
+        opreg_op_call(job->ctx, job->op, job->args, job->arg_count, job->results, job->schema->output_count);
+    run_stop_watching();
+    return status == OPREG_OK ? EXIT_DONE : run_fail_call(job);
 }
 
 static int run_operation(run_job *job) {
@@ -75,6 +76,7 @@ const cli_command run_command = {
         "  opreg run add '[1,2]' 10\n"
         "  opreg run softmax x.npy axis=0 --dtype f32 -o y.npy\n"
         "  opreg run spmv matrix.mtx x.npy alpha=2 -o y.mtx\n"
+        "  opreg run cg matrix.mtx b.npy rtol=1e-10 -o x.npy\n"
         "  opreg run split x.npy 'sizes=[1,3]' -o head.npy -o tail.npy\n",
     .flags =
         (const cli_flag[]){

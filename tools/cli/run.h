@@ -82,6 +82,13 @@ int run_make_inputs(run_job *job);
 int run_fail_call(const run_job *job);
 void run_free_inputs(run_job *job);
 
+// run_watch.c
+
+/// Follows the context's next call.
+void run_watch(opreg_context *ctx);
+/// Ends the process as Ctrl-C would, if that was pressed meanwhile.
+void run_stop_watching(void);
+
 // run_outputs.c
 
 /// Frees what the outputs hold, and makes `results` ask a call to allocate them.

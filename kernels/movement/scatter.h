@@ -1,28 +1,10 @@
 // Sums the updates that have one index, with no atomics. An argsort has put each line's indices in order, and
 // the work-item that finds the first of an index takes all of them. i is a place in that order, and j a line.
 // @provides scatter
-// @depends index axes indexed plus
+// @depends index axes indexed add_compensated
 
 /// The kernel's: what an element becomes, given the sum of its updates.
 FUNCTION number updated(number x, number sum, const launch_values *v);
-
-/// What rounding added to `before + term`, which gave `after`. Nothing, where that is not finite.
-FUNCTION real excess_of(real before, real term, real after) {
-    const real excess = (after - before) - term;
-    return fabs(excess) < INFINITY ? excess : 0;
-}
-
-/// Kahan's summation, whose error does not grow with the number of terms.
-FUNCTION number add_update(number sum, number term, number *excess) {
-    term = minus(term, *excess);
-    const number after = plus(sum, term);
-#if IS_COMPLEX
-    *excess = complex_of(excess_of(sum.re, term.re, after.re), excess_of(sum.im, term.im, after.im));
-#elif !IS_INTEGER
-    *excess = excess_of(sum, term, after);
-#endif
-    return after;
-}
 
 /// Moves to the update that comes at `rank` in the line's order.
 FUNCTION place in_order(place line, const launch_values *v, int64_t rank) {
@@ -41,7 +23,7 @@ FUNCTION void index_item(place at, const launch_values *v, int64_t i, int64_t j)
         next = in_order(line, v, i);
         if (index_at(next.in[INDEXED_INDICES], v) != index)
             break;
-        sum = add_update(sum, to_number(AT(element, next, INDEXED_IN)), &excess);
+        sum = add_compensated(sum, to_number(AT(element, next, INDEXED_IN)), &excess);
     }
     GLOBAL element *target = (GLOBAL element *)(line.in[INDEXED_OUT] + index * v->numbers[INDEXED_STEP]);
     *target = to_element(updated(to_number(*target), sum, v));

@@ -36,6 +36,13 @@ opreg_status opr_needs_check(const char *needs) {
 
 static bool all_are_met(const opr_choice *choice, opreg_dtype dtype, int depth);
 
+/// A composite of a sparse format passes its matrix on to the sparse operations that it needs.
+static bool has_format(const opr_choice *other, const opreg_schema *schema, const opr_choice *choice) {
+    const char *format = choice->kernel->row.format;
+    return schema->format_param < 0 || strcmp(format, OPR_DENSE) == 0 ||
+           strcmp(format, other->kernel->row.format) == 0;
+}
+
 static bool is_met(const opr_choice *choice, const need *wanted, int depth) {
     const opreg_op *op =
         (const opreg_op *)opr_table_find(&choice->kernel->op->registry->operations, wanted->op);
@@ -43,7 +50,7 @@ static bool is_met(const opr_choice *choice, const need *wanted, int depth) {
     for (int64_t i = 0; snapshot && snapshot->schema && i < snapshot->count; i++) {
         const opr_choice *other = &snapshot->choices[i];
         if (other->device == choice->device && opreg_dtype_in(wanted->dtype, other->dtypes) &&
-            all_are_met(other, wanted->dtype, depth + 1))
+            has_format(other, snapshot->schema, choice) && all_are_met(other, wanted->dtype, depth + 1))
             return true;
     }
     return false;

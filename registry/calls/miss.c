@@ -30,6 +30,15 @@ typedef struct neighbours {
     names formats, devices, declining, unpinned, callers;
 } neighbours;
 
+/// Those of a choice's dtypes for which its device has all that it needs.
+static opreg_dtypes usable_dtypes(const opr_choice *choice) {
+    opreg_dtypes usable = 0;
+    for (opreg_dtype dtype = OPREG_BOOL; dtype < OPREG_DTYPE_END; dtype++)
+        if (opreg_dtype_in(dtype, choice->dtypes) && opr_needs_are_met(choice, dtype))
+            usable |= OPREG_DTYPE_BIT(dtype);
+    return usable;
+}
+
 static neighbours survey(const opr_call *call, const opr_verdict *verdicts, const char *pin) {
     neighbours near = {0};
     for (int64_t i = 0; i < call->snapshot->count; i++) {
@@ -47,8 +56,8 @@ static neighbours survey(const opr_call *call, const opr_verdict *verdicts, cons
         else if (verdicts[i] == OPR_IS_CALLER)
             add_name(&near.callers, kernel->provider);
         else if (here && allowed && format)
-            near.dtypes |= choice->dtypes;
-        else if (here && allowed)
+            near.dtypes |= usable_dtypes(choice);
+        else if (here && allowed && usable_dtypes(choice))
             add_name(&near.formats, kernel->row.format);
         else if (!here && format && opreg_dtype_in(call->target.dtype, choice->dtypes))
             add_name(&near.devices, choice->type->entry.name);

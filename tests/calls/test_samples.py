@@ -1,4 +1,4 @@
-"""The programs in the manuals of calls and tensors build, run, and print what their comments say."""
+"""The programs in the manuals of calls, tensors and sparse matrices build, run, and print what their comments say."""
 
 import re
 from pathlib import Path
@@ -8,13 +8,13 @@ import pytest
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 SAMPLES = {
     f"{page}-{number}": source
-    for page in ("calling", "tensors")
+    for page in ("calling", "tensors", "sparse")
     for number, source in enumerate(re.findall(r"```c\n(.*?)```", (DOCS / f"{page}.md").read_text(), re.S), 1)
 }
 
 
-def test_both_pages_have_programs():
-    assert {"calling-1", "tensors-1"} <= SAMPLES.keys()
+def test_every_page_has_programs():
+    assert {"calling-1", "tensors-1", "sparse-1"} <= SAMPLES.keys()
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -132,6 +132,8 @@ CLAUSES = [
     (op(attributes="d: dtype = @int8", clause="valid d: floating"), "breaks its 'valid' clause"),
     (op(attributes="l: layout = @NCL", clause="valid l: NCHW NHWC"), "breaks its 'valid' clause"),
     (op(attributes="n: int32", clause="sample @n: 0 .. 1"), "give an attribute a 'valid' clause"),
+    (op(clause="sample @x: definite"), "'definite' is for one sparse matrix"),
+    (op(clause="tolerance @out: any"), "only an output after the first"),
     (op(clause="sample @x: 0 .. inf"), "an infinite range"),
     (op(clause="sample x: 0 .. 1\nsample @x: 0 .. 2"), "a 'sample' clause already"),
     (op(clause="inplace: @out"), "only a dense input"),

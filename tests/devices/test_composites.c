@@ -76,6 +76,43 @@ START_TEST(a_composite_comes_and_goes_with_its_primitives) {
 }
 END_TEST
 
+static opreg_status never_runs(opreg_context *context, const opreg_sparse *a, const opreg_tensor *x,
+                               const opreg_tensor *y, opreg_scalar alpha, opreg_scalar beta,
+                               opreg_tensor *out) {
+    (void)a, (void)x, (void)y, (void)alpha, (void)beta, (void)out;
+    return opreg_fail(context, OPREG_FAILED, "this kernel is only there to be found");
+}
+
+static opreg_status never_fuses(opreg_context *context, const opreg_sparse *a, const opreg_tensor *x,
+                                const opreg_tensor *y, opreg_scalar alpha, opreg_scalar beta, bool root,
+                                opreg_tensor *out) {
+    (void)root;
+    return never_runs(context, a, x, y, alpha, beta, out);
+}
+
+START_TEST(a_sparse_composite_has_only_the_formats_of_the_operations_that_it_needs) {
+    assert_ok(opreg_plugin_enable(registry, "reference", false));
+    assert_ok(opreg_plugin_enable(registry, "cpu", false));
+    const opreg_op *op;
+    opreg_list *kernels;
+    opreg_kernel rows[] = {OPREG_KERNEL(spmv, "cpu", OPREG_FLOAT32, never_runs, .format = "ell  banded"),
+                           OPREG_KERNELS(scaled_product_sum_norm, "cpu",
+                                         OPREG_DTYPE_BIT(OPREG_FLOAT32) | OPREG_DTYPE_BIT(OPREG_FLOAT64),
+                                         never_fuses, .format = "csr ell banded", .needs = "spmv")};
+    assert_fails(opreg_override(registry, "some", rows, 2), OPREG_INVALID_ARGUMENT,
+                 "cannot take the format ''");
+    rows[0].format = "ell banded";
+    assert_ok(opreg_override(registry, "some", rows, 2));
+    assert_ok(opreg_op_find(registry, "scaled_product_sum_norm", &op));
+    assert_ok(opreg_explain(ctx, op, OPREG_FLOAT32, "banded", &kernels));
+    opreg_list_destroy(kernels);
+    assert_fails(opreg_explain(ctx, op, OPREG_FLOAT32, "csr", &kernels), OPREG_NO_KERNEL,
+                 "some would serve, but lacks spmv");
+    ck_assert_ptr_null(strstr(opreg_last_error(), "takes float64"));
+    ck_assert_ptr_nonnull(strstr(opreg_last_error(), "the formats banded, ell\n"));
+}
+END_TEST
+
 static const char *chosen_for(const char *name) {
     const opreg_op *op;
     opreg_list *kernels;
@@ -99,5 +136,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_device_that_loads_late_gets_the_composites_that_it_can_run);
     tcase_add_test(tests, rows_are_joined_without_leaving_the_device);
     tcase_add_test(tests, a_composite_comes_and_goes_with_its_primitives);
+    tcase_add_test(tests, a_sparse_composite_has_only_the_formats_of_the_operations_that_it_needs);
     tcase_add_test(tests, a_preference_for_a_composite_holds_on_its_device_alone);
 }

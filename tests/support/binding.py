@@ -32,6 +32,14 @@ class Rows(NamedTuple):
     height: int
 
 
+class Matrix(NamedTuple):
+    """A sparse tensor of any format, part by part."""
+
+    format: str
+    shape: tuple
+    parts: tuple
+
+
 class Tensor(ct.Structure):
     _fields_ = (
         *((name, ct.c_int32) for name in ("dtype", "rank", "device", "flags")),
@@ -75,13 +83,15 @@ class Value(ct.Structure):
 
 
 def described(thing):
-    """The descriptor of an array, a list of arrays, selected rows or a SciPy CSR matrix; else the thing."""
+    """The descriptor of an array, a list of arrays, a sparse tensor or a SciPy CSR matrix; else the thing."""
     if isinstance(thing, np.ndarray):
         return Tensor.of(thing)
     if isinstance(thing, list):
         return TensorList((Tensor * len(thing))(*map(Tensor.of, thing)), len(thing))
     if isinstance(thing, Rows):
         return Sparse(b"rows", 0, (thing.height, thing.values.shape[1]), tuple(map(Tensor.of, thing[:2])))
+    if isinstance(thing, Matrix):
+        return Sparse(thing.format.encode(), 0, thing.shape, tuple(map(Tensor.of, thing.parts)))
     if hasattr(thing, "indptr"):
         return Sparse(
             b"csr", 0, thing.shape, tuple(map(Tensor.of, (thing.data, thing.indices, thing.indptr)))
@@ -112,6 +122,11 @@ def tagged(thing, keep):
     return TAG_COMPLEX if isinstance(thing, complex) else TAG_REAL, Payload(parts=(thing.real, thing.imag))
 
 
+SPARSE_RESULTS = "embedding_grad merge_rows sparse_transpose to_csr to_coo to_ell to_hybrid to_banded"
+OUTPUTS = {"split": [TensorList], "top_k": [Tensor] * 2, "cg": [Tensor] * 3}
+OUTPUTS |= {op: [Sparse] for op in SPARSE_RESULTS.split()}
+
+
 class Caller:
     """Calls an operation by name on the CPU, and gives its result, or a tuple where it has several."""
 
@@ -135,7 +150,9 @@ class Caller:
             result = [output.items[i].copy() for i in range(output.count)]
             self.library.opreg_tensor_list_release(ct.byref(output))
         elif isinstance(output, Sparse):
-            result = Rows(output.parts[0].copy(), output.parts[1].copy(), output.shape[0])
+            parts, shape = tuple(part.copy() for part in output.parts if part.dtype), tuple(output.shape)
+            is_rows = output.format == b"rows"
+            result = Rows(*parts, shape[0]) if is_rows else Matrix(output.format.decode(), shape, parts)
             self.library.opreg_sparse_release(ct.byref(output))
         else:
             result = output.copy()
@@ -143,9 +160,7 @@ class Caller:
         return result
 
     def __call__(self, op, /, *inputs, **attributes):
-        kinds = {"split": [TensorList], "top_k": [Tensor, Tensor], "embedding_grad": [Sparse]}.get(
-            op, [Tensor]
-        )
+        kinds = OUTPUTS.get(op, [Tensor])
         results = tuple(
             map(self.taken, self.into(tuple(kind() for kind in kinds), op, *inputs, **attributes))
         )

@@ -1,4 +1,4 @@
-// One matrix in each sparse format, written out from docs/tensors.md:
+// One matrix in each sparse format, written out from docs/sparse.md:
 //
 //     1 0 2 0
 //     0 0 0 0

@@ -74,7 +74,7 @@ void run_stop_watching(void) {
     sigaction(SIGINT, &watch.usual_action, NULL);
     if (!watch.interrupted)
         return;
-    cli_fail("%s was interrupted after %" PRId64 " iterations, at a residual of %.1e; nothing was written",
-             watch.op, watch.reached.step, watch.reached.residual);
+    cli_fail("%s was interrupted in iteration %" PRId64 ", at a residual of %.1e; nothing was written",
+             watch.op, watch.reached.step + 1, watch.reached.residual);
     raise(SIGINT);
 }

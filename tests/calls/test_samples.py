@@ -1,4 +1,4 @@
-"""The programs in the manuals of calls, tensors and sparse matrices build, run, and print what their comments say."""
+"""The programs in the manuals build, run, and print what their comments say."""
 
 import re
 from pathlib import Path

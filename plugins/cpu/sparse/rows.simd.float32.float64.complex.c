@@ -1,4 +1,4 @@
-// Multiplies CSR rows as they lie. Elements of x are loaded one by one: gather instructions are no faster.
+// Multiplies CSR and ELL rows as they lie. Elements of x are loaded one by one: gathers are no faster.
 #include "rows.h"
 
 #include <opreg/kit/vector.h>
@@ -124,15 +124,18 @@ OPREG_INLINE total sum_entries(const csr *a, bool wide, bool far, const number *
 }
 #endif
 
+OPREG_INLINE total plus(total sum, total rest) {
+    for (int part = 0; part < PARTS; part++)
+        sum.part[part] += rest.part[part];
+    return sum;
+}
+
 static total sum_long_row(const csr *a, const number *x, int64_t entry, int64_t end) {
     if (end - entry <= LONG_ROW)
         return a->wide ? sum_entries(a, true, true, x, entry, end)
                        : sum_entries(a, false, true, x, entry, end);
     int64_t middle = entry + cpu_groups(end - entry, 2 * LONG_ROW) * LONG_ROW;
-    total sum = sum_long_row(a, x, entry, middle), rest = sum_long_row(a, x, middle, end);
-    for (int part = 0; part < PARTS; part++)
-        sum.part[part] += rest.part[part];
-    return sum;
+    return plus(sum_long_row(a, x, entry, middle), sum_long_row(a, x, middle, end));
 }
 
 /// `wide`, and `far`, which asks for prefetching, are constants in each use.
@@ -160,6 +163,63 @@ void CPU_NAME(cpu_csr_rows)(const csr *a, const number *x, int64_t first, int64_
         sum_rows(a, false, true, x, first, count, sums);
     else
         sum_rows(a, false, false, x, first, count, sums);
+}
+
+/// The slots of an ELL row, of which any may be unused. A group that is all used, or all not, takes one test.
+OPREG_INLINE total sum_slots(const csr *a, bool wide, const number *x, int64_t slot, int64_t end) {
+    group like = {0}, unlike = {0};
+    total rest = {{0}};
+    for (; slot + GROUP <= end; slot += GROUP) {
+        prefetch_entries(a, wide, true, slot);
+        int64_t any = 0, all = -1; // Negative where any slot is unused, or all are.
+        OPREG_UNROLL
+        for (int i = 0; i < GROUP; i++) {
+            any |= index_at(a->columns, wide, slot + i);
+            all &= index_at(a->columns, wide, slot + i);
+        }
+        if (any >= 0) {
+            like += values_at(a, slot) * gather(a, wide, x, slot, 0);
+            if (PARTS == 2)
+                unlike += values_at(a, slot) * gather(a, wide, x, slot, 1);
+        } else if (all >= 0) {
+            for (int64_t i = slot; i < slot + GROUP; i++)
+                if (index_at(a->columns, wide, i) >= 0)
+                    rest = plus(rest, sum_entries(a, wide, false, x, i, i + 1));
+        }
+    }
+    OPREG_UNROLL
+    for (int i = 0; i < GROUP - 1; i++)
+        if (slot + i < end && index_at(a->columns, wide, slot + i) >= 0)
+            rest = plus(rest, sum_entries(a, wide, false, x, slot + i, slot + i + 1));
+    rest.part[0] += alternate_sum(like, 0) + (PARTS == 2 ? -1 : 1) * alternate_sum(like, 1);
+    if (PARTS == 2)
+        rest.part[PARTS - 1] += alternate_sum(unlike, 0) + alternate_sum(unlike, 1);
+    return rest;
+}
+
+static total sum_many_slots(const csr *a, const number *x, int64_t slot, int64_t end) {
+    if (end - slot <= MOST_STEPS)
+        return sum_slots(a, a->wide, x, slot, end);
+    const int64_t middle = slot + (end - slot) / 2;
+    return plus(sum_many_slots(a, x, slot, middle), sum_many_slots(a, x, middle, end));
+}
+
+OPREG_INLINE void add_ell_rows(const csr *a, bool wide, const number *x, int64_t first, int64_t count,
+                               number *sums) {
+    const csr own = *a;
+    for (int64_t i = 0, slot = first * own.slots; i < count; i++, slot += own.slots) {
+        const total sum = SELDOM(own.slots > MOST_STEPS) ? sum_many_slots(a, x, slot, slot + own.slots)
+                                                         : sum_slots(&own, wide, x, slot, slot + own.slots);
+        for (int part = 0; part < PARTS; part++)
+            sums[i * PARTS + part] += sum.part[part];
+    }
+}
+
+void CPU_NAME(cpu_ell_add_rows)(const csr *a, const number *x, int64_t first, int64_t count, number *sums) {
+    if (a->wide)
+        add_ell_rows(a, true, x, first, count, sums);
+    else
+        add_ell_rows(a, false, x, first, count, sums);
 }
 
 CPU_NO_KERNELS

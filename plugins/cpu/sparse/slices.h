@@ -1,42 +1,53 @@
 // A copy of a constant CSR matrix in slices of rows, laid out so that each lane of a vector sums one row.
 //
-// A slice is a series of steps, each a vector of values, with zeros where a row has no entry.
+// A slice is a series of steps, each a vector of values, with zeros where a row has no entry. The slices of a
+// window cover its rows, in any order. Sorting rows by length within a window is SELL-C-sigma (Kreutzer and
+// others, "A unified sparse matrix data format for efficient general sparse matrix-vector multiplication",
+// 2014).
 #ifndef CPU_SPARSE_SLICES_H
 #define CPU_SPARSE_SLICES_H
 
-#include "rows.h"
-#include "vec.h"
+#include "items.h"
 
-/// A band is some slices that are summed side by side. It starts at a multiple of its height, and its
-/// first slice describes it.
-enum { SLICE_ROWS = LANES / PARTS, BAND_SLICES = 4, BAND_ROWS = BAND_SLICES * SLICE_ROWS };
+enum { SLICE_ROWS = VECTOR_ITEMS, TALL_VECTORS = 4, TALL_ROWS = TALL_VECTORS * SLICE_ROWS };
 
 typedef enum slice_kind {
-    SLICE_PLAIN,    ///< No steps: the rows are read from the CSR matrix.
+    SLICE_SORTED,   ///< Any rows of like length. Each step has a column for each row.
+    SLICE_GATHERED, ///< The same, for neighbouring rows.
     SLICE_DIAGONAL, ///< Each step has one column, for the first row; each other row has the next.
-    SLICE_GATHERED, ///< Each step has a column for each row.
-    SLICE_BAND,     ///< Diagonal, for the rows of a band: each step has a vector for each of its slices.
+    SLICE_TALL,     ///< The same, with TALL_VECTORS vectors in each step.
+    SLICE_ACROSS,   ///< One long row, spread over all lanes.
+    SLICE_PLAIN,    ///< One row that is longer still. It has no steps, and is read from the CSR matrix.
 } slice_kind;
 
 typedef struct slice {
-    int64_t first_vector, first_column; ///< Places in `values` and `columns`.
-    int32_t steps;
-    slice_kind kind;
+    uint8_t kind, steps;
+    /// Within the window. Only a sorted slice has more than one, and its unused lanes repeat the first.
+    uint16_t rows[SLICE_ROWS];
 } slice;
 
-/// One allocation, released with free.
+/// Each field but the last two counts what the windows before have.
+typedef struct window {
+    int64_t rows, slices, vectors, column_bytes;
+    int64_t cost; ///< Of multiplying, in entries of the plain kernel.
+    int32_t base; ///< Its columns count from this one.
+    bool narrow;  ///< They are uint16, not int32.
+} window;
+
 typedef struct sliced {
-    int64_t cost;  ///< Of multiplying, in entries of the plain kernel.
-    slice *slices; ///< Rows after the last whole slice are plain.
+    int64_t count;
+    window *windows; ///< One more than `count`, whose last has the totals.
+    slice *slices;
     number *values;
-    int32_t *columns;
+    char *columns;
 } sliced;
 
-/// NULL where the copy would not be faster, or memory ran out.
-sliced *CPU_NAME(cpu_slices_create)(const csr *a);
+/// A copy in one allocation, released with free. NULL where it would not be faster, or memory ran out. A
+/// window has at most `block` rows, or else TALL_ROWS.
+sliced *CPU_NAME(cpu_slices_create)(const opreg_context *ctx, const csr *a, int64_t block);
 
-/// As cpu_csr_rows, where `first` is a multiple of BAND_ROWS, and `count` ends a band or the matrix.
-void CPU_NAME(cpu_slices_rows)(const sliced *copy, const csr *a, const number *x, int64_t first,
-                               int64_t count, number *sums);
+/// Sets `sums` to the elements of a x in the rows of one window.
+void CPU_NAME(cpu_slices_rows)(const sliced *copy, const csr *a, const number *x, const window *part,
+                               number *sums);
 
 #endif

@@ -1,124 +1,117 @@
-// The spmv kernel on CSR: shares the rows among threads, and scales their sums.
+// The spmv kernel: scales the blocks of a x, and adds y.
 // @replaces spmv: all
-#include "parallel.h"
-#include "slices.h"
+#include "product.h"
 
-#include <stdatomic.h>
-#include <stdlib.h>
+#include <math.h>
 
 enum {
-    /// The entries that repay waking a thread.
-    THREAD_ENTRIES = 2000,
-    /// Rows that are summed, and then scaled, at once. A multiple of BAND_ROWS.
-    CHUNK_ROWS = 512,
+    /// Where a product reads more bytes than this, no cache would keep its result, which then bypasses them.
+    STREAM_BYTES = 48 << 20,
+    /// A COO matrix with this many rows for each entry, or more, is sparse in its rows too.
+    SPARSE_ROWS = 2,
 };
 
-/// alpha or beta.
-typedef struct factor {
-    number real, imaginary;
-} factor;
-
-typedef struct job {
-    const opreg_context *ctx;
-    csr a;
-    const sliced *copy;
-    const number *x, *y; ///< y is NULL where it is not to be read.
-    number *out;
+typedef struct update {
     factor alpha, beta;
-    int64_t parts;
-    atomic_bool cancelled;
-} job;
+    const number *y; ///< NULL where it is not to be read.
+    number *out;
+    const csr *runs; ///< For add_to_rows: the runs of entries with one row, as rows.
+    const void *rows;
+} update;
 
-/// The part of the product of `by` and the number at `value`. A real factor scales each part alone, so that
-/// an infinity in one does not make NaN of the other.
-OPREG_INLINE number scaled(factor by, const number *value, int part) {
-    if (PARTS == 1 || by.imaginary == 0)
-        return by.real * value[part];
-    return by.real * value[part] + (part == 0 ? -by.imaginary : by.imaginary) * value[PARTS - 1 - part];
+static void scale_block(const void *argument, const block *part) {
+    const update *with = argument;
+    const int64_t first = part->first * PARTS;
+    combine(with->alpha, part->sums, with->beta, with->y ? with->y + first : NULL, part->count,
+            with->out + first);
 }
 
-static void scale_sums(const job *work, int64_t first, int64_t count, const number *sums) {
-    const factor alpha = work->alpha, beta = work->beta;
-    const number *y = work->y;
-    number *out = work->out;
-    for (int64_t i = first * PARTS; i < (first + count) * PARTS; i += PARTS, sums += PARTS) {
-        number result[PARTS];
-        for (int part = 0; part < PARTS; part++)
-            result[part] =
-                y ? scaled(alpha, sums, part) + scaled(beta, y + i, part) : scaled(alpha, sums, part);
-        for (int part = 0; part < PARTS; part++)
-            out[i + part] = result[part];
+static void stream_block(const void *argument, const block *part) {
+    const update *with = argument;
+    const number *y = with->y ? with->y + part->first * PARTS : NULL;
+    if (y != NULL || !is_one(with->alpha))
+        combine(with->alpha, part->sums, with->beta, y, part->count, part->sums);
+    number *out = with->out + part->first * PARTS;
+    const int64_t count = part->count * PARTS;
+    int64_t i = cpu_min(count, (int64_t)((0 - (uintptr_t)out) % sizeof(vec) / sizeof *out));
+    if (i > 0)
+        vec_store_part(out, i, vec_load_part(part->sums, i, (vec){0}));
+    for (; i + LANES <= count; i += LANES)
+        vec_stream(out + i, vec_load(part->sums + i));
+    if (i < count)
+        vec_store_part(out + i, count - i, vec_load_part(part->sums + i, count - i, (vec){0}));
+    if (part->is_last)
+        opreg_vector_fence();
+}
+
+static void add_to_rows(const void *argument, const block *part) {
+    const update *with = argument;
+    combine(with->alpha, part->sums, with->beta, NULL, part->count, part->sums);
+    for (int64_t i = 0; i < part->count; i++) {
+        const int64_t row = index_at(with->rows, with->runs->wide, csr_start(with->runs, part->first + i));
+        for (int lane = 0; lane < PARTS; lane++)
+            with->out[row * PARTS + lane] += part->sums[i * PARTS + lane];
     }
 }
 
-static int64_t cost_before(const csr *a, int64_t row) {
-    return csr_start(a, row) + ROW_ENTRIES * row;
+/// Whether the rows with no entries stay as they are, and are most, and the others are easily found.
+static bool adds_to_few_rows(const opreg_context *ctx, const opreg_sparse *a, const opreg_tensor *y,
+                             opreg_scalar alpha, opreg_scalar beta, const opreg_tensor *out) {
+    const opreg_tensor *rows = &a->parts[OPREG_COO_ROWS];
+    return y != NULL && is_one(factor_of(beta)) && opreg_tensor_data(y) == opreg_tensor_data(out) &&
+           opreg_format_of(a) == OPREG_FORMAT_COO &&
+           rows->shape[0] <= cpu_min(a->shape[0] / SPARSE_ROWS, INT32_MAX) &&
+           isfinite(factor_of(alpha).real) && isfinite(factor_of(alpha).imaginary) &&
+           cpu_indices_never_fall(ctx, rows);
 }
 
-/// The first row of a thread's share: a multiple of BAND_ROWS, or the end.
-static int64_t share_begin(const job *work, int64_t part) {
-    const csr *a = &work->a;
-    if (part == 0 || part == work->parts)
-        return part == 0 ? 0 : a->rows;
-    int64_t wanted = cpu_part_begin(cost_before(a, a->rows), work->parts, part);
-    int64_t unit = work->copy ? BAND_ROWS : 1, low = 0, high = a->rows / unit;
-    while (low < high) {
-        int64_t middle = low + (high - low) / 2;
-        if (cost_before(a, middle * unit) < wanted)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low * unit;
-}
-
-static void run_share(void *argument, int64_t part) {
-    job *work = argument;
-    _Alignas(OPREG_ALIGNMENT) number chunk[CHUNK_ROWS * PARTS];
-    bool scales = work->y != NULL || work->alpha.real != 1 || work->alpha.imaginary != 0;
-    int64_t end = share_begin(work, part + 1);
-    for (int64_t first = share_begin(work, part); first < end; first += CHUNK_ROWS) {
-        if (opreg_cancelled(work->ctx)) {
-            atomic_store(&work->cancelled, true);
-            return;
-        }
-        int64_t count = cpu_min(CHUNK_ROWS, end - first);
-        number *sums = scales ? chunk : work->out + first * PARTS;
-        if (work->copy)
-            CPU_NAME(cpu_slices_rows)(work->copy, &work->a, work->x, first, count, sums);
-        else
-            CPU_NAME(cpu_csr_rows)(&work->a, work->x, first, count, sums);
-        if (scales)
-            scale_sums(work, first, count, chunk);
-    }
+/// Views the rows that have entries as a CSR matrix of their own, so that the others cost nothing.
+static opreg_status view_runs(opreg_context *ctx, const opreg_sparse *a, matrix *view) {
+    const opreg_tensor *rows = &a->parts[OPREG_COO_ROWS];
+    void *starts = opreg_scratch(ctx, rows->shape[0] + 1, cpu_item_size(rows));
+    if (starts == NULL)
+        return OPREG_OUT_OF_MEMORY;
+    *view = (matrix){.list = entries_of_parts(a, a->parts)};
+    view->list.rows = cpu_find_runs(rows, starts);
+    view->list.starts = starts;
+    return OPREG_OK;
 }
 
 static opreg_status spmv(opreg_context *ctx, const opreg_sparse *a, const opreg_tensor *x,
                          const opreg_tensor *y, opreg_scalar alpha, opreg_scalar beta, opreg_tensor *out) {
-    job work = {.ctx = ctx,
-                .a = csr_of(a),
-                .copy = ctx->state,
-                .x = opreg_tensor_data(x),
-                .y = y != NULL && (beta.real != 0 || beta.imag != 0) ? opreg_tensor_data(y) : NULL,
-                .out = opreg_tensor_data(out),
-                .alpha = {(number)alpha.real, (number)alpha.imag},
-                .beta = {(number)beta.real, (number)beta.imag}};
-    int64_t cost = work.copy ? work.copy->cost : cost_before(&work.a, work.a.rows);
-    work.parts = cpu_parts(ctx, cost * PARTS, THREAD_ENTRIES);
-    cpu_parallel(ctx, work.parts, run_share, &work);
-    return atomic_load(&work.cancelled) ? OPREG_CANCELLED : OPREG_OK;
+    const bool reads_y = y != NULL && (beta.real != 0 || beta.imag != 0);
+    update with = {factor_of(alpha),
+                   factor_of(beta),
+                   reads_y ? opreg_tensor_data(y) : NULL,
+                   opreg_tensor_data(out),
+                   NULL,
+                   NULL};
+    product work;
+    work.x = opreg_tensor_data(x);
+    work.argument = &with;
+    work.out = with.out;
+    if (adds_to_few_rows(ctx, a, y, alpha, beta, out)) {
+        OPREG_TRY(view_runs(ctx, a, &work.a));
+        with.runs = &work.a.list;
+        with.rows = opreg_tensor_data(&a->parts[OPREG_COO_ROWS]);
+        work.take = add_to_rows;
+    } else {
+        OPREG_TRY(CPU_NAME(cpu_matrix_view)(ctx, a, &work.a));
+        const bool streams =
+            with.y != with.out && cost_before(&work.a, a->shape[0]) > STREAM_BYTES / ITEM_BYTES;
+        work.take = streams ? stream_block : reads_y || !is_one(with.alpha) ? scale_block : NULL;
+    }
+    CPU_NAME(cpu_product_plan)(ctx, &work);
+    return CPU_NAME(cpu_product_run)(ctx, &work);
 }
 
 static opreg_status prepare(opreg_context *ctx, const opreg_sparse *a, const opreg_tensor *x,
                             const opreg_tensor *y, opreg_scalar alpha, opreg_scalar beta, opreg_tensor *out) {
-    (void)x, (void)y, (void)alpha, (void)beta, (void)out;
-    if (a->flags & OPREG_CONSTANT) {
-        csr matrix = csr_of(a);
-        sliced *copy = CPU_NAME(cpu_slices_create)(&matrix);
-        if (copy != NULL)
-            opreg_keep(ctx, copy, free);
-    }
+    (void)x;
+    if ((a->flags & OPREG_CONSTANT) && !adds_to_few_rows(ctx, a, y, alpha, beta, out))
+        CPU_NAME(cpu_matrix_prepare)(ctx, a, CPU_NAME(cpu_product_block)(ctx));
     return OPREG_OK;
 }
 
-CPU_KERNELS(CPU_KERNEL(spmv, CPU_DTYPES, spmv, .prepare = OPREG_HOOK(spmv, prepare)))
+CPU_KERNELS(CPU_KERNEL(spmv, CPU_DTYPES, spmv, .format = OPREG_MATRIX_FORMATS,
+                       .prepare = OPREG_HOOK(spmv, prepare)))

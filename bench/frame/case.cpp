@@ -108,10 +108,14 @@ const opreg_op *find(opreg_context *ctx, const char *name) {
 
 Prepared prepare(opreg_context *ctx, const char *name, const std::vector<opreg_value> &args,
                  const Array &out) {
-    opreg_value output = opreg_value_tensor(out);
+    return prepare(ctx, name, args, {opreg_value_tensor(out)});
+}
+
+Prepared prepare(opreg_context *ctx, const char *name, const std::vector<opreg_value> &args,
+                 const std::vector<opreg_value> &outputs) {
     opreg_prepared *prepared = nullptr;
-    check(opreg_prepare(ctx, find(ctx, name), args.data(), static_cast<int32_t>(args.size()), &output, 1,
-                        &prepared));
+    check(opreg_prepare(ctx, find(ctx, name), args.data(), static_cast<int32_t>(args.size()), outputs.data(),
+                        static_cast<int32_t>(outputs.size()), &prepared));
     return {prepared, opreg_prepared_destroy};
 }
 

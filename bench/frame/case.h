@@ -29,6 +29,8 @@ Context make_context(opreg_registry *registry, int threads);
 const opreg_op *find(opreg_context *ctx, const char *name);
 Prepared prepare(opreg_context *ctx, const char *name, const std::vector<opreg_value> &args,
                  const Array &out);
+Prepared prepare(opreg_context *ctx, const char *name, const std::vector<opreg_value> &args,
+                 const std::vector<opreg_value> &outputs);
 
 /// One way to compute a case. `loop(n)` does it n times, so that the indirect call is not timed.
 struct Side {

@@ -1,6 +1,7 @@
-// The dense cases that sum up opreg's speed, and the least work that each takes.
+// The cases that sum up opreg's speed, and the least work that each dense one takes.
 #include "headline.h"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -38,6 +39,25 @@ std::vector<Headline> list_headlines() {
     return all;
 }
 
+/// Results by their number of threads.
+using Groups = std::map<int, std::vector<const Result *>>;
+
+std::vector<Summary> summarise_groups(const Groups &groups) {
+    std::vector<Summary> summaries;
+    for (const auto &[threads, group] : groups) {
+        Summary summary = {threads, group, 1, 1, group.front()};
+        const double weight = 1 / static_cast<double>(group.size());
+        for (const Result *result : group) {
+            summary.mean *= std::pow(result->ratio(), weight);
+            summary.libtorch_mean *= std::pow(result->libtorch_ratio, weight);
+            if (result->ratio() < summary.lowest->ratio())
+                summary.lowest = result;
+        }
+        summaries.push_back(summary);
+    }
+    return summaries;
+}
+
 } // namespace
 
 const std::vector<Headline> &headlines() {
@@ -53,24 +73,33 @@ const Headline *headline_of(const std::string &suite, const std::string &name) {
 }
 
 std::vector<Summary> summarise(const std::vector<Result> &results) {
-    std::map<int, std::vector<const Result *>> groups;
+    Groups groups;
     for (const Headline &headline : headlines())
         for (const Result &result : results)
             if (headline_of(result.suite, result.name) == &headline)
                 groups[result.threads].push_back(&result);
-    std::vector<Summary> summaries;
-    for (const auto &[threads, group] : groups) {
-        Summary summary = {threads, group, 1, 1, group.front()};
-        const double weight = 1 / static_cast<double>(group.size());
-        for (const Result *result : group) {
-            summary.mean *= std::pow(result->ratio(), weight);
-            summary.libtorch_mean *= std::pow(result->libtorch_ratio, weight);
-            if (result->ratio() < summary.lowest->ratio())
-                summary.lowest = result;
-        }
-        summaries.push_back(summary);
-    }
-    return summaries;
+    return summarise_groups(groups);
+}
+
+const std::vector<std::string> &sparse_headlines() {
+    static const std::vector<std::string> all = {
+        "spmv/prepared/stencil9-1000",  "spmv/prepared/power-law",   "spmv/prepared/stencil9-100",
+        "spmv/prepared/random-3000",    "spmv/banded/stencil9-1000", "norm/fused/banded/stencil9-1000",
+        "norm/fused/csr/stencil9-1000", "cg/stencil9-1000"};
+    return all;
+}
+
+bool is_sparse_headline(const std::string &suite, const std::string &name) {
+    const std::vector<std::string> &all = sparse_headlines();
+    return suite == sparse_suite.name && std::find(all.begin(), all.end(), name) != all.end();
+}
+
+std::vector<Summary> summarise_sparse(const std::vector<Result> &results) {
+    Groups groups;
+    for (const Result &result : results)
+        if (is_sparse_headline(result.suite, result.name))
+            groups[result.threads].push_back(&result);
+    return summarise_groups(groups);
 }
 
 } // namespace bench

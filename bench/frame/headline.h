@@ -1,4 +1,4 @@
-// The dense cases that sum up opreg's speed, and the least work that each takes.
+// The cases that sum up opreg's speed, and the least work that each dense one takes.
 #ifndef OPREG_BENCH_HEADLINE_H
 #define OPREG_BENCH_HEADLINE_H
 
@@ -31,6 +31,12 @@ struct Summary {
 };
 
 std::vector<Summary> summarise(const std::vector<Result> &results);
+
+/// The sparse suite has a headline of its own, against MKL alone and with no chart.
+inline constexpr double sparse_headline_goal = 1.2;
+const std::vector<std::string> &sparse_headlines();
+bool is_sparse_headline(const std::string &suite, const std::string &name);
+std::vector<Summary> summarise_sparse(const std::vector<Result> &results);
 
 } // namespace bench
 

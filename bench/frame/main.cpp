@@ -23,10 +23,10 @@ Times opreg beside libtorch, MKL, oneDNN and CLBlast. SUITE is dispatch, dense, 
 is all of them.
 
   --case GLOB   only the cases whose names match, such as 'add/*'
-  --headline    only the dense cases that the geometric means and the chart are of
+  --headline    only the dense and sparse cases that the geometric means and the chart are of
   --threads N   run dense and sparse on N threads, and not on one and then on all
   --quick       fewer turns, for tuning
-  --chart FILE  draw the headline cases there, as SVG
+  --chart FILE  draw the dense headline cases there, as SVG
   --json        print [{"suite", "case", "threads", "peer", "ours_ns", "peer_ns"}]
   --markdown    print the tables of docs/benchmarks.md
   --compare     compare each case's results with its peers', and time none
@@ -117,7 +117,8 @@ Selection select(const Options &options) {
             auto matches = [&](const std::string &glob) {
                 return fnmatch(glob.c_str(), item.first.c_str(), 0) == 0;
             };
-            if (options.headline && !headline_of(suite->name, item.first))
+            if (options.headline && !headline_of(suite->name, item.first) &&
+                !is_sparse_headline(suite->name, item.first))
                 continue;
             if (options.globs.empty() || std::any_of(options.globs.begin(), options.globs.end(), matches))
                 chosen.items.push_back(item);
@@ -133,7 +134,7 @@ Selection select(const Options &options) {
             has_headline = has_headline || headline_of(suite->name, item.first);
     if (!options.chart.empty() && !has_headline)
         throw UsageError(
-            "--chart draws the headline cases, and none is chosen; --headline --list names them");
+            "--chart draws the dense headline cases, and none is chosen; --headline --list names them");
     return selection;
 }
 

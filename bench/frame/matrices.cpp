@@ -5,7 +5,9 @@
 #include "tools/formats/mtx.h"
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
+#include <numeric>
 #include <random>
 #include <stdexcept>
 
@@ -74,6 +76,14 @@ Csr uneven_rows(int order, opreg_dtype dtype) {
                      [=](int row, int random) { return std::min(order, order / (row + 1) + random % 4); });
 }
 
+/// A power law, in no order: the share of rows with over k entries is (3 / k)^1.5, as in many networks.
+Csr power_law_rows(int order, opreg_dtype dtype) {
+    return scattered(order, dtype, [=](int, int random) {
+        const double share = random / static_cast<double>(std::minstd_rand::max());
+        return static_cast<int>(std::min<double>(order, 3 / std::cbrt(share * share)));
+    });
+}
+
 Csr read(const std::filesystem::path &path) {
     opr_matrix matrix = {};
     opreg_sparse sparse = {};
@@ -103,15 +113,71 @@ opreg_sparse Csr::descriptor() const {
     return sparse;
 }
 
+Banded Banded::of(const Csr &a, std::vector<int32_t> offsets) {
+    const int64_t rows = a.shape[0];
+    Banded banded = {a.shape, Array({static_cast<int64_t>(offsets.size()), rows}, OPREG_FLOAT64),
+                     array_of(offsets)};
+    double *values = banded.values.data<double>();
+    std::fill_n(values, banded.values.count(), 0);
+    const int *starts = a.starts.data<int>(), *columns = a.columns.data<int>();
+    for (int64_t row = 0; row < rows; row++)
+        for (int i = starts[row], band = 0; i < starts[row + 1]; i++) {
+            while (offsets.at(band) != columns[i] - row)
+                band++;
+            values[band * rows + row] = a.values.data<double>()[i];
+        }
+    return banded;
+}
+
+opreg_sparse Banded::descriptor() const {
+    opreg_sparse sparse = {"banded", 0, 0, {shape[0], shape[1]}, {}};
+    sparse.parts[OPREG_BANDED_VALUES] = values.descriptor();
+    sparse.parts[OPREG_BANDED_OFFSETS] = offsets.descriptor();
+    check(opreg_sparse_validate(&sparse));
+    return sparse;
+}
+
+Csr stencil9(int side) {
+    return generate(side * side, OPREG_FLOAT64, [=](int row, std::vector<int32_t> &columns) {
+        for (int y = std::max(0, row / side - 1); y <= std::min(side - 1, row / side + 1); y++)
+            for (int x = std::max(0, row % side - 1); x <= std::min(side - 1, row % side + 1); x++)
+                columns.push_back(y * side + x);
+    });
+}
+
+std::vector<int32_t> stencil9_offsets(int side) {
+    return {-side - 1, -side, -side + 1, -1, 0, 1, side - 1, side, side + 1};
+}
+
+Csr definite_stencil9(int side) {
+    constexpr double margin = 0.01;
+    Csr a = stencil9(side);
+    double *values = a.values.data<double>();
+    const int *starts = a.starts.data<int>(), *columns = a.columns.data<int>();
+    std::vector<int> unmirrored(starts, starts + a.shape[0]); // The first such entry of each row.
+    for (int row = 0; row < a.shape[0]; row++) {
+        const int diagonal = unmirrored[row];
+        for (int i = diagonal + 1; i < starts[row + 1]; i++)
+            values[unmirrored[columns[i]]++] = values[i] = -std::abs(values[i]);
+        values[diagonal] = 0;
+        values[diagonal] = margin - std::accumulate(values + starts[row], values + starts[row + 1], 0.0);
+    }
+    return a;
+}
+
 std::vector<NamedMatrix> matrices() {
     std::vector<NamedMatrix> all = {
         {"stencil5-100", [] { return stencil5(100, OPREG_FLOAT64); }},
         {"stencil5-1000", [] { return stencil5(1000, OPREG_FLOAT64); }},
+        {"stencil9-100", [] { return stencil9(100); }},
+        {"stencil9-1000", [] { return stencil9(1000); }},
         {"stencil27-64", [] { return stencil27(64, OPREG_FLOAT64); }},
         {"stencil27-64-float32", [] { return stencil27(64, OPREG_FLOAT32); }},
+        {"random-3000", [] { return random_rows(3000, OPREG_FLOAT64); }},
         {"random", [] { return random_rows(100000, OPREG_FLOAT64); }},
         {"random-float32", [] { return random_rows(100000, OPREG_FLOAT32); }},
         {"uneven", [] { return uneven_rows(100000, OPREG_FLOAT64); }},
+        {"power-law", [] { return power_law_rows(1000000, OPREG_FLOAT64); }},
     };
     std::error_code missing;
     std::vector<std::filesystem::path> files;

@@ -78,6 +78,20 @@ void judge_headline(FILE *stream, const Summary &summary, int &goals, int &met) 
     met += (summary.mean >= headline_goal) + (summary.libtorch_mean >= headline_libtorch_goal);
 }
 
+void judge_sparse_headline(FILE *stream, const Summary &summary, int &goals, int &met) {
+    (void)fprintf(
+        stream,
+        "\nOn %s, the geometric mean of %zu of the %zu sparse headline cases is %s against MKL (goal %g).\n"
+        "The lowest is %s, at %s (goal %g).\n",
+        threads_text(summary.threads).c_str(), summary.results.size(), sparse_headlines().size(),
+        number(summary.mean).c_str(), sparse_headline_goal, summary.lowest->name.c_str(),
+        number(summary.lowest->ratio()).c_str(), sparse_suite.goal);
+    if (summary.results.size() < sparse_headlines().size())
+        return;
+    goals++;
+    met += summary.mean >= sparse_headline_goal;
+}
+
 void print_markdown_cells(const Result &result) {
     const char *bold = fast_enough(result) ? "" : "**";
     printf(" %s | %s | %s%s%s |", duration(result.ours_ns).c_str(), result.peer.c_str(), bold,
@@ -171,6 +185,8 @@ void print_goal_count(FILE *stream, const std::vector<Result> &results) {
     int goals = 0, met = 0;
     for (const Summary &summary : summarise(results))
         judge_headline(stream, summary, goals, met);
+    for (const Summary &summary : summarise_sparse(results))
+        judge_sparse_headline(stream, summary, goals, met);
     for (const Result &result : results) {
         goals += (result.goal > 0) + result.peak_mib.has_value();
         met += (result.goal > 0 && fast_enough(result)) + (result.peak_mib && small_enough(result));

@@ -25,3 +25,13 @@ target_include_directories(opreg_launch PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURC
   $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/kernels> $<INSTALL_INTERFACE:${kit_dir}>)
 target_link_libraries(opreg_launch PUBLIC opreg::headers PRIVATE m)
 add_dependencies(opreg_launch operations_objects)
+
+# Gives the file that provides `name`, after all that it depends on.
+function(opreg_program_files result name)
+  opreg_index_names()
+  set(order "")
+  opreg_order_files(${name})
+  set(${result} ${order} PARENT_SCOPE)
+endfunction()
+# For the backends, whose tuned spmv this is.
+opreg_program_files(merge_spmv_files merge_spmv)

@@ -3,7 +3,7 @@
 // @depends plus minus
 
 /// What rounding added to `before + term`, which gave `after`. Nothing, where that is not finite.
-FUNCTION real excess_of(real before, real term, real after) {
+FUNCTION real rounding_of(real before, real term, real after) {
     const real excess = (after - before) - term;
     return fabs(excess) < INFINITY ? excess : 0;
 }
@@ -13,9 +13,9 @@ FUNCTION number add_compensated(number sum, number term, number *excess) {
     term = minus(term, *excess);
     const number after = plus(sum, term);
 #if IS_COMPLEX
-    *excess = complex_of(excess_of(sum.re, term.re, after.re), excess_of(sum.im, term.im, after.im));
+    *excess = complex_of(rounding_of(sum.re, term.re, after.re), rounding_of(sum.im, term.im, after.im));
 #elif !IS_INTEGER
-    *excess = excess_of(sum, term, after);
+    *excess = rounding_of(sum, term, after);
 #endif
     return after;
 }

@@ -7,7 +7,7 @@
 // @format csr coo ell hybrid banded
 // @only devices
 // @provides sparse_sums
-// @depends total group axes scalar_at sparse_indices times add_compensated distance_to
+// @depends total group axes scalar_at sparse_indices times scaled add_compensated distance_to
 
 /// A row is long if it has this many entries for each item of a group. With many columns in the result, no
 /// row is: the items that take them share its work already.
@@ -22,7 +22,8 @@ typedef struct task {
 
 FUNCTION task task_of(place origin, const launch_values *v, int64_t number) {
     const int64_t row = v->length == 1 ? number : number / v->length, width = v->numbers[SUMS_WIDTH];
-    task t = {along(along(origin, v, ROW_AXIS, row), v, COLUMN_AXIS, number - row * v->length), row, {0, width}};
+    task t = {
+        along(along(origin, v, ROW_AXIS, row), v, COLUMN_AXIS, number - row * v->length), row, {0, width}};
     if (v->numbers[SUMS_LAYOUT] == LAYOUT_SEGMENTS) {
         t.entries.begin = index_in(origin, v, SUMS_STARTS, row);
         t.entries.end = index_in(origin, v, SUMS_STARTS, row + 1);
@@ -46,7 +47,8 @@ FUNCTION number modulus_of_repeats(task t, const launch_values *v, int64_t entry
     number sum = zero(), excess = zero();
     if (entry > t.entries.begin && index_in(t.at, v, SUMS_COLUMNS, position_of(t.at, v, entry - 1)) == index)
         return sum;
-    for (; entry < t.entries.end && index_in(t.at, v, SUMS_COLUMNS, position_of(t.at, v, entry)) == index; entry++)
+    for (; entry < t.entries.end && index_in(t.at, v, SUMS_COLUMNS, position_of(t.at, v, entry)) == index;
+         entry++)
         sum = add_compensated(sum, value_at(t.at, v, position_of(t.at, v, entry)), &excess);
 #if IS_COMPLEX
     return complex_of(distance_to(sum.re, sum.im), 0);
@@ -60,7 +62,8 @@ FUNCTION number term_of(task t, const launch_values *v, int stage, int64_t entry
     if (stage == SUMS_OF_VALUES)
         return value_at(t.at, v, position);
     const int64_t index = index_in(t.at, v, SUMS_COLUMNS, position);
-    const uint64_t column = (uint64_t)index + (uint64_t)(v->numbers[SUMS_LAYOUT] == LAYOUT_BANDED ? t.row : 0);
+    const uint64_t column =
+        (uint64_t)index + (uint64_t)(v->numbers[SUMS_LAYOUT] == LAYOUT_BANDED ? t.row : 0);
     if (column >= (uint64_t)v->axes[ENTRY_AXIS].size) // Padding, or a slot outside the matrix.
         return zero();
     if (stage == SUMS_OF_PRODUCTS)
@@ -81,15 +84,6 @@ FUNCTION number sum_terms(task t, const launch_values *v, int stage, int64_t fir
         sum = add_compensated(sum, chain, &excess);
     }
     return sum;
-}
-
-/// A real coefficient scales each part alone, so 1 changes nothing even where a part is infinite.
-FUNCTION number scaled(number coefficient, number x) {
-#if IS_COMPLEX
-    if (coefficient.im == 0)
-        return complex_of(coefficient.re * x.re, coefficient.re * x.im);
-#endif
-    return times(coefficient, x);
 }
 
 FUNCTION void store_sum(place at, const launch_values *v, int stage, number sum) {

@@ -22,7 +22,7 @@ endif()
 set(image ${CMAKE_CURRENT_BINARY_DIR}/tuned.fatbin)
 add_custom_command(OUTPUT ${image} DEPENDS ${gpu_tuned_files} COMMENT "Compiling the tuned kernels with nvcc"
   COMMAND ${OPREG_NVCC} -std=c++17 --fatbin -arch=compute_75 -code=${targets},compute_75 ${spills}
-    ${gpu_tuned_source} -o ${image})
+    ${gpu_tuned_flags} ${gpu_tuned_source} -o ${image})
 
 opreg_add_builtin_plugin(cuda SOURCES driver.c nvrtc.c OBJECTS gpu_objects)
 target_include_directories(cuda_objects PUBLIC ${gpu_folder})

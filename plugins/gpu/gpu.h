@@ -74,7 +74,7 @@ typedef struct gpu_vendor {
     opreg_reason absence;
 } gpu_vendor;
 
-/// The tuned kernels. Each is built for the floating-point dtypes that its row has.
+/// The tuned kernels. Each is built for the dtypes that its row has.
 typedef enum gpu_kernel {
     GPU_ADD,
     GPU_SUBTRACT,
@@ -109,7 +109,7 @@ struct gpu_device {
     pthread_mutex_t loading;
     _Atomic bool tried_tuned;
     void *tuned; ///< The module of the vendor's image; NULL where that has nothing for this device.
-    _Atomic(void *) kernels[GPU_KERNELS][OPREG_FLOAT64 - OPREG_FLOAT16 + 1];
+    _Atomic(void *) kernels[GPU_KERNELS][OPREG_COMPLEX128 - OPREG_FLOAT16 + 1];
 };
 
 // backend.c
@@ -163,7 +163,10 @@ typedef struct gpu_sizes {
 
 /// The block, which is whole warps, and the most groups.
 opreg_status gpu_choose_sizes(opreg_context *ctx, gpu_sizes *sizes);
-/// Launches up to `groups` groups. Every tuned kernel takes one struct of kernels/arguments.h.
+/// `args` has the address of each of the kernel's arguments.
+opreg_status gpu_launch(opreg_context *ctx, gpu_kernel kernel, opreg_dtype dtype, int64_t block,
+                        int64_t groups, void **args);
+/// Launches up to `groups` groups of a kernel that takes one struct of kernels/arguments.h.
 opreg_status gpu_run(opreg_context *ctx, gpu_kernel kernel, opreg_dtype dtype, gpu_sizes sizes,
                      int64_t groups, void *arguments);
 

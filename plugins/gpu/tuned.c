@@ -61,8 +61,8 @@ opreg_status gpu_choose_sizes(opreg_context *ctx, gpu_sizes *sizes) {
     return opreg_launch_sizes(ctx, sizes->warp, &sizes->block, &sizes->grid);
 }
 
-opreg_status gpu_run(opreg_context *ctx, gpu_kernel kernel, opreg_dtype dtype, gpu_sizes sizes,
-                     int64_t groups, void *arguments) {
+opreg_status gpu_launch(opreg_context *ctx, gpu_kernel kernel, opreg_dtype dtype, int64_t block,
+                        int64_t groups, void **args) {
     gpu_device *device = ctx->native_device;
     gpu_visit visit = gpu_enter(device);
     void *function = device->kernels[kernel][dtype - OPREG_FLOAT16];
@@ -74,9 +74,14 @@ opreg_status gpu_run(opreg_context *ctx, gpu_kernel kernel, opreg_dtype dtype, g
         device->kernels[kernel][dtype - OPREG_FLOAT16] = error ? NULL : function;
     }
     if (!error)
-        error = visit.call->launch(function, (unsigned)(groups < sizes.grid ? groups : sizes.grid), 1, 1,
-                                   (unsigned)sizes.block, 1, 1, 0, ctx->stream, &arguments, NULL);
+        error = visit.call->launch(function, (unsigned)groups, 1, 1, (unsigned)block, 1, 1, 0, ctx->stream,
+                                   args, NULL);
     opreg_reason reason;
     opreg_status status = gpu_leave(visit, error, &reason);
     return status == OPREG_OK ? OPREG_OK : opreg_fail(ctx, status, "the launch failed: %s", reason.text);
+}
+
+opreg_status gpu_run(opreg_context *ctx, gpu_kernel kernel, opreg_dtype dtype, gpu_sizes sizes,
+                     int64_t groups, void *arguments) {
+    return gpu_launch(ctx, kernel, dtype, sizes.block, groups < sizes.grid ? groups : sizes.grid, &arguments);
 }

@@ -16,7 +16,7 @@ list(TRANSFORM OPREG_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE t
 set(image ${CMAKE_CURRENT_BINARY_DIR}/tuned.hipfb)
 add_custom_command(OUTPUT ${image} DEPENDS ${gpu_tuned_files} COMMENT "Compiling the tuned kernels with hipcc"
   COMMAND ${CMAKE_COMMAND} -E env HIP_PLATFORM=amd ${OPREG_HIPCC} -std=c++17 -O3 --genco ${targets}
-    ${gpu_tuned_source} -o ${image})
+    ${gpu_tuned_flags} ${gpu_tuned_source} -o ${image})
 
 opreg_add_builtin_plugin(hip SOURCES driver.c child.c OBJECTS gpu_objects)
 target_include_directories(hip_objects PUBLIC ${gpu_folder})

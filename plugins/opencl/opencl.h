@@ -59,7 +59,7 @@ extern const opreg_compiler opencl_compiler;
 
 #define OPENCL_TUNED_DTYPES OPREG_DTYPE_RANGE(OPREG_FLOAT32, OPREG_FLOAT64)
 
-opreg_plugin_entry_function opencl_add_linalg, opencl_add_reduction;
+opreg_plugin_entry_function opencl_add_linalg, opencl_add_reduction, opencl_add_sparse;
 
 /// One launch of a tuned kernel, whose arguments are three buffers and a struct.
 typedef struct opencl_job {

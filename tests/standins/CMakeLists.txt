@@ -25,10 +25,11 @@ endfunction()
 
 # Builds the tuned kernels for a stand-in driver, with any flags that follow.
 function(add_tuned driver)
-  set(gpu ${PROJECT_SOURCE_DIR}/plugins/gpu/kernels)
-  file(GLOB files CONFIGURE_DEPENDS ${gpu}/* shim/*.h* shim/hip/*)
+  include(${PROJECT_SOURCE_DIR}/plugins/gpu/gpu.cmake)
+  file(GLOB files CONFIGURE_DEPENDS shim/*.h* shim/hip/*)
   set(library ${CMAKE_CURRENT_BINARY_DIR}/tuned_${driver}.so)
-  add_custom_command(OUTPUT ${library} DEPENDS ${files} ${compile} COMMAND ${compile} ${gpu}/tuned.cu ${library} ${ARGN})
+  add_custom_command(OUTPUT ${library} DEPENDS ${gpu_tuned_files} ${files} ${compile}
+    COMMAND ${compile} ${gpu_tuned_source} ${library} ${gpu_tuned_flags} ${ARGN})
   target_sources(standin_${driver} PRIVATE ${library})
   target_compile_definitions(standin_${driver} PRIVATE STANDIN_TUNED="${library}")
 endfunction()

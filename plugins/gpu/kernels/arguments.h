@@ -74,13 +74,7 @@ typedef struct matmul_arguments {
     int down, across, tiles; ///< Tiles: in a column of C, in a row, and in the whole batch.
 } matmul_arguments;
 
-/// A `team` of work-items, a power of two up to a warp, takes a row. `y` may be null.
-typedef struct spmv_arguments {
-    void *out;
-    const void *values, *columns, *starts, *x, *y;
-    long long rows;
-    double alpha, beta;
-    int team;
-} spmv_arguments;
+/// The largest group of spmv, whose arguments are those of kernels/sparse/merge_plan.h.
+#define SPMV_BLOCK 512
 
 #endif

@@ -1,6 +1,7 @@
 // Makes one case: draws arguments until the declaration accepts them, and then fills the inputs.
 #include "case.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -165,6 +166,17 @@ static bool has_dtype_in(const check_args *args, opreg_dtypes dtypes) {
     return false;
 }
 
+/// The most elements that a sparse output may be padded to, which can far exceed its entries.
+static double most_padded(const opreg_value *output) {
+    if (output->tag != OPREG_TAG_SPARSE)
+        return 0;
+    const opreg_sparse *sparse = output->as.pointer;
+    const double rows = (double)sparse->shape[0], columns = (double)sparse->shape[1];
+    if (strcmp(sparse->format, "banded") == 0)
+        return rows * (rows + columns);
+    return strcmp(sparse->format, "ell") == 0 ? rows * columns : 0;
+}
+
 /// Learns what it can from the outputs' shapes. Returns the elements of the largest, or -1 if the
 /// declaration or the device refuses the arguments.
 static double infer(opreg_context *ctx, check_case *c) {
@@ -183,6 +195,8 @@ static double infer(opreg_context *ctx, check_case *c) {
             count *= (double)outputs.slots[i].tensor->shape[axis];
         largest = count > largest ? count : largest;
     }
+    for (int32_t i = 0; i < outputs.count; i++)
+        largest = fmax(largest, most_padded(&outputs.values[i]));
     const opreg_schema *schema = c->schema;
     const opreg_tensor *first =
         outputs.values[0].tag == OPREG_TAG_TENSOR ? outputs.values[0].as.pointer : NULL;

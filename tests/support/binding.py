@@ -128,7 +128,7 @@ OUTPUTS |= {op: [Sparse] for op in SPARSE_RESULTS.split()}
 
 
 class Caller:
-    """Calls an operation by name on the CPU, and gives its result, or a tuple where it has several."""
+    """Calls an operation by name, and gives its result, or a tuple where it has several."""
 
     def __init__(self, library, ctx):
         self.library, self.ctx = library, ctx
@@ -150,11 +150,13 @@ class Caller:
             result = [output.items[i].copy() for i in range(output.count)]
             self.library.opreg_tensor_list_release(ct.byref(output))
         elif isinstance(output, Sparse):
+            assert self.library.opreg_sparse_unmanage(self.ctx, ct.byref(output)) == 0
             parts, shape = tuple(part.copy() for part in output.parts if part.dtype), tuple(output.shape)
             is_rows = output.format == b"rows"
             result = Rows(*parts, shape[0]) if is_rows else Matrix(output.format.decode(), shape, parts)
             self.library.opreg_sparse_release(ct.byref(output))
         else:
+            assert self.library.opreg_tensor_unmanage(self.ctx, ct.byref(output)) == 0
             result = output.copy()
             self.library.opreg_tensor_release(ct.byref(output))
         return result

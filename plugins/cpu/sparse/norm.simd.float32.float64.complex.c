@@ -1,5 +1,6 @@
 // The fused scaled_product_sum_norm: each block of a x is scaled, added to y and squared before it leaves the
 // first cache, so no vector is stored.
+// @replaces scaled_product_sum_norm: all
 #include "product.h"
 
 #include <math.h>

@@ -40,6 +40,10 @@ typedef struct opr_kernel {
     struct opr_kernel *next_in_plugin, *next_in_op;
 } opr_kernel;
 
+static inline bool opr_kernel_is_collective(const opr_kernel *kernel) {
+    return kernel->row.flags & OPREG_COLLECTIVE;
+}
+
 typedef struct opr_declaration {
     const opreg_schema *schema;
     opreg_plugin *plugin;

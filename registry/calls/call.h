@@ -20,6 +20,7 @@ typedef struct opr_call {
     bool needs_memory;    ///< False where the call is only inferred or explained.
     bool has_blanks;      ///< An output is to be allocated.
     bool depends_on_data; ///< The kernel decides the size of an output.
+    bool concluded;       ///< It is collective, and the ranks have settled its status.
     uint64_t heap_lists;  ///< One bit for each output list whose items the call has allocated.
     opreg_dtype variables[OPREG_MAX_VARIABLES];
     const char *format;
@@ -162,12 +163,22 @@ opreg_status opr_call_unstage(const opr_call *call);
 
 /// What `ctx->flat` is for this call.
 int64_t opr_call_flat(const opr_call *call);
-/// Whether the kernel has anything to write.
+/// Whether the kernel has anything to write, or other ranks wait for it.
 bool opr_call_has_work(const opr_call *call);
 /// Runs a kernel or a hook on the call's arguments, and completes the message if it fails.
 opreg_status opr_call_enter(opr_call *call, opreg_function function);
 /// Places, stages, allocates, runs and delivers a call that is planned and resolved.
 opreg_status opr_call_execute(opr_call *call);
+
+// collective.c
+
+/// Whether this begins the context's outermost collective call, which opr_collective_end must then end.
+bool opr_collective_begin(opreg_context *ctx, const opreg_op *op);
+/// Gives the status that every rank returns.
+opreg_status opr_collective_end(opreg_context *ctx, opreg_status status);
+/// Both, for a call that is not executed, if it is collective and not concluded. Otherwise gives `status`.
+OPR_COLD opreg_status opr_conclude_slots(const opr_call *call, const opreg_arg *args, opreg_status status);
+opreg_status opr_conclude_values(const opr_call *call, opr_values values, opreg_status status);
 
 // describe.c. These return `status`.
 

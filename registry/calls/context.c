@@ -44,6 +44,7 @@ static void leave_device(opr_context *ctx) {
 void opreg_context_destroy(opreg_context *ctx) {
     if (!ctx)
         return;
+    opr_communicator_drop(opr_context_of(ctx));
     leave_device(opr_context_of(ctx));
     opr_scratch_free(&opr_context_of(ctx)->scratch);
     free(opr_context_of(ctx)->recents);

@@ -78,6 +78,9 @@ int64_t opr_parameter_value(const opreg_context *ctx, const char *name, int64_t 
 /// Forgets any timer that runs. In timer.c.
 void opr_timer_drop(opr_context *ctx);
 
+/// Destroys the context's communicator, if it has one. In collective.c.
+void opr_communicator_drop(opr_context *ctx);
+
 static inline void opr_kept_release(opr_kept *kept) {
     if (kept->release)
         kept->release(kept->state);

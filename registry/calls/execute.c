@@ -12,7 +12,7 @@ int64_t opr_call_flat(const opr_call *call) {
 }
 
 bool opr_call_has_work(const opr_call *call) {
-    if (call->depends_on_data)
+    if (call->depends_on_data || opr_kernel_is_collective(call->target.kernel))
         return true;
     for (int32_t index = call->first_output; index < call->count; index++) {
         opr_items items = opr_call_items(call, index);
@@ -80,7 +80,12 @@ static opreg_status place_and_run(opr_call *call) {
 }
 
 opreg_status opr_call_execute(opr_call *call) {
-    const opreg_status status = place_and_run(call);
+    opreg_context *ctx = &call->ctx->visible;
+    const bool leads = opr_kernel_is_collective(call->target.kernel) && opr_collective_begin(ctx, call->op);
+    opreg_status status = place_and_run(call);
+    if (OPR_UNLIKELY(leads))
+        status = opr_collective_end(ctx, status);
+    call->concluded = leads;
     if (status == OPREG_OK)
         pass_on_validation(call);
     return opr_call_deliver(call, status);

@@ -6,6 +6,7 @@ void opr_call_open(opr_call *call, opr_context *ctx) {
     call->ctx = ctx;
     call->target.caller = ctx->running;
     call->detoured = NULL;
+    call->concluded = false;
     call->outer_top = ctx->scratch.top;
     call->outer_flat = ctx->visible.flat;
     call->outer_state = ctx->visible.state;

@@ -67,12 +67,16 @@ static opreg_status run_values(opr_call *call, opr_values values) {
 NOINLINE static opreg_status invoke_generally(opreg_context *ctx, const opreg_op *op, const opreg_arg *args) {
     opr_call call;
     OPREG_TRY(opr_call_begin(&call, ctx, op, true));
-    if (!args)
-        return opr_call_end(&call,
-                            opr_fail(OPREG_INVALID_ARGUMENT, "%s: the arguments are NULL", op->entry.name));
+    if (!args) {
+        opr_error_set("%s: the arguments are NULL", op->entry.name);
+        return opr_call_end(&call, opr_conclude_slots(&call, NULL, OPREG_INVALID_ARGUMENT));
+    }
     for (int32_t i = 0; i < call.count; i++)
         call.args[i] = args[i];
-    return opr_call_end_traced(&call, "call", run_bound(&call, args));
+    opreg_status status = run_bound(&call, args);
+    if (OPR_UNLIKELY(status != OPREG_OK))
+        status = opr_conclude_slots(&call, args, status);
+    return opr_call_end_traced(&call, "call", status);
 }
 
 /// For a context that is clear.
@@ -86,8 +90,11 @@ NOINLINE static opreg_status call_generally(opreg_context *ctx, const opreg_op *
                                             int32_t output_count) {
     opr_call call;
     OPREG_TRY(opr_call_begin(&call, ctx, op, true));
-    return opr_call_end_traced(&call, "call",
-                               run_values(&call, (opr_values){args, outputs, arg_count, output_count}));
+    const opr_values values = {args, outputs, arg_count, output_count};
+    opreg_status status = run_values(&call, values);
+    if (OPR_UNLIKELY(status != OPREG_OK))
+        status = opr_conclude_values(&call, values, status);
+    return opr_call_end_traced(&call, "call", status);
 }
 
 OPR_COLD NOINLINE static opreg_status fail_directly(opreg_status status, opr_context *ctx, const void *x1,

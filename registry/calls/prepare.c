@@ -166,10 +166,11 @@ opreg_status opreg_prepare(opreg_context *ctx, const opreg_op *op, const opreg_v
         return opr_no_memory();
     bool holds_counts = false;
     opreg_status status = opr_call_begin(&made->call, ctx, op, true);
-    if (status == OPREG_OK)
-        status = opr_call_end_traced(
-            &made->call, "prepare",
-            fill(made, (opr_values){args, outputs, arg_count, output_count}, &holds_counts));
+    if (status == OPREG_OK) {
+        const opr_values values = {args, outputs, arg_count, output_count};
+        status = opr_conclude_values(&made->call, values, fill(made, values, &holds_counts));
+        status = opr_call_end_traced(&made->call, "prepare", status);
+    }
     if (status == OPREG_OK)
         *prepared = made;
     else

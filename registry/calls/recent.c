@@ -302,8 +302,8 @@ void opr_remember(const opr_call *call, const opreg_arg *args) {
     opr_context *ctx = call->ctx;
     // Whether a kernel's needs are met depends on other operations' snapshots.
     if (call->device != call->outer_device || call->has_blanks || call->depends_on_data ||
-        call->target.kernel->row.needs || call->count > OPR_RECENT_PARAMS ||
-        (!ctx->recents && !(ctx->recents = make_recents())))
+        call->target.kernel->row.needs || opr_kernel_is_collective(call->target.kernel) ||
+        call->count > OPR_RECENT_PARAMS || (!ctx->recents && !(ctx->recents = make_recents())))
         return;
     opr_recent *recent = place_of(ctx->recents, call->snapshot, args);
     recent->misses++;

@@ -36,7 +36,8 @@ static opreg_status run_hook(opreg_prepared *prepared, opr_call *call) {
 /// Whether a run has nothing to do but enter the kernel.
 static bool is_ready(const opr_call *call) {
     return opr_call_is_at_home(call) && !call->depends_on_data && opr_call_has_work(call) &&
-           !has_changing_indices(call) && opr_call_fits_kernel(call);
+           !opr_kernel_is_collective(call->target.kernel) && !has_changing_indices(call) &&
+           opr_call_fits_kernel(call);
 }
 
 static void note_spans(opreg_prepared *prepared) {
@@ -100,18 +101,33 @@ static opreg_status run_framed(opreg_prepared *prepared, opr_call *call) {
     return OPREG_OK;
 }
 
+static opreg_status check_context(const opr_context *ctx, const opreg_prepared *prepared) {
+    const opr_call *call = &prepared->call;
+    if (ctx->registry != call->op->registry)
+        return opr_fail(OPREG_INVALID_ARGUMENT, "%s was prepared in another registry than the context's",
+                        call->op->entry.name);
+    if (ctx->visible.device != call->outer_device ||
+        (call->outer_device != OPREG_HOST && ctx->queue.instance != prepared->instance))
+        return opr_fail(OPREG_INVALID_ARGUMENT, "%s was prepared on another device than the context's",
+                        call->op->entry.name);
+    if (call->device != call->outer_device && !ctx->may_fall_back)
+        return opr_fail(OPREG_NO_KERNEL, "%s was prepared to fall back, which the context forbids",
+                        call->op->entry.name);
+    return OPREG_OK;
+}
+
 __attribute__((noinline)) static opreg_status run_generally(opr_context *ctx, opreg_prepared *prepared) {
     opr_call call = prepared->call;
-    if (ctx->visible.device != call.outer_device ||
-        (call.outer_device != OPREG_HOST && ctx->queue.instance != prepared->instance))
-        return opr_fail(OPREG_INVALID_ARGUMENT, "%s was prepared on another device than the context's",
-                        call.op->entry.name);
-    if (call.device != call.outer_device && !ctx->may_fall_back)
-        return opr_fail(OPREG_NO_KERNEL, "%s was prepared to fall back, which the context forbids",
-                        call.op->entry.name);
+    call.ctx = ctx;
+    opreg_status status = check_context(ctx, prepared);
+    if (status != OPREG_OK)
+        return opr_conclude_slots(&call, NULL, status);
     opr_call_open(&call, ctx);
     ctx->visible.device = call.device;
-    return opr_call_end_traced(&call, "call", run_framed(prepared, &call));
+    status = run_framed(prepared, &call);
+    if (OPR_UNLIKELY(status != OPREG_OK))
+        status = opr_conclude_slots(&call, NULL, status);
+    return opr_call_end_traced(&call, "call", status);
 }
 
 OPR_COLD __attribute__((noinline)) static opreg_status fail_directly(opreg_status status, opr_context *ctx,
@@ -156,10 +172,8 @@ __attribute__((noinline)) static opreg_status run_indirectly(opreg_context *ctx,
     OPR_REQUIRE(ctx);
     OPR_REQUIRE(prepared);
     opr_context *whole = opr_context_of(ctx);
-    if (whole->registry != prepared->call.op->registry)
-        return opr_fail(OPREG_INVALID_ARGUMENT, "%s was prepared in another registry than the context's",
-                        prepared->call.op->entry.name);
-    if (!prepared->rebound || !opr_context_is_clear(whole) || !is_still_ready(prepared))
+    if (whole->registry != prepared->call.op->registry || !prepared->rebound ||
+        !opr_context_is_clear(whole) || !is_still_ready(prepared))
         return run_generally(whole, prepared);
     prepared->ready_for = whole->registry;
     prepared->rebound = false;

@@ -36,11 +36,13 @@ opreg_status opr_needs_check(const char *needs) {
 
 static bool all_are_met(const opr_choice *choice, opreg_dtype dtype, int depth);
 
-/// A composite of a sparse format passes its matrix on to the sparse operations that it needs.
+/// A composite of a sparse format passes its matrix on to the sparse operations that it needs. One that
+/// needs its own operation calls it on blocks of another format.
 static bool has_format(const opr_choice *other, const opreg_schema *schema, const opr_choice *choice) {
     const char *format = choice->kernel->row.format;
-    return schema->format_param < 0 || strcmp(format, OPR_DENSE) == 0 ||
-           strcmp(format, other->kernel->row.format) == 0;
+    if (schema->format_param < 0 || strcmp(format, OPR_DENSE) == 0)
+        return true;
+    return (strcmp(format, other->kernel->row.format) == 0) != (other->kernel->op == choice->kernel->op);
 }
 
 static bool is_met(const opr_choice *choice, const need *wanted, int depth) {

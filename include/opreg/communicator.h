@@ -4,6 +4,8 @@
 
 #include <opreg/plugin.h>
 
+#include <math.h>
+
 /// What one rank has sent since the communicator was set. Bytes are payload.
 typedef struct opreg_traffic {
     uint32_t struct_size;
@@ -69,6 +71,24 @@ static inline opreg_status opreg_agree(opreg_context *ctx, const char *format, .
     (void)vsnprintf(terms, sizeof terms, format, values);
     va_end(values);
     return ctx->communicator->agree(ctx, terms);
+}
+
+/// Replaces each rank's 2-norm with that of all the ranks' elements. The squares are summed at three scales,
+/// of which one is in range (Blue, "A portable Fortran program to find the Euclidean norm of a vector",
+/// 1978).
+static inline opreg_status opreg_join_norms(opreg_context *ctx, double *norm) {
+    enum { SCALES = 3, SHIFT = 600 };
+    if (!ctx->communicator)
+        return OPREG_OK;
+    double squares[SCALES];
+    for (int i = 0; i < SCALES; i++)
+        squares[i] = pow(ldexp(*norm, (1 - i) * SHIFT), 2);
+    OPREG_TRY(ctx->communicator->sum(ctx, OPREG_OK, squares, SCALES));
+    int scale = 0;
+    while (scale < SCALES - 1 && isinf(squares[scale]))
+        scale++;
+    *norm = ldexp(sqrt(squares[scale]), (scale - 1) * SHIFT);
+    return OPREG_OK;
 }
 
 #endif

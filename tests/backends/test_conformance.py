@@ -60,7 +60,7 @@ def test_two_callbacks_give_a_device_every_operation(on, conforms):
     def operations(*words):
         return {kernel["op"] for kernel in opreg.json("list", *words)}
 
-    assert operations("--device", "plain") == operations("--provider", "reference")
+    assert operations("--device", "plain") == operations("--provider", "reference") | {"mpi.partition_rows"}
     assert conforms("plain", "--quick", stride=4, until_all=())
 
 

@@ -1,4 +1,4 @@
-// Every built-in operation has a reference kernel to be judged by.
+// Every built-in operation, which is one without a vendor's name, has a reference kernel to be judged by.
 #include "support/testing.h"
 
 /// The dtypes in which the reference plugin serves `op`.
@@ -31,7 +31,7 @@ START_TEST(every_declared_dtype_of_every_operation_is_served) {
     for (int64_t i = 0; i < opreg_list_count(operations); i++) {
         const opreg_schema *schema = opreg_list_item(operations, i);
         const char *op = schema->signature->op;
-        ck_assert_msg(served_dtypes(kernels, op) == declared_dtypes(schema),
+        ck_assert_msg(strchr(op, '.') || served_dtypes(kernels, op) == declared_dtypes(schema),
                       "%s needs a kernel in plugins/reference/%s", op, schema->family);
     }
     opreg_list_destroy(kernels);

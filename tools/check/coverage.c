@@ -46,7 +46,7 @@ static check_source source_of(const check_stock *stock, const opreg_kernel_info 
         return SOURCE_OWN;
     if (kernel->needs || strcmp(kernel->provider, "composite") == 0)
         return SOURCE_COMPOSITE;
-    return kernel->everywhere ? SOURCE_PORTABLE : SOURCE_OTHER;
+    return kernel->everywhere && !(kernel->flags & OPREG_COLLECTIVE) ? SOURCE_PORTABLE : SOURCE_OTHER;
 }
 
 /// The kernel's operation, or -1 if the kernel is of no use on the device.

@@ -29,6 +29,8 @@ typedef struct cli_selection {
     int64_t all_count, blocked_count;
     const opreg_kernel_info **kernels; ///< By device, operation, dtype and format.
     int64_t count;
+    int64_t
+        need_ranks; ///< Kernels that were asked for, and are left out since only several ranks can try them.
     cli_device *devices;
     int64_t device_count;
     const char **plugins; ///< The names of those that --plugin loaded, and then NULL. NULL without the flag.

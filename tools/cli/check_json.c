@@ -149,6 +149,7 @@ void cli_write_json(FILE *stream, const cli_outcome *outcome) {
     for (int result = 0; result < RESULT_END; result++)
         opr_json_int(json, cli_result_name(result), outcome->results[result]);
     opr_json_int(json, "skipped", outcome->skipped);
+    opr_json_int(json, "need_ranks", outcome->selection->need_ranks);
     opr_json_int(json, "cases", outcome->cases);
     opr_json_open(json, "devices", '[');
     for (w.visit = outcome->visits; w.visit < end; w.visit++)

@@ -165,6 +165,11 @@ void cli_print_summary(const cli_outcome *outcome) {
         printf("%" PRId64 " of %" PRId64 " tests of callbacks passed\n", outcome->tests[TEST_PASSED], tests);
     if (cli_flag_value(outcome->arguments, "--test"))
         return;
+    const int64_t need_ranks = outcome->selection->need_ranks;
+    if (need_ranks > 0)
+        printf("%" PRId64
+               " kernel%s left out: partitioned matrices need several ranks, and check is one process\n",
+               need_ranks, need_ranks == 1 ? " is" : "s are");
     printf("%" PRId64 " of %" PRId64 " kernels passed", results[RESULT_PASSED],
            results[RESULT_PASSED] + results[RESULT_FAILED] + results[RESULT_UNCHECKED] + outcome->skipped);
     for (int result = RESULT_FAILED; result < RESULT_END; result++)

@@ -3,6 +3,8 @@
 
 #include "base/spelling.h"
 
+#include <opreg/partitioned.h>
+
 #include <fnmatch.h>
 #include <string.h>
 
@@ -36,6 +38,8 @@ static int refuse_empty(const cli_arguments *arguments, cli_selection *selection
             check_append(&asked, " %s %s", filters[i][1], cli_flag_value(arguments, filters[i][0]));
     if (only_yardstick)
         check_append(&asked, " besides those of %s, which the others are compared with", selection->against);
+    if (selection->need_ranks > 0)
+        check_append(&asked, " but those of partitioned matrices, which need several ranks");
     check_text where = {""};
     if (!selection->plugins || cli_flag_value(arguments, "--device"))
         check_append(&where, " on %s", selection->device);
@@ -62,6 +66,19 @@ static bool is_wanted(const cli_selection *selection, filter *f, const cli_devic
     return false;
 }
 
+/// Whether the kernel takes or makes a partitioned matrix.
+static bool needs_ranks(const cli_selection *selection, const opreg_kernel_info *kernel) {
+    const opreg_op *op;
+    if (strcmp(kernel->format, OPREG_PARTITIONED) == 0)
+        return true;
+    if (!(kernel->flags & OPREG_COLLECTIVE) ||
+        opreg_op_find(opreg_context_registry(selection->ctx), kernel->op, &op) != OPREG_OK)
+        return false;
+    const opreg_schema *schema = opreg_op_schema(op);
+    const opreg_param *out = schema->params[schema->input_count + schema->attribute_count];
+    return out->kind == OPREG_KIND_SPARSE && strcmp(out->choices[0], OPREG_PARTITIONED) == 0;
+}
+
 /// Gives each device its kernels, and drops those that have none, unless the plugin adds them.
 static void share_out(cli_selection *selection, filter *f) {
     selection->kernels = check_allocate(&selection->arena, selection->all_count, sizeof(opreg_kernel_info *));
@@ -75,6 +92,10 @@ static void share_out(cli_selection *selection, filter *f) {
              each++) {
             if (!is_wanted(selection, f, &device, each))
                 continue;
+            if (needs_ranks(selection, each)) {
+                selection->need_ranks++;
+                continue;
+            }
             selection->kernels[selection->count++] = each;
             device.is_needed = device.is_needed || !each->everywhere;
         }

@@ -75,6 +75,7 @@ need_for_tests() {
     need_for_opencl oclgrind=oclgrind
     want_hip
     need so:libopenblas.so.0=libopenblas0-pthread
+    provide pc:mpi-c=libopenmpi-dev mpirun=openmpi-bin || say "MPI is missing, so the tests on several ranks are skipped"
     need_for_build c++=g++ pc:check=check python3=python3 py:ensurepip=python3-venv file:/usr/share/i18n/locales=locales "$@"
     if ! cmp -s requirements-dev.txt "$venv/requirements.txt" || ! "$venv/bin/python" -c '' 2>/dev/null; then
         say "installing the packages of requirements-dev.txt into $venv"

@@ -5,6 +5,7 @@
 // true one is worked out, and the method starts again from that for as long as this helps.
 #include "cg.h"
 
+#include <opreg/communicator.h>
 #include <opreg/kit/close.h>
 #include <opreg/kit/sparse.h>
 
@@ -14,9 +15,6 @@
 
 /// The places of spmv's parameters.
 enum { SPMV_X = 1, SPMV_OUT = 5 };
-
-/// The next step, unless one has failed.
-#define THEN(status, step) ((status) = (status) == OPREG_OK ? (step) : (status))
 
 /// to = first + factor second
 static opreg_status add_scaled(const cg_run *run, opreg_tensor to, const opreg_tensor *first, double factor,
@@ -30,41 +28,37 @@ static opreg_status dot(const cg_run *run, const opreg_tensor *first, const opre
     return opreg_ops_vecdot(run->ctx, first, second, 0, &number);
 }
 
-static opreg_status read_dots(const cg_run *run, opreg_status status, int32_t count, double *dots) {
-    memset(dots, 0, (size_t)count * sizeof *dots);
-    THEN(status, cg_download(run, count, dots));
-    return cg_share(run, status, count, dots);
+static opreg_status read_dots(const cg_run *run, int32_t count, double *dots) {
+    OPREG_TRY(cg_download(run, count, dots));
+    return cg_share(run, count, dots);
 }
 
 /// q = a p
-static opreg_status multiply(const cg_run *run, opreg_status status) {
-    if (status != OPREG_OK && !run->communicator)
-        return status;
-    const opreg_status own = run->ctx->host->prepared_run(run->ctx, run->product);
-    return status == OPREG_OK ? own : status;
+static opreg_status multiply(const cg_run *run) {
+    return run->ctx->host->prepared_run(run->ctx, run->product);
 }
 
 static opreg_status find_residual(const cg_run *run, double *norm) {
     opreg_tensor p = run->p;
-    opreg_status status = multiply(run, opreg_ops_copy(run->ctx, &run->x, &p));
-    THEN(status, add_scaled(run, run->r, &run->b, -1, &run->q));
-    return cg_norm(run, status, &run->r, norm);
+    OPREG_TRY(opreg_ops_copy(run->ctx, &run->x, &p));
+    OPREG_TRY(multiply(run));
+    OPREG_TRY(add_scaled(run, run->r, &run->b, -1, &run->q));
+    return cg_norm(run, &run->r, norm);
 }
 
 enum { R_R, R_Z, RESIDUAL_DOTS };
 
 /// Gives the preconditioned residual.
-static opreg_status precondition(const cg_run *run, opreg_status status, const opreg_tensor **z,
-                                 double dots[RESIDUAL_DOTS]) {
+static opreg_status precondition(const cg_run *run, const opreg_tensor **z, double dots[RESIDUAL_DOTS]) {
     const bool has_weights = run->weights.dtype != OPREG_NO_DTYPE;
     opreg_tensor q = run->q;
     *z = has_weights ? &run->q : &run->r;
-    THEN(status, dot(run, &run->r, &run->r, R_R));
+    OPREG_TRY(dot(run, &run->r, &run->r, R_R));
     if (has_weights) {
-        THEN(status, opreg_ops_multiply(run->ctx, &run->weights, &run->r, &q));
-        THEN(status, dot(run, &run->r, *z, R_Z));
+        OPREG_TRY(opreg_ops_multiply(run->ctx, &run->weights, &run->r, &q));
+        OPREG_TRY(dot(run, &run->r, *z, R_Z));
     }
-    OPREG_TRY(read_dots(run, status, has_weights ? RESIDUAL_DOTS : 1, dots));
+    OPREG_TRY(read_dots(run, has_weights ? RESIDUAL_DOTS : 1, dots));
     dots[R_Z] = dots[has_weights ? R_Z : R_R];
     return OPREG_OK;
 }
@@ -88,27 +82,27 @@ static opreg_status descend(cg_run *run, double norm, double goal, double norm_o
     const double factor = ldexp(1, (int)fmax(-widest, fmin(widest, run->balance - ilogb(norm))));
     const opreg_tensor *z;
     double dots[RESIDUAL_DOTS];
-    OPREG_TRY(
-        precondition(run, opreg_ops_scale(run->ctx, &run->r, opreg_scalar_real(factor), &run->r), &z, dots));
-    opreg_status status = opreg_ops_copy(run->ctx, z, &run->p);
+    OPREG_TRY(opreg_ops_scale(run->ctx, &run->r, opreg_scalar_real(factor), &run->r));
+    OPREG_TRY(precondition(run, &z, dots));
+    OPREG_TRY(opreg_ops_copy(run->ctx, z, &run->p));
     for (;;) {
         const double rho = dots[R_Z];
         double curvature;
-        status = multiply(run, status);
-        THEN(status, dot(run, &run->p, &run->q, 0));
-        OPREG_TRY(read_dots(run, status, 1, &curvature));
+        OPREG_TRY(multiply(run));
+        OPREG_TRY(dot(run, &run->p, &run->q, 0));
+        OPREG_TRY(read_dots(run, 1, &curvature));
         if (!(curvature > 0) || isinf(curvature))
             return refuse_direction(run, curvature);
-        status = add_scaled(run, run->r, &run->r, -rho / curvature, &run->q);
-        THEN(status, add_scaled(run, run->x, &run->x, rho / curvature / factor, &run->p));
-        OPREG_TRY(precondition(run, status, &z, dots));
+        OPREG_TRY(add_scaled(run, run->r, &run->r, -rho / curvature, &run->q));
+        OPREG_TRY(add_scaled(run, run->x, &run->x, rho / curvature / factor, &run->p));
+        OPREG_TRY(precondition(run, &z, dots));
         norm = sqrt(dots[R_R]) / factor;
         run->progress.step++;
         run->progress.residual = norm / norm_of_b;
         run->ctx->host->progress(run->ctx, &run->progress);
         if (norm <= goal || dots[R_Z] == 0 || run->progress.step == run->progress.most_steps)
             return OPREG_OK;
-        status = add_scaled(run, run->p, z, dots[R_Z] / rho, &run->p);
+        OPREG_TRY(add_scaled(run, run->p, z, dots[R_Z] / rho, &run->p));
     }
 }
 
@@ -116,17 +110,17 @@ static opreg_status descend(cg_run *run, double norm, double goal, double norm_o
 static opreg_status check_symmetry(cg_run *run, double norm) {
     enum { SQUARE, CROSS, FIRST, SECOND, DOTS };
     const double factor = ldexp(1, -ilogb(norm));
-    opreg_status status = opreg_ops_scale(run->ctx, &run->r, opreg_scalar_real(factor), &run->r);
-    THEN(status, opreg_ops_copy(run->ctx, &run->r, &run->p));
-    status = multiply(run, status);
-    THEN(status, opreg_ops_copy(run->ctx, &run->q, &run->p));
-    status = multiply(run, status);
-    THEN(status, dot(run, &run->p, &run->p, SQUARE));
-    THEN(status, dot(run, &run->r, &run->q, CROSS));
-    THEN(status, dot(run, &run->r, &run->r, FIRST));
-    THEN(status, dot(run, &run->q, &run->q, SECOND));
+    OPREG_TRY(opreg_ops_scale(run->ctx, &run->r, opreg_scalar_real(factor), &run->r));
+    OPREG_TRY(opreg_ops_copy(run->ctx, &run->r, &run->p));
+    OPREG_TRY(multiply(run));
+    OPREG_TRY(opreg_ops_copy(run->ctx, &run->q, &run->p));
+    OPREG_TRY(multiply(run));
+    OPREG_TRY(dot(run, &run->p, &run->p, SQUARE));
+    OPREG_TRY(dot(run, &run->r, &run->q, CROSS));
+    OPREG_TRY(dot(run, &run->r, &run->r, FIRST));
+    OPREG_TRY(dot(run, &run->q, &run->q, SECOND));
     double dots[DOTS];
-    OPREG_TRY(read_dots(run, status, DOTS, dots));
+    OPREG_TRY(read_dots(run, DOTS, dots));
     const double allowed =
         cbrt(opreg_dtype_limits(run->r.dtype).epsilon) * sqrt(dots[FIRST]) * sqrt(dots[SECOND]);
     if (!(allowed > 0 && fabs(dots[SQUARE] - dots[CROSS]) > allowed))
@@ -139,17 +133,15 @@ static opreg_status check_symmetry(cg_run *run, double norm) {
 
 static opreg_status solve(cg_run *run, const opreg_tensor *x0) {
     opreg_progress *progress = &run->progress;
-    opreg_status status = OPREG_OK;
     double norm_of_b, norm;
-    OPREG_TRY(cg_norm(run, status, &run->b, &norm_of_b));
+    OPREG_TRY(cg_norm(run, &run->b, &norm_of_b));
     if (!isfinite(norm_of_b))
         return opreg_fail(run->ctx, OPREG_INVALID_ARGUMENT,
                           "b holds NaN or an infinity, or its norm overflows");
     if (!x0 || norm_of_b == 0)
-        status = composite_fill(run->ctx, run->x, 0);
+        OPREG_TRY(composite_fill(run->ctx, run->x, 0));
     else
-        status = opreg_ops_copy(run->ctx, (const opreg_tensor[]){composite_parts(x0)}, &run->x);
-    OPREG_TRY(cg_share(run, status, 0, NULL));
+        OPREG_TRY(opreg_ops_copy(run->ctx, (const opreg_tensor[]){composite_parts(x0)}, &run->x));
     if (norm_of_b == 0)
         return OPREG_OK;
     OPREG_TRY(find_residual(run, &norm));
@@ -229,10 +221,15 @@ static opreg_status cg(opreg_context *ctx, const opreg_sparse *a, const opreg_te
         .b = composite_parts(b),
         .x = composite_parts(x),
         .progress = {.struct_size = sizeof(opreg_progress), .most_steps = max_iterations, .goal = rtol}};
-    opreg_status status = cg_share(&run, start(&run), 0, NULL);
-    THEN(status, cg_precondition(&run, preconditioner));
-    THEN(status, solve(&run, x0));
-    THEN(status, report(&run, iterations, residual));
+    opreg_status status = OPREG_OK;
+    if (run.communicator)
+        status = opreg_agree(
+            ctx, "cg(%s, %s x0, rtol = %.17g, max_iterations = %" PRId64 ", preconditioner = %s)",
+            opreg_dtype_name(b->dtype), x0 ? "with" : "without", rtol, max_iterations, preconditioner);
+    status = status == OPREG_OK ? start(&run) : status;
+    status = status == OPREG_OK ? cg_precondition(&run, preconditioner) : status;
+    status = status == OPREG_OK ? solve(&run, x0) : status;
+    status = status == OPREG_OK ? report(&run, iterations, residual) : status;
     if (run.product != kept)
         ctx->host->prepared_destroy(run.product);
     return status;

@@ -4,8 +4,8 @@
 // else works on their parts. The vectors stay on the device, and the host reads a few dot products an
 // iteration.
 //
-// A partitioned matrix's ranks must call spmv equally often, whatever fails on some. So a function takes the
-// status so far, and a failure ends the run only once cg_share has told every rank of it.
+// A partitioned matrix's ranks take the same steps, since each decision rests on sums that they share. One
+// that fails just returns, and the communicator tells the others.
 #ifndef OPREG_COMPOSITE_CG_H
 #define OPREG_COMPOSITE_CG_H
 
@@ -37,11 +37,11 @@ static inline opreg_tensor cg_number(const cg_run *run, int64_t place) {
 /// Downloads the first `count` of `numbers`, which waits for the device.
 opreg_status cg_download(const cg_run *run, int32_t count, double *numbers);
 
-/// Sums `count` numbers over the ranks. Fails on every rank if `status` is a failure on any.
-opreg_status cg_share(const cg_run *run, opreg_status status, int32_t count, double *numbers);
+/// Sums `count` numbers over the ranks.
+opreg_status cg_share(const cg_run *run, int32_t count, double *numbers);
 
 /// Gives the norm of all ranks' `parts`.
-opreg_status cg_norm(const cg_run *run, opreg_status status, const opreg_tensor *parts, double *norm);
+opreg_status cg_norm(const cg_run *run, const opreg_tensor *parts, double *norm);
 
 /// Checks the diagonal, and sets `weights` and `balance`.
 opreg_status cg_precondition(cg_run *run, const char *preconditioner);

@@ -16,34 +16,15 @@ opreg_status cg_download(const cg_run *run, int32_t count, double *numbers) {
     return OPREG_OK;
 }
 
-opreg_status cg_share(const cg_run *run, opreg_status status, int32_t count, double *numbers) {
-    return run->communicator ? run->communicator->sum(run->ctx, status, numbers, count) : status;
+opreg_status cg_share(const cg_run *run, int32_t count, double *numbers) {
+    return run->communicator ? run->communicator->sum(run->ctx, OPREG_OK, numbers, count) : OPREG_OK;
 }
 
-static opreg_status own_norm(const cg_run *run, const opreg_tensor *parts, double *norm) {
+opreg_status cg_norm(const cg_run *run, const opreg_tensor *parts, double *norm) {
     opreg_tensor number = cg_number(run, 0);
     OPREG_TRY(opreg_ops_vector_norm(run->ctx, parts, NULL, false, 2, &number));
-    return cg_download(run, 1, norm);
-}
-
-/// The ranks' squares are summed at three scales, of which one is in range (Blue, "A portable Fortran program
-/// to find the Euclidean norm of a vector", 1978).
-opreg_status cg_norm(const cg_run *run, opreg_status status, const opreg_tensor *parts, double *norm) {
-    enum { SCALES = 3, SHIFT = 600 };
-    *norm = 0;
-    if (status == OPREG_OK)
-        status = own_norm(run, parts, norm);
-    if (!run->communicator)
-        return status;
-    double squares[SCALES];
-    for (int i = 0; i < SCALES; i++)
-        squares[i] = pow(ldexp(*norm, (1 - i) * SHIFT), 2);
-    OPREG_TRY(cg_share(run, status, SCALES, squares));
-    int scale = 0;
-    while (scale < SCALES - 1 && isinf(squares[scale]))
-        scale++;
-    *norm = ldexp(sqrt(squares[scale]), (scale - 1) * SHIFT);
-    return OPREG_OK;
+    OPREG_TRY(cg_download(run, 1, norm));
+    return run->communicator ? opreg_join_norms(run->ctx, norm) : OPREG_OK;
 }
 
 /// Names the first row whose element of `diagonal` is at fault.
@@ -110,10 +91,10 @@ static opreg_status find_weights(cg_run *run, const char *preconditioner, double
 /// one. A residual of about the fourth root of d, or of 1 / d, leaves them equally far from 1.
 opreg_status cg_precondition(cg_run *run, const char *preconditioner) {
     double largest = 0;
-    const opreg_status status = find_weights(run, preconditioner, &largest);
-    const bool counts = status == OPREG_OK && largest > 0;
+    OPREG_TRY(find_weights(run, preconditioner, &largest));
+    const bool counts = largest > 0;
     double exponents[] = {counts ? ilogb(largest) : 0, counts};
-    OPREG_TRY(cg_share(run, status, 2, exponents));
+    OPREG_TRY(cg_share(run, 2, exponents));
     const int exponent = (int)(exponents[0] / fmax(exponents[1], 1));
     run->balance = (run->weights.dtype ? exponent : -exponent) / 4;
     return OPREG_OK;

@@ -57,6 +57,7 @@ foreach(file IN LISTS tests)
     ENVIRONMENT "${sanitizer_options};${no_spinning}")
 endforeach()
 add_subdirectory(cpu/standins)
+add_subdirectory(mpi/ranks)
 # The longest start first, so that none is left to run alone at the end.
 set_tests_properties(backends/conformance cpu/tiers cpu/emulated new/projects examples/examples manual/guides
   PROPERTIES COST 1000)

@@ -92,8 +92,8 @@ static opreg_status print_traffic(opreg_context *ctx, meter *m) {
 }
 
 static opreg_status solve(opreg_context *ctx, const options *o, const char *path, problem *p) {
-    int64_t iterations;
-    double residual;
+    int64_t iterations = 0;
+    double residual = 0;
     opreg_tensor counted = opreg_tensor_wrap(&iterations, OPREG_INT64, 0, NULL),
                  reached = opreg_tensor_wrap(&residual, OPREG_FLOAT64, 0, NULL);
     const opreg_value args[] = {opreg_value_sparse(&p->a), opreg_value_tensor(&p->b),

@@ -29,7 +29,7 @@ static opreg_status open_transport(const transport **mpi, opreg_reason *reason) 
     const transport *(*entry)(void) = NULL;
     OPREG_TRY(opreg_open_library((const char *[]){path, TRANSPORT, NULL},
                                  &(opreg_symbol)OPREG_SYMBOL(opreg_mpi_transport_1, &entry), 1, reason));
-    *mpi = entry();
+    *mpi = entry(); // NOLINT(clang-analyzer-core.CallAndMessage): it does not follow the copy of an address.
     return OPREG_OK;
 #endif
 }

@@ -199,7 +199,7 @@ static opreg_status scaled_product_sum_norm(opreg_context *ctx, const opreg_spar
     OPREG_TRY(stage_vector(ctx, y->dtype, y->shape[0], &sum));
     OPREG_TRY(opreg_ops_scale(ctx, y, alpha, &sum));
     OPREG_TRY(multiply(ctx, &m, (product){x, &sum, beta, opreg_scalar_int(1), &sum}, ctx->state));
-    sum.shape[0] *= opreg_dtype_size(sum.dtype) / opreg_dtype_size(out->dtype); // The norm of its parts.
+    sum.shape[0] *= sum.dtype == out->dtype ? 1 : 2; // The norm of its parts.
     sum.dtype = out->dtype;
     OPREG_TRY(opreg_ops_vector_norm(ctx, &sum, NULL, false, 2, out));
     void *cell;

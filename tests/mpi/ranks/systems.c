@@ -15,7 +15,7 @@ double complex definite(int64_t row, int64_t column) {
 }
 
 double complex known(int64_t i) {
-    return (double)(i % 5 - 2 + i / 8) + I * (double)(i % 3);
+    return (double)(i % 5 - 2 + (i >> 3)) + I * (double)(i % 3);
 }
 
 double complex system_value(const system_part *s, double complex value) {

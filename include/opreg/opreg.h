@@ -317,7 +317,7 @@ OPREG_CHECKED_API opreg_status opreg_banded_create(opreg_dtype dtype, opreg_dtyp
 
 /// Copies `band` into a banded matrix in host memory, so that the element (i, i + offset) is `band[i]`. The
 /// band is a host vector with an element for each row, of which those outside the matrix are ignored. It
-/// replaces any band of that offset, and a new one keeps the offsets in order. Where the matrix has no room
+/// replaces any band of that offset, and one with a new offset goes last. Where the matrix has no room
 /// or shares its memory, it moves to memory of its own. A failure leaves it as it was.
 OPREG_CHECKED_API opreg_status opreg_banded_insert(opreg_sparse *banded, int64_t offset,
                                                    const opreg_tensor *band);

@@ -51,7 +51,7 @@ Cases cases_of(const Suite &suite) {
 void Case::run(const std::vector<Array> &outputs, Tolerance tolerance, const Staging &staging) {
     if (!sides_.front().loop || sides_.size() < 2)
         throw std::logic_error("a case needs both our side and a peer");
-    auto left_out = [&](const Side &side) { return side.name.rfind(peers_, 0) != 0; };
+    auto left_out = [&](const Side &side) { return !takes(side.name); };
     sides_.erase(std::remove_if(sides_.begin() + 1, sides_.end(), left_out), sides_.end());
     if (sides_.size() < 2)
         return;

@@ -85,6 +85,14 @@ class Case {
     Case(opreg_context *context, Result &result, Timing timing, const char *peers)
         : ctx(context), result(result), timing_(timing), peers_(peers) {}
 
+    /// For a case that is costly to set up: whether a peer of this name takes part, and whether it is timed.
+    bool takes(const std::string &peer) const {
+        return peer.rfind(peers_, 0) == 0;
+    }
+    bool is_timed() const {
+        return timing_ != Timing::none;
+    }
+
     /// `call` returns an opreg_status.
     template <class Call>
     void ours(Call call) {

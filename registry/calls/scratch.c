@@ -1,6 +1,7 @@
 // The blocks behind a scratch stack.
 #include "registry/calls/scratch.h"
 
+#include "base/memory.h"
 #include "registry/tensors/tensor.h"
 
 #include <stdlib.h>

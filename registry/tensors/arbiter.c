@@ -1,6 +1,8 @@
 // Locks managed storage, and moves its bytes only where they are stale.
 #include "registry/tensors/arbiter.h"
 
+#include "base/memory.h"
+
 #include <stdlib.h>
 
 static void free_managed(void *owner) {

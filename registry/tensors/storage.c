@@ -1,27 +1,15 @@
 // Counted memory behind tensors.
 #include "registry/tensors/tensor.h"
 
+#include "base/memory.h"
+
 #include <opreg/kit/shape.h>
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
-/// Blocks of two huge pages or more ask for such pages, which spare the TLB and most page faults.
-enum { HUGE_PAGE = 2 << 20 };
-
+_Static_assert(OPR_ALIGNMENT % OPREG_ALIGNMENT == 0, "blocks are aligned as tensors must be");
 _Static_assert(sizeof(opreg_storage) <= OPREG_ALIGNMENT, "the elements start one alignment into the block");
-
-void *opr_allocate_aligned(size_t bytes) {
-    void *block;
-    if (posix_memalign(&block, OPREG_ALIGNMENT, bytes) != 0)
-        return NULL;
-    if (bytes >= (size_t)2 * HUGE_PAGE) {
-        size_t lead = (0 - (uintptr_t)block) % HUGE_PAGE;
-        madvise((char *)block + lead, (bytes - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-    }
-    return block;
-}
 
 opreg_status opr_tensor_allocate(opreg_tensor *tensor) {
     int64_t bytes;

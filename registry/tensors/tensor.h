@@ -80,8 +80,6 @@ static inline bool opr_extents_meet(opr_extent a, opr_extent b) {
 
 // storage.c
 
-/// Host memory aligned to OPREG_ALIGNMENT, for free(). NULL if there is none.
-void *opr_allocate_aligned(size_t bytes);
 /// Gives contiguous, counted memory to a descriptor that has its dtype and shape.
 opreg_status opr_tensor_allocate(opreg_tensor *tensor);
 

@@ -88,7 +88,7 @@ Csr read(const std::filesystem::path &path) {
     opr_matrix matrix = {};
     opreg_sparse sparse = {};
     opr_problem problem = {};
-    bool ok = opr_mtx_load(path.c_str(), &matrix, &problem);
+    bool ok = opr_mtx_load(nullptr, path.c_str(), &matrix, &problem);
     opreg_dtype dtype = matrix.dtype == OPREG_COMPLEX128 ? OPREG_COMPLEX128 : OPREG_FLOAT64;
     ok = ok && opr_matrix_to_sparse(&matrix, "csr", dtype, OPREG_INT32, &sparse, &problem);
     opr_matrix_free(&matrix);

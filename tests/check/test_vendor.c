@@ -21,19 +21,19 @@ static bool has_fault(const opreg_context *context, const char *name) {
 /// The kernel on trial writes the entries backwards, and each as two halves.
 static opreg_status write_coo(opreg_context *context, const opr_matrix *matrix, opreg_dtype index_dtype,
                               opreg_sparse *out) {
-    int64_t pieces = is_tried(context) ? 2 : 1, count = matrix->count * pieces;
+    int64_t pieces = is_tried(context) ? 2 : 1, count = matrix->entries.count * pieces;
     for (int32_t part = 0; part <= OPREG_COO_ROWS; part++)
         OPREG_TRY(
             opreg_allocate_output(context, part ? index_dtype : OPREG_FLOAT64, 1, &count, &out->parts[part]));
     for (int64_t i = 0; i < count; i++) {
-        const opr_entry *entry = &matrix->entries[(is_tried(context) ? count - 1 - i : i) / pieces];
-        double value = entry->value.parts[0], half = value / 2;
+        const opr_entry entry = opr_matrix_entry(matrix, (is_tried(context) ? count - 1 - i : i) / pieces);
+        double value = entry.value.parts[0], half = value / 2;
         if (pieces == 2 && value - value == 0)
             value = i % 2 ? half : value - half;
         opreg_tensor_set(&out->parts[OPREG_COO_VALUES], i, opreg_scalar_real(value));
-        opreg_tensor_set(&out->parts[OPREG_COO_ROWS], i, opreg_scalar_int(entry->row));
+        opreg_tensor_set(&out->parts[OPREG_COO_ROWS], i, opreg_scalar_int(entry.row));
         opreg_tensor_set(&out->parts[OPREG_COO_COLUMNS], i,
-                         opreg_scalar_int(has_fault(context, "column") && i == 0 ? 0 : entry->column));
+                         opreg_scalar_int(has_fault(context, "column") && i == 0 ? 0 : entry.column));
     }
     return OPREG_OK;
 }

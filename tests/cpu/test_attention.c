@@ -1,10 +1,10 @@
 // The cpu plugin's attention on every tier, against the reference, and the memory that each provider takes.
 #include "lent_pool.h"
+#include "support/peak.h"
 
 #include <opreg/kit/close.h>
 
 #include <malloc.h>
-#include <sys/resource.h>
 
 /// As declared, in epsilons of the largest result.
 enum { TOLERANCE = 32 };
@@ -110,20 +110,6 @@ START_TEST(a_call_that_is_cancelled_under_way_stops) {
     opreg_tensor_release(&out);
 }
 END_TEST
-
-/// Without the pages of files: how much code is resident depends on the page cache.
-static int64_t peak_kib(void) {
-    struct rusage usage;
-    ck_assert_int_eq(getrusage(RUSAGE_SELF, &usage), 0);
-    FILE *status = fopen("/proc/self/status", "r");
-    ck_assert_ptr_nonnull(status);
-    int64_t of_files = 0;
-    for (char line[256]; fgets(line, sizeof line, status);)
-        if (strncmp(line, "RssFile:", 8) == 0)
-            of_files = strtoll(line + 8, NULL, 10);
-    fclose(status);
-    return usage.ru_maxrss - of_files;
-}
 
 /// All scores are equal, so each result is the mean of the values that it sees. Together they take 64 MiB.
 START_TEST(the_whole_matrix_of_scores_is_never_stored) {

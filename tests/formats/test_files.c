@@ -1,8 +1,10 @@
 // The functions of <opreg/files.h>.
 #include "support/matrices.h"
+#include "support/peak.h"
 
 #include <opreg/files.h>
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -154,6 +156,39 @@ START_TEST(a_failure_to_write_leaves_the_old_file) {
 }
 END_TEST
 
+#ifndef __SANITIZE_ADDRESS__ // Its allocator holds on to what is freed.
+enum { MANY = 500000, ENTRY_BYTES = 32, FIXED_BYTES = 6 << 20, LINE_BYTES = 80 };
+
+/// A huge shape, in no order, and with lines that are much longer than their entries.
+static void save_scattered(int64_t count, int64_t promised) {
+    FILE *file = fopen("a", "we");
+    ck_assert(file && fprintf(file, "%s2000000000 2000000000 %" PRId64 "\n", BANNER, promised) > 0);
+    for (int64_t i = 0; i < count; i++)
+        (void)fprintf(file, "%10" PRId64 " %10" PRId64 " %*s\n", i * 1234567891 % 1999999973 + 1, i + 1,
+                      LINE_BYTES - 23, "0.12345678901234568");
+    ck_assert(!ferror(file) && fclose(file) == 0);
+}
+
+START_TEST(memory_follows_the_entries_and_not_the_text_the_shape_or_the_size_line) {
+    const int64_t count = _i == 0 ? MANY : MANY / 100;
+    const bool lies = _i == 2;
+    save_scattered(count, lies ? 400 * (int64_t)MANY : count);
+    assert_ok(opreg_context_set_threads(ctx, 2));
+    opreg_sparse got;
+    const int64_t before = peak_kib();
+    const opreg_status status = opreg_mtx_read(ctx, "a", "coo", OPREG_FLOAT64, OPREG_INT32, &got, &reason);
+    ck_assert_int_le((peak_kib() - before) * 1024, count * ENTRY_BYTES + FIXED_BYTES);
+    if (lies) {
+        assert_refused(status, OPREG_BAD_FILE, "ends after 5000 of the 200000000 entries");
+        return;
+    }
+    assert_ok(status);
+    ck_assert_int_eq(got.parts[OPREG_COO_VALUES].shape[0], count);
+    opreg_sparse_release(&got);
+}
+END_TEST
+#endif
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, enter_folder, leave_folder);
     tcase_add_loop_test(tests, a_file_becomes_each_format, 0, 2 * FORMATS);
@@ -161,4 +196,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_dense_tensor_goes_through_both_kinds_of_file);
     tcase_add_test(tests, a_failure_to_read_has_its_status_and_reason);
     tcase_add_test(tests, a_failure_to_write_leaves_the_old_file);
+#ifndef __SANITIZE_ADDRESS__
+    tcase_add_loop_test(tests, memory_follows_the_entries_and_not_the_text_the_shape_or_the_size_line, 0, 3);
+#endif
 }

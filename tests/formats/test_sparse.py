@@ -55,6 +55,17 @@ def test_every_format_is_written_back_as_it_was_read(opreg, tmp_path, layout, sh
         np.testing.assert_array_equal(load(tmp_path / name), matrix.toarray())
 
 
+@pytest.mark.parametrize("layout", PARTS)
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex64", "complex128"])
+def test_what_is_written_reads_back_as_the_same_parts(opreg, tmp_path, layout, dtype):
+    matrix = scipy.sparse.random_array((30, 20), density=0.15, dtype=dtype, random_state=8)
+    scipy.io.mmwrite(tmp_path / "a.mtx", matrix.astype(np.result_type(dtype, float)), precision=17)
+    flags = "--format", layout, "--dtype", dtype
+    opreg("run", "echo.sparse", "a.mtx", *flags, "-o", "b.mtx")
+    np.testing.assert_array_equal(scipy.io.mmread(tmp_path / "b.mtx").toarray(), matrix.toarray())
+    assert parts(opreg, "b.mtx", *flags) == parts(opreg, "a.mtx", *flags)
+
+
 def test_zeros_are_kept_only_where_a_file_lists_them_as_entries(opreg, tmp_path):
     (tmp_path / "listed.mtx").write_text(BANNER + "1 2 2\n1 1 0\n1 2 7\n")
     (tmp_path / "array.mtx").write_text("%%MatrixMarket matrix array real general\n1 2\n0\n7\n")

@@ -147,8 +147,8 @@ static bool read_matrix(const opreg_sparse *sparse, opr_matrix *matrix, opr_prob
 }
 
 static int64_t entry_position(const opr_matrix *matrix, int64_t index) {
-    return index < matrix->count
-               ? matrix->entries[index].row * matrix->shape[1] + matrix->entries[index].column
+    return index < matrix->entries.count
+               ? opr_matrix_row(matrix, index) * matrix->shape[1] + opr_matrix_column(matrix, index)
                : INT64_MAX;
 }
 

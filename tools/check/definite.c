@@ -31,6 +31,7 @@ bool check_draw_definite(check_case *c, opreg_dtype dtype, opreg_dtype index_dty
     const bool is_complex = opreg_dtype_in(dtype, OPREG_DTYPES_COMPLEX);
     opr_matrix matrix = {.shape = {sparse->shape[0], sparse->shape[1]},
                          .dtype = is_complex ? OPREG_COMPLEX128 : OPREG_FLOAT64};
+    opr_matrix_start(&matrix);
     opr_problem problem;
     opreg_sparse made = {0};
     const bool drawn = sparse->shape[0] == sparse->shape[1] &&

@@ -110,10 +110,11 @@ static int64_t list_results(const run_job *job, run_result *results) {
     return count;
 }
 
-static bool write_result(FILE *stream, const run_result *result, opr_problem *problem) {
+static bool write_result(const opreg_context *ctx, FILE *stream, const run_result *result,
+                         opr_problem *problem) {
     if (!has_extension(result->path, ".npy")) {
         const opreg_sparse any = result->sparse ? *result->sparse : opreg_sparse_of_dense(result->dense);
-        return opr_mtx_write(stream, &any, problem);
+        return opr_mtx_write(ctx, stream, &any, problem);
     }
     if (!result->sparse)
         return opr_npy_write(stream, result->dense, problem);
@@ -154,7 +155,7 @@ static int stage(run_job *job, opr_output *file, const run_result *result) {
         temporaries[temporary_count] = temporary;
         temporary_count++;
     }
-    if (!cause && !write_result(file->stream, result, &problem))
+    if (!cause && !write_result(job->ctx, file->stream, result, &problem))
         return cli_fail("cannot write %s: %s", result->path, problem.text);
     if (!cause)
         cause = opr_output_finish(file);

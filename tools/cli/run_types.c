@@ -115,14 +115,15 @@ static int check_matrix_is_held(const run_job *job, const run_input *input) {
     if (!is_whole && !opreg_dtype_in(input->dtype, OPREG_DTYPES_FLOATING | OPREG_DTYPES_COMPLEX) &&
         variable >= 0 && !is_index(job->schema, variable))
         return refuse_mismatch(job, input, "");
-    for (int64_t i = 0; i < matrix->count; i++) {
+    for (int64_t i = 0; i < matrix->entries.count; i++) {
         opreg_scalar value = opr_matrix_value(matrix, i);
         if (opr_number_is_held(value, input->dtype))
             continue;
         char detail[256];
         snprintf(detail, sizeof detail,
                  ", which cannot hold the %s in row %" PRId64 ", column %" PRId64 " exactly",
-                 opr_number_text(value).text, matrix->entries[i].row + 1, matrix->entries[i].column + 1);
+                 opr_number_text(value).text, opr_matrix_row(matrix, i) + 1,
+                 opr_matrix_column(matrix, i) + 1);
         return refuse_mismatch(job, input, detail);
     }
     return EXIT_DONE;

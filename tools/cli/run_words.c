@@ -28,7 +28,7 @@ static bool looks_like_path(const char *text) {
     return has_extension || (strchr(text, '/') && !isdigit((unsigned char)*text));
 }
 
-static bool read_file(run_input *input, opr_problem *problem) {
+static bool read_file(const run_job *job, run_input *input, opr_problem *problem) {
     opr_source source;
     if (!opr_source_open(&source, input->text, problem))
         return false;
@@ -36,7 +36,7 @@ static bool read_file(run_input *input, opr_problem *problem) {
     bool named_npy = dot && opr_same_letters(dot, ".npy") && !opr_source_starts_with(&source, "%");
     input->origin = named_npy || opr_npy_is_next(&source) ? RUN_NPY : RUN_MTX;
     bool read = input->origin == RUN_NPY ? opr_npy_read(&source, &input->array, problem)
-                                         : opr_mtx_read(&source, &input->matrix, problem);
+                                         : opr_mtx_read(job->ctx, &source, &input->matrix, problem);
     opr_source_close(&source);
     return read;
 }
@@ -45,7 +45,7 @@ static bool read_input(run_job *job, run_input *input, opr_problem *problem) {
     if (opr_literal_read(input->text, &job->arena, &input->literal, problem))
         return true;
     if (looks_like_path(input->text) || exists(input->text))
-        return read_file(input, problem);
+        return read_file(job, input, problem);
     if (isalpha((unsigned char)*input->text))
         return opr_refuse(problem, "there is no file of this name, and %s", problem->text);
     return false;
@@ -58,7 +58,7 @@ static bool read_attribute(run_job *job, const opreg_param *param, const char *t
     if (!opr_attribute_is_numeric(param->kind) || !looks_like_path(text))
         return false;
     run_input file = {.text = text};
-    bool read = read_file(&file, problem);
+    bool read = read_file(job, &file, problem);
     if (read && file.origin == RUN_MTX) {
         file.matrix.is_vector = file.matrix.shape[1] == 1;
         read = opr_matrix_to_dense(&file.matrix, file.matrix.dtype, &file.array, problem);

@@ -30,7 +30,7 @@ double opr_dense_bytes(const opreg_tensor *tensor) {
     return bytes;
 }
 
-bool opr_dense_allocate(opreg_tensor *tensor, opr_problem *problem) {
+bool opr_dense_create(opreg_tensor *tensor, opr_problem *problem) {
     double bytes = opr_dense_bytes(tensor);
     if (!opr_memory_allows(bytes, problem))
         return opr_refuse(problem, "a dense %s tensor of shape %s %s", opreg_dtype_name(tensor->dtype),
@@ -41,16 +41,21 @@ bool opr_dense_allocate(opreg_tensor *tensor, opr_problem *problem) {
         problem->is_of_memory = status == OPREG_OUT_OF_MEMORY;
         return opr_refuse(problem, "%s", opreg_last_error());
     }
-    if (bytes > 0)
-        memset(made.memory, 0, (size_t)bytes);
     *tensor = made;
+    return true;
+}
+
+bool opr_dense_allocate(opreg_tensor *tensor, opr_problem *problem) {
+    if (!opr_dense_create(tensor, problem))
+        return false;
+    memset(tensor->memory, 0, (size_t)opr_dense_bytes(tensor));
     return true;
 }
 
 bool opr_dense_convert(const opreg_tensor *tensor, opreg_dtype dtype, opreg_tensor *copy,
                        opr_problem *problem) {
     *copy = opreg_tensor_wrap(NULL, dtype, tensor->rank, tensor->shape);
-    if (!opr_dense_allocate(copy, problem))
+    if (!opr_dense_create(copy, problem))
         return false;
     opreg_walk walk;
     opreg_walk_init(&walk, 2, (const opreg_tensor *[]){copy, tensor});

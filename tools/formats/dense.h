@@ -13,7 +13,9 @@ OPREG_EXTERN bool opr_memory_allows(double bytes, opr_problem *problem);
 /// The bytes of the elements, however many.
 OPREG_EXTERN double opr_dense_bytes(const opreg_tensor *tensor);
 
-/// Gives zeroed storage, and row-major strides, to a descriptor that has a dtype and a shape.
+/// Gives storage, and row-major strides, to a descriptor that has a dtype and a shape.
+OPREG_EXTERN bool opr_dense_create(opreg_tensor *tensor, opr_problem *problem);
+/// The same, zeroed.
 OPREG_EXTERN bool opr_dense_allocate(opreg_tensor *tensor, opr_problem *problem);
 
 /// Makes a contiguous copy, converting as astype does. The caller releases it.

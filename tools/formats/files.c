@@ -47,7 +47,6 @@ static opreg_status build(opr_matrix *entries, const char *format, opreg_dtype d
 
 opreg_status opreg_mtx_read(opreg_context *ctx, const char *path, const char *format, opreg_dtype dtype,
                             opreg_dtype index_dtype, opreg_sparse *matrix, opreg_reason *reason) {
-    (void)ctx;
     if (matrix)
         *matrix = (opreg_sparse){0};
     if (!path || !format || !matrix)
@@ -55,9 +54,10 @@ opreg_status opreg_mtx_read(opreg_context *ctx, const char *path, const char *fo
     OPREG_TRY(check_request(format, dtype, index_dtype, reason));
     opr_matrix entries;
     opr_problem problem = {0};
-    if (!opr_mtx_load(path, &entries, &problem))
+    if (!opr_mtx_load(ctx, path, &entries, &problem))
         return because(reason, status_of(&problem, OPREG_BAD_FILE), "%s", problem.text);
-    opreg_status status = build(&entries, format, dtype ? dtype : entries.dtype, index_dtype, matrix, &problem);
+    opreg_status status =
+        build(&entries, format, dtype ? dtype : entries.dtype, index_dtype, matrix, &problem);
     opr_matrix_free(&entries);
     if (status != OPREG_OK) {
         *matrix = (opreg_sparse){0};
@@ -108,12 +108,12 @@ static opreg_status view_on_host(opreg_context *ctx, const opreg_sparse *matrix,
     return status;
 }
 
-static opreg_status write_file(const char *path, const opreg_sparse *matrix, bool as_npy,
-                               opr_problem *problem) {
+static opreg_status write_file(const opreg_context *ctx, const char *path, const opreg_sparse *matrix,
+                               bool as_npy, opr_problem *problem) {
     opr_output file;
     int cause = opr_output_open(&file, path);
     if (!cause && !(as_npy ? opr_npy_write(file.stream, matrix->parts, problem)
-                           : opr_mtx_write(file.stream, matrix, problem))) {
+                           : opr_mtx_write(ctx, file.stream, matrix, problem))) {
         opr_output_abandon(&file);
         return status_of(problem, OPREG_INVALID_ARGUMENT);
     }
@@ -131,7 +131,7 @@ static opreg_status write_any(opreg_context *ctx, const char *path, const opreg_
     opr_problem problem = {0};
     opreg_status status = view_on_host(ctx, matrix, &view, &problem);
     if (status == OPREG_OK)
-        status = write_file(path, &view, as_npy, &problem);
+        status = write_file(ctx, path, &view, as_npy, &problem);
     for (int i = 0; i < OPREG_MAX_PARTS; i++)
         if (view.parts[i].device != matrix->parts[i].device)
             opreg_tensor_unlock(&view.parts[i]);

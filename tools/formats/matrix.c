@@ -1,33 +1,68 @@
 // Keeps, sorts and merges a matrix's entries, and converts them to and from dense tensors.
 #include "matrix.h"
 
+#include "base/memory.h"
 #include "dense.h"
 
-#include <opreg/kit/element.h>
 #include <opreg/kit/shape.h>
 
 #include <stdlib.h>
 
-enum { FIRST_ROOM = 64, RADIX_BITS = 11, RADIX = 1 << RADIX_BITS };
+enum { FIRST_ROOM = 64 };
+
+void opr_matrix_start(opr_matrix *matrix) {
+    int32_t value_words = matrix->dtype == OPREG_COMPLEX128 ? 2 : !matrix->is_pattern;
+    matrix->entries = opreg_entries_for(matrix->shape[0], matrix->shape[1], value_words);
+}
 
 void opr_matrix_free(opr_matrix *matrix) {
-    free(matrix->entries);
+    free(matrix->entries.words);
     *matrix = (opr_matrix){0};
 }
 
+/// Gives `matrix` memory for its room, and forgets what it had.
+static bool allocate(opr_matrix *matrix, opr_problem *problem) {
+    double bytes = (double)matrix->room * matrix->entries.width * sizeof(uint64_t);
+    if (!opr_memory_allows(bytes, problem))
+        return opr_refuse(problem, "room for %" PRId64 " entries %s", matrix->room, problem->text);
+    matrix->entries.words = opr_allocate_aligned((size_t)bytes);
+    return matrix->entries.words || opr_refuse_memory(problem);
+}
+
+bool opr_matrix_reserve(opr_matrix *matrix, int64_t count, opr_problem *problem) {
+    if (count <= matrix->room)
+        return true;
+    opr_matrix grown = *matrix;
+    grown.room = matrix->room ? 2 * matrix->room : FIRST_ROOM;
+    grown.room = count > grown.room ? count : grown.room;
+    if (!allocate(&grown, problem))
+        return false;
+    if (matrix->entries.count > 0)
+        memcpy(grown.entries.words, matrix->entries.words,
+               (size_t)(matrix->entries.count * matrix->entries.width) * sizeof(uint64_t));
+    free(matrix->entries.words);
+    *matrix = grown;
+    return true;
+}
+
+bool opr_matrix_keep_values(opr_matrix *matrix, opr_problem *problem) {
+    if (opr_matrix_value_words(matrix) > 0)
+        return true;
+    opr_matrix wider = *matrix;
+    wider.entries.width++;
+    if (matrix->room > 0 && !allocate(&wider, problem))
+        return false;
+    for (int64_t i = 0; i < matrix->entries.count; i++)
+        opr_matrix_put(&wider, i, opr_matrix_entry(matrix, i));
+    free(matrix->entries.words);
+    *matrix = wider;
+    return true;
+}
+
 bool opr_matrix_append(opr_matrix *matrix, opr_entry entry, opr_problem *problem) {
-    if (matrix->count == matrix->room) {
-        int64_t room = matrix->room ? 2 * matrix->room : FIRST_ROOM;
-        if (!opr_memory_allows((double)room * sizeof entry, problem))
-            return opr_refuse(problem, "room for more than %" PRId64 " entries %s", matrix->count,
-                              problem->text);
-        opr_entry *grown = realloc(matrix->entries, (size_t)room * sizeof entry);
-        if (!grown)
-            return opr_refuse_memory(problem);
-        matrix->entries = grown;
-        matrix->room = room;
-    }
-    matrix->entries[matrix->count++] = entry;
+    if (!opr_matrix_reserve(matrix, matrix->entries.count + 1, problem))
+        return false;
+    opr_matrix_put(matrix, matrix->entries.count++, entry);
     return true;
 }
 
@@ -47,33 +82,6 @@ bool opr_matrix_append_element(opr_matrix *matrix, int64_t row, int64_t column, 
     return opr_matrix_append(matrix, entry, problem);
 }
 
-opreg_scalar opr_matrix_value(const opr_matrix *matrix, int64_t index) {
-    return opreg_element_get(matrix->dtype, &matrix->entries[index].value, 0);
-}
-
-static int64_t key_of(const opr_entry *entry, int axis) {
-    return axis == 0 ? entry->row : entry->column;
-}
-
-/// A stable radix sort, whose memory does not depend on the shape. It may swap the two arrays.
-static void sort_by(opr_matrix *matrix, int axis, opr_entry **spare) {
-    bool sorted = true;
-    for (int64_t i = 1; i < matrix->count && sorted; i++)
-        sorted = key_of(&matrix->entries[i - 1], axis) <= key_of(&matrix->entries[i], axis);
-    for (int shift = 0; !sorted && shift < 63 && (matrix->shape[axis] - 1) >> shift; shift += RADIX_BITS) {
-        opr_entry *from = matrix->entries, *to = *spare;
-        int64_t starts[RADIX + 1] = {0};
-        for (int64_t i = 0; i < matrix->count; i++)
-            starts[(key_of(&from[i], axis) >> shift) % RADIX + 1]++;
-        for (int digit = 0; digit < RADIX; digit++)
-            starts[digit + 1] += starts[digit];
-        for (int64_t i = 0; i < matrix->count; i++)
-            to[starts[(key_of(&from[i], axis) >> shift) % RADIX]++] = from[i];
-        matrix->entries = to;
-        *spare = from;
-    }
-}
-
 /// Returns false where an integer overflows.
 static bool add_value(opreg_dtype dtype, opr_entry *sum, const opr_entry *term) {
     if (dtype == OPREG_INT64)
@@ -86,27 +94,39 @@ static bool add_value(opreg_dtype dtype, opr_entry *sum, const opr_entry *term) 
     return true;
 }
 
-bool opr_matrix_merge(opr_matrix *matrix, opr_problem *problem) {
-    if (matrix->count < 2)
-        return true;
-    opr_entry *spare = calloc((size_t)matrix->count, sizeof *spare);
-    if (!spare)
-        return opr_refuse_memory(problem);
-    matrix->room = matrix->count;
-    sort_by(matrix, 1, &spare);
-    sort_by(matrix, 0, &spare);
-    free(spare);
-    opr_entry *last = matrix->entries;
-    for (const opr_entry *entry = last + 1; entry < matrix->entries + matrix->count; entry++) {
-        if (entry->row != last->row || entry->column != last->column)
-            *++last = *entry;
-        else if (!add_value(matrix->dtype, last, entry))
-            return opr_refuse(
-                problem, "the entries in row %" PRId64 ", column %" PRId64 " add up to more than %s holds",
-                last->row + 1, last->column + 1, opreg_dtype_name(matrix->dtype));
+static bool add_repeats(opr_matrix *matrix, opr_problem *problem) {
+    if (!opr_matrix_keep_values(matrix, problem))
+        return false;
+    int64_t kept = 0;
+    for (int64_t i = 0; i < matrix->entries.count;) {
+        opr_entry sum = opr_matrix_entry(matrix, i);
+        for (i++; i < matrix->entries.count && opreg_entries_repeats(&matrix->entries, i); i++) {
+            opr_entry term = opr_matrix_entry(matrix, i);
+            if (!add_value(matrix->dtype, &sum, &term))
+                return opr_refuse(problem,
+                                  "the entries in row %" PRId64 ", column %" PRId64
+                                  " add up to more than %s holds",
+                                  sum.row + 1, sum.column + 1, opreg_dtype_name(matrix->dtype));
+        }
+        opr_matrix_put(matrix, kept++, sum);
     }
-    matrix->count = last + 1 - matrix->entries;
+    matrix->entries.count = kept;
     return true;
+}
+
+bool opr_matrix_merge(opr_matrix *matrix, opr_problem *problem) {
+    const opreg_entries *entries = &matrix->entries;
+    opreg_entries_order order = opreg_entries_order_of(matrix->ctx, entries);
+    if (order == OPREG_ENTRIES_UNSORTED) {
+        uint64_t *spare =
+            opr_allocate_aligned((size_t)opreg_entries_spare(matrix->ctx, entries) * sizeof *spare);
+        if (!spare)
+            return opr_refuse_memory(problem);
+        opreg_entries_sort(matrix->ctx, entries, spare);
+        free(spare);
+        order = opreg_entries_order_of(matrix->ctx, entries);
+    }
+    return order == OPREG_ENTRIES_CANONICAL || add_repeats(matrix, problem);
 }
 
 bool opr_matrix_of_dense(const opreg_tensor *tensor, opr_matrix *matrix, opr_problem *problem) {
@@ -116,6 +136,7 @@ bool opr_matrix_of_dense(const opreg_tensor *tensor, opr_matrix *matrix, opr_pro
                           opreg_shape_text(tensor).text);
     int64_t width = tensor->rank == 2 ? tensor->shape[1] : 1, count = opreg_tensor_count(tensor);
     *matrix = (opr_matrix){.shape = {tensor->shape[0], width}, .dtype = opr_matrix_dtype_for(tensor->dtype)};
+    opr_matrix_start(matrix);
     for (int64_t i = 0; i < count; i++) {
         opreg_scalar value = opreg_tensor_get(tensor, i);
         if ((value.real != 0 || value.imag != 0) &&
@@ -130,9 +151,8 @@ bool opr_matrix_to_dense(const opr_matrix *matrix, opreg_dtype dtype, opreg_tens
     *tensor = opreg_tensor_wrap(NULL, dtype, matrix->is_vector ? 1 : 2, matrix->shape);
     if (!opr_dense_allocate(tensor, problem))
         return false;
-    for (int64_t i = 0; i < matrix->count; i++)
-        opreg_element_set(dtype, tensor->memory,
-                          matrix->entries[i].row * matrix->shape[1] + matrix->entries[i].column,
-                          opr_matrix_value(matrix, i));
+    for (int64_t i = 0; i < matrix->entries.count; i++)
+        opr_matrix_store(matrix, i, tensor,
+                         opr_matrix_row(matrix, i) * matrix->shape[1] + opr_matrix_column(matrix, i));
     return true;
 }

@@ -1,9 +1,4 @@
-// Matrix Market files.
-//
-//     opr_matrix matrix;
-//     bool ok = opr_mtx_load(path, &matrix, &problem) &&
-//               opr_matrix_to_sparse(&matrix, "csr", OPREG_FLOAT64, OPREG_INT32, &sparse, &problem);
-//     opr_matrix_free(&matrix);
+// Matrix Market files. A context lends its threads, and may be NULL.
 #ifndef OPREG_FORMATS_MTX_H
 #define OPREG_FORMATS_MTX_H
 
@@ -14,11 +9,15 @@
 
 /// Reads a file, gzipped or not, with its symmetry expanded and its entries merged. A problem names the file
 /// and the line, and leaves the matrix empty.
-OPREG_EXTERN bool opr_mtx_load(const char *path, opr_matrix *matrix, opr_problem *problem);
-OPREG_EXTERN bool opr_mtx_read(opr_source *source, opr_matrix *matrix, opr_problem *problem);
+OPREG_EXTERN bool opr_mtx_load(const opreg_context *ctx, const char *path, opr_matrix *matrix,
+                               opr_problem *problem);
+OPREG_EXTERN bool opr_mtx_read(const opreg_context *ctx, opr_source *source, opr_matrix *matrix,
+                               opr_problem *problem);
 
-/// Writes a sparse host tensor in the coordinate form, and a "dense" one of rank 2 or less as an array, where a
-/// vector is one column. Read as doubles or 64-bit integers, the values are exact. The caller checks the stream.
-OPREG_EXTERN bool opr_mtx_write(FILE *stream, const opreg_sparse *sparse, opr_problem *problem);
+/// Writes a sparse host tensor in the coordinate form, and a "dense" one of rank 2 or less as an array, where
+/// a vector is one column. Read as doubles or 64-bit integers, the values are exact. The caller checks the
+/// stream.
+OPREG_EXTERN bool opr_mtx_write(const opreg_context *ctx, FILE *stream, const opreg_sparse *sparse,
+                                opr_problem *problem);
 
 #endif

@@ -2,6 +2,7 @@
 #include "mtx.h"
 
 #include "base/spelling.h"
+#include "mtx_scan.h"
 #include "number.h"
 
 #include <opreg/kit/element.h>
@@ -32,13 +33,18 @@ static const struct {
 /// Those of the banner, and one that should not be there.
 enum { MOST_WORDS = BANNER_WORDS + 2 };
 
+/// What is read at once for each thread: it stays in the cache.
+enum { THREAD_CHUNK = 1 << 18 };
+
 typedef struct reader {
     opr_source *source;
     opr_matrix *matrix;
     opr_problem *problem;
     int banner[BANNER_WORDS];
+    opr_mtx_line line;
     int64_t promised;
-    int word_count; ///< Of the current line; 0 at the end of the file.
+    int64_t shared_fill; ///< The last of the source's fills that the threads were given.
+    int word_count;      ///< Of the current line; 0 at the end of the file.
     char *words[MOST_WORDS];
 } reader;
 
@@ -124,6 +130,8 @@ static bool read_banner(reader *r) {
                               .is_vector = r->banner[OBJECT] == VECTOR,
                               .is_pattern = field == PATTERN,
                               .is_full = r->banner[FORM] == ARRAY};
+    int indices = r->matrix->is_full ? 0 : 2 - r->matrix->is_vector;
+    r->line = (opr_mtx_line){indices, (field == COMPLEX) + (field != PATTERN), symmetry == SKEW && indices};
     return true;
 }
 
@@ -250,11 +258,12 @@ static bool read_value(reader *r, char *const *words, int count, opr_entry *entr
     return true;
 }
 
-/// `entry` comes with its place if the file is an array.
-static bool read_entry(reader *r, opr_entry entry) {
+/// The entries of an array get their places later.
+static bool read_entry(reader *r) {
     opr_matrix *matrix = r->matrix;
+    opr_entry entry = {0};
     bool is_complex = r->banner[FIELD] == COMPLEX;
-    int indices = matrix->is_full ? 0 : 2 - matrix->is_vector, values = is_complex + !matrix->is_pattern;
+    int indices = r->line.indices, values = r->line.values;
     const char *names[4] = {"row", "column"};
     names[indices] = is_complex ? "real part" : "value";
     names[indices + 1] = "imaginary part";
@@ -264,21 +273,47 @@ static bool read_entry(reader *r, opr_entry entry) {
         return false;
     if (!opr_matrix_append(matrix, entry, r->problem))
         return refuse_line(r, "%s", r->problem->text);
-    if (r->banner[SYMMETRY] != SKEW)
+    if (!r->line.avoids_diagonal)
         return true;
-    opreg_scalar value = opr_matrix_value(matrix, matrix->count - 1);
+    opreg_scalar value = opr_matrix_value(matrix, matrix->entries.count - 1);
     if (entry.row == entry.column && (value.real != 0 || value.imag != 0))
         return refuse_line(r, "a skew-symmetric matrix has only zeros on its diagonal");
     return true;
 }
 
-static bool read_entries(reader *r) {
-    int symmetry = r->banner[SYMMETRY];
-    opr_entry place = {.row = symmetry == SKEW};
+/// The most entries that `bytes` of text could add.
+static int64_t entries_within(const reader *r, int64_t bytes) {
+    int64_t wanted = r->promised - r->matrix->entries.count;
+    int64_t most = bytes / 2 / (r->line.indices + r->line.values);
+    return most < wanted ? most : wanted;
+}
+
+/// Spares the entries from being moved as they grow. If it fails, they grow until they are refused.
+static void expect_entries(reader *r) {
+    int64_t likely = entries_within(r, r->source->stored_bytes);
+    opr_problem ignored;
+    (void)opr_matrix_reserve(r->matrix, r->banner[SYMMETRY] == GENERAL ? likely : 2 * likely, &ignored);
+}
+
+static bool read_plain_entries(reader *r) {
+    opr_source *source = r->source;
+    int64_t most = entries_within(r, source->end - source->next);
+    if (!opr_matrix_reserve(r->matrix, r->matrix->entries.count + most, r->problem))
+        return refuse_line(r, "%s", r->problem->text);
+    opr_mtx_scan(source, r->line, most, r->shared_fill < source->fills, r->matrix);
+    r->shared_fill = source->fills;
+    return true;
+}
+
+static bool read_entries(const opreg_context *ctx, reader *r) {
+    r->matrix->ctx = ctx;
+    r->source->chunk = (size_t)(ctx ? ctx->threads : 1) * THREAD_CHUNK;
+    opr_matrix_start(r->matrix);
+    expect_entries(r);
     for (;;) {
-        if (!read_words(r, '%'))
+        if (!read_plain_entries(r) || !read_words(r, '%'))
             return false;
-        int64_t count = r->matrix->count;
+        int64_t count = r->matrix->entries.count;
         if (r->word_count == 0)
             return count == r->promised || refuse_line(r,
                                                        "the file ends after %" PRId64 " of the %" PRId64
@@ -287,13 +322,18 @@ static bool read_entries(reader *r) {
         if (count == r->promised)
             return refuse_line(r, "'%s' follows the %" PRId64 " entries that the size line promises",
                                shown(r->words[0]).text, count);
-        if (!read_entry(r, place))
+        if (!read_entry(r))
             return false;
-        if (r->matrix->is_full && ++place.row == r->matrix->shape[0]) {
-            place.column++;
-            place.row = symmetry == GENERAL ? 0 : place.column + (symmetry == SKEW);
-        }
     }
+}
+
+/// An array lists each column in turn, or its part in the lower triangle.
+static void place_values(const opr_matrix *matrix, int symmetry) {
+    const opreg_entries entries = matrix->entries;
+    for (int64_t i = 0, column = 0; i < entries.count; column++)
+        for (int64_t row = symmetry == GENERAL ? 0 : column + (symmetry == SKEW); row < matrix->shape[0];
+             row++)
+            opreg_entries_place(&entries, i++, row, column);
 }
 
 /// The entry across the diagonal. Returns false where an integer has no negative.
@@ -308,30 +348,45 @@ static bool mirror(opreg_dtype dtype, int symmetry, opr_entry *entry) {
     return true;
 }
 
-/// Either triangle may hold an entry, but one that is in both would count twice.
-static bool expand(opr_matrix *matrix, int symmetry, opr_problem *problem) {
-    bool lower = false, upper = false;
-    for (int64_t i = 0; i < matrix->count; i++) {
-        lower = lower || matrix->entries[i].row > matrix->entries[i].column;
-        upper = upper || matrix->entries[i].row < matrix->entries[i].column;
-    }
-    if (lower && upper && !opr_matrix_merge(matrix, problem))
+/// `has_both` tells whether each triangle had entries.
+static bool append_mirrors(opr_matrix *matrix, int symmetry, bool *has_both, opr_problem *problem) {
+    if (!opr_matrix_reserve(matrix, 2 * matrix->entries.count, problem))
         return false;
-    for (int64_t i = 0, given = matrix->count; i < given; i++) {
-        opr_entry entry = matrix->entries[i];
+    const opr_matrix given = *matrix;
+    int64_t count = given.entries.count, lower = 0;
+    for (int64_t i = 0; i < given.entries.count; i++) {
+        opr_entry entry = opr_matrix_entry(&given, i);
         if (entry.row == entry.column)
             continue;
-        if (!mirror(matrix->dtype, symmetry, &entry))
+        lower += entry.row > entry.column;
+        if (!mirror(given.dtype, symmetry, &entry))
             return opr_refuse(problem,
                               "the entry in row %" PRId64 ", column %" PRId64 " has no negative in int64",
                               entry.column + 1, entry.row + 1);
-        if (!opr_matrix_append(matrix, entry, problem))
+        opr_matrix_put(&given, count++, entry);
+    }
+    matrix->entries.count = count;
+    *has_both = lower > 0 && lower < count - given.entries.count;
+    return true;
+}
+
+/// Either triangle may hold an entry, but one that is in both would count twice. To tell that from a repeat,
+/// the repeats are added first.
+static bool expand(opr_matrix *matrix, int symmetry, opr_problem *problem) {
+    const int64_t given = matrix->entries.count;
+    bool has_both;
+    if ((symmetry == SKEW && !opr_matrix_keep_values(matrix, problem)) ||
+        !append_mirrors(matrix, symmetry, &has_both, problem))
+        return false;
+    if (has_both) {
+        matrix->entries.count = given;
+        if (!opr_matrix_merge(matrix, problem) || !append_mirrors(matrix, symmetry, &has_both, problem))
             return false;
     }
-    int64_t count = matrix->count;
+    int64_t count = matrix->entries.count;
     if (!opr_matrix_merge(matrix, problem))
         return false;
-    return !(lower && upper) || matrix->count == count ||
+    return !has_both || matrix->entries.count == count ||
            opr_refuse(
                problem,
                "the banner says %s, but entries are given on both sides of the diagonal, and would count "
@@ -339,11 +394,13 @@ static bool expand(opr_matrix *matrix, int symmetry, opr_problem *problem) {
                banner_words[SYMMETRY].choices[symmetry]);
 }
 
-bool opr_mtx_read(opr_source *source, opr_matrix *matrix, opr_problem *problem) {
+bool opr_mtx_read(const opreg_context *ctx, opr_source *source, opr_matrix *matrix, opr_problem *problem) {
     *matrix = (opr_matrix){0};
     reader r = {.source = source, .matrix = matrix, .problem = problem};
-    if (read_banner(&r) && read_sizes(&r) && read_entries(&r)) {
+    if (read_banner(&r) && read_sizes(&r) && read_entries(ctx, &r)) {
         int symmetry = r.banner[SYMMETRY];
+        if (matrix->is_full)
+            place_values(matrix, symmetry);
         if (symmetry == GENERAL ? opr_matrix_merge(matrix, problem) : expand(matrix, symmetry, problem))
             return true;
         opr_problem_set(problem, "%s: %s", source->path, problem->text);
@@ -352,12 +409,12 @@ bool opr_mtx_read(opr_source *source, opr_matrix *matrix, opr_problem *problem) 
     return false;
 }
 
-bool opr_mtx_load(const char *path, opr_matrix *matrix, opr_problem *problem) {
+bool opr_mtx_load(const opreg_context *ctx, const char *path, opr_matrix *matrix, opr_problem *problem) {
     *matrix = (opr_matrix){0};
     opr_source source;
     if (!opr_source_open(&source, path, problem))
         return false;
-    bool read = opr_mtx_read(&source, matrix, problem);
+    bool read = opr_mtx_read(ctx, &source, matrix, problem);
     opr_source_close(&source);
     return read;
 }

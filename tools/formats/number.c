@@ -1,6 +1,8 @@
 // Reads and writes one number as text.
 #include "number.h"
 
+#include "decimal.h"
+
 #include <opreg/kit/element.h>
 
 #include <float.h>
@@ -9,8 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/// A double holds integers of up to EXACT_BITS bits, and powers of ten up to EXACT_POWER.
-enum { EXACT_BITS = 53, EXACT_POWER = 22 };
 /// Rounding to a double can depend on 768 significant digits, and on whether any that is not 0 follows.
 enum { DECIDING_DIGITS = 768, EXPONENT_LIMIT = 100000000, HALF_DIGITS = 3 };
 
@@ -74,29 +74,27 @@ static const char *read_exponent(const char *text, int64_t *exponent) {
 }
 
 static const char *read_magnitude(const char *text, opreg_scalar *number) {
-    static const double powers[EXACT_POWER + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                                   1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                                   1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
     const char *at = text, *point = NULL;
-    uint64_t digits = 0;
-    bool overflowed = false;
+    uint64_t digits = 0, longer;
+    int64_t left_out = 0; // The digits that `digits` has no room for.
     for (; is_digit(*at) || (*at == '.' && !point); at++) {
         if (*at == '.')
             point = at;
-        else if (__builtin_mul_overflow(digits, 10, &digits) ||
-                 __builtin_add_overflow(digits, *at - '0', &digits))
-            overflowed = true;
+        else if (left_out || __builtin_mul_overflow(digits, 10, &longer) ||
+                 __builtin_add_overflow(longer, *at - '0', &longer))
+            left_out++;
+        else
+            digits = longer;
     }
     if (at - text == (point != NULL))
         return read_special(text, &number->real);
     int64_t exponent = point ? point + 1 - at : 0;
     const char *end = read_exponent(at, &exponent);
-    if (!point && end == at && !overflowed)
+    if (!point && end == at && !left_out)
         *number = (opreg_scalar){OPREG_UINT64, (int64_t)digits, (double)digits, 0};
-    else if (overflowed || digits >> EXACT_BITS || llabs(exponent) > EXACT_POWER)
+    else if (!opr_decimal_to_double(opr_powers_of_ten(), digits, exponent + left_out, left_out,
+                                    &number->real))
         number->real = round_digits(text, at, exponent);
-    else // Exact operands, so one rounding (Clinger, "How to read floating point numbers accurately", 1990).
-        number->real = exponent < 0 ? (double)digits / powers[-exponent] : (double)digits * powers[exponent];
     return end;
 }
 
@@ -157,6 +155,11 @@ static void write_digits(char *text, size_t room, int digits, double real) {
 }
 
 static void write_real(char *text, size_t room, double real, opreg_dtype dtype) {
+    char *end = dtype == OPREG_FLOAT64 ? opr_decimal_write(text, real) : NULL;
+    if (end) {
+        *end = '\0';
+        return;
+    }
     if (!isfinite(real)) {
         snprintf(text, room, "%s%s", real < 0 ? "-" : "", isnan(real) ? "nan" : "inf");
         return;

@@ -6,9 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /// The buffer holds the longest line. It is filled by chunks, so that a small file touches little of it.
-enum { BUFFER_BYTES = 1 << 20, CHUNK_BYTES = 1 << 16 };
+enum { BUFFER_BYTES = 1 << 20, FIRST_CHUNK = 1 << 16 };
 
 #ifdef OPREG_ZLIB
 #include <zlib.h>
@@ -53,19 +54,20 @@ static const char *read_file(void *file, void *bytes, size_t count, size_t *got)
 #endif
 
 static bool read_chunk(opr_source *source, char *bytes, size_t room, size_t *got, opr_problem *problem) {
-    size_t count = room < CHUNK_BYTES ? room : CHUNK_BYTES;
+    size_t count = room < source->chunk ? room : source->chunk;
     const char *reason = read_file(source->file, bytes, count, got);
     source->ended = *got < count;
     return !reason || opr_refuse(problem, "%s: %s", source->path, reason);
 }
 
-/// Moves what is left to the start of the buffer, and adds to it. A NUL follows.
+/// Moves what is left to the start of the buffer, and adds to it.
 static bool refill(opr_source *source, opr_problem *problem) {
     size_t kept = (size_t)(source->end - source->next), got;
     source->next = memmove(source->buffer, source->next, kept);
     bool read = read_chunk(source, source->buffer + kept, BUFFER_BYTES - kept, &got, problem);
     source->end = source->buffer + kept + got;
-    *source->end = '\0';
+    memset(source->end, 0, OPR_SOURCE_PADDING);
+    source->fills++;
     return read;
 }
 
@@ -91,10 +93,12 @@ static bool check_packing(const opr_source *source, opr_problem *problem) {
 }
 
 bool opr_source_open(opr_source *source, const char *path, opr_problem *problem) {
-    *source = (opr_source){.path = path, .file = open_file(path)};
+    *source = (opr_source){.path = path, .file = open_file(path), .chunk = FIRST_CHUNK};
     if (!source->file)
         return opr_refuse(problem, "%s: %s", path, strerror(errno));
-    source->buffer = source->next = source->end = malloc(BUFFER_BYTES + 1);
+    struct stat facts;
+    source->stored_bytes = stat(path, &facts) == 0 ? facts.st_size : 0;
+    source->buffer = source->next = source->end = malloc(BUFFER_BYTES + OPR_SOURCE_PADDING);
     if (!source->buffer)
         opr_source_refuse_memory(source, problem);
     else if (refill(source, problem) && check_packing(source, problem))

@@ -4,13 +4,19 @@
 
 #include "tools/formats/problem.h"
 
+/// The NULs that follow `end`.
+enum { OPR_SOURCE_PADDING = 8 };
+
 typedef struct opr_source {
     const char *path;
     void *file;
     char *buffer;
-    char *next, *end; ///< The bytes that are read and not yet taken: once opened, the start of the file.
-    bool ended;       ///< No bytes follow `end`.
-    int64_t line;     ///< The number of the last line taken.
+    char *next, *end;     ///< The bytes that are read and not yet taken: once opened, the start of the file.
+    bool ended;           ///< No bytes follow `end`.
+    int64_t line;         ///< The number of the last line taken.
+    int64_t stored_bytes; ///< The size of the file, gzipped or not; 0 for a pipe.
+    size_t chunk;         ///< How much to read at once. The user may raise it.
+    int64_t fills;        ///< How often bytes were added to the buffer.
 } opr_source;
 
 // Problems name the file.

@@ -3,34 +3,26 @@
 
 #include "dense.h"
 
-#include <opreg/kit/element.h>
+#include <opreg/kit/sparse.h>
 #include <opreg/opreg.h>
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-/// Hybrid's ELL half is as wide as one row in this many is long (Bell and Garland, "Implementing sparse
-/// matrix-vector multiplication on throughput-oriented processors", 2009).
-enum { HYBRID_ROW_SHARE = 3 };
-
-typedef enum layout { CSR, COO, ELL, HYBRID, BANDED, ROWS, LAYOUT_COUNT } layout;
-
+/// Up to OPREG_FORMAT_DENSE, in the order of opreg_format.
 static const struct {
     const char *name, *parts[OPREG_MAX_PARTS + 1];
-} layouts[LAYOUT_COUNT] = {
-    [CSR] = {"csr", {"values", "columns", "starts"}},
-    [COO] = {"coo", {"values", "columns", "rows"}},
-    [ELL] = {"ell", {"values", "columns"}},
-    [HYBRID] = {"hybrid", {"ell_values", "ell_columns", "coo_values", "coo_columns", "coo_rows"}},
-    [BANDED] = {"banded", {"values", "offsets"}},
-    [ROWS] = {"rows", {"values", "ids"}},
+} layouts[OPREG_FORMAT_DENSE] = {
+    {"csr", {"values", "columns", "starts"}},
+    {"coo", {"values", "columns", "rows"}},
+    {"ell", {"values", "columns"}},
+    {"hybrid", {"ell_values", "ell_columns", "coo_values", "coo_columns", "coo_rows"}},
+    {"banded", {"values", "offsets"}},
+    {"rows", {"values", "ids"}},
 };
 
-static layout find_layout(const char *format) {
-    layout found = CSR;
-    while (found < LAYOUT_COUNT && strcmp(format, layouts[found].name) != 0)
-        found++;
-    return found;
+static opreg_format find_layout(const char *format) {
+    return opreg_format_of(&(opreg_sparse){.format = format});
 }
 
 static bool refuse_format(const char *format, opr_problem *problem) {
@@ -41,15 +33,15 @@ static bool refuse_format(const char *format, opr_problem *problem) {
 }
 
 const char *const *opr_sparse_part_names(const char *format) {
-    layout found = find_layout(format);
-    return found < LAYOUT_COUNT ? layouts[found].parts : NULL;
+    opreg_format found = find_layout(format);
+    return found < OPREG_FORMAT_DENSE ? layouts[found].parts : NULL;
 }
 
 // Planning ------------------------------------------------------------------------------------------------
 
 typedef struct builder {
     const opr_matrix *matrix;
-    layout layout;
+    opreg_format layout;
     opreg_dtype dtype, index_dtype;
     int64_t *offsets; ///< Banded only: those in use, in order.
 } builder;
@@ -61,8 +53,8 @@ typedef struct row_census {
 
 static row_census take_census(const opr_matrix *matrix, int64_t width) {
     row_census census = {0};
-    for (int64_t i = 0, length = 0; i < matrix->count; i++) {
-        length = i > 0 && matrix->entries[i].row == matrix->entries[i - 1].row ? length + 1 : 1;
+    for (int64_t i = 0, length = 0; i < matrix->entries.count; i++) {
+        length = i > 0 && opr_matrix_row(matrix, i) == opr_matrix_row(matrix, i - 1) ? length + 1 : 1;
         census.longest = length > census.longest ? length : census.longest;
         census.longer_rows += length == width + 1;
         census.excess += length > width;
@@ -74,7 +66,7 @@ static int64_t hybrid_width(const opr_matrix *matrix) {
     int64_t low = 0, high = take_census(matrix, 0).longest;
     while (low < high) {
         int64_t middle = low + (high - low) / 2;
-        if (take_census(matrix, middle).longer_rows * HYBRID_ROW_SHARE >= matrix->shape[0])
+        if (take_census(matrix, middle).longer_rows * OPREG_HYBRID_ROW_SHARE >= matrix->shape[0])
             low = middle + 1;
         else
             high = middle;
@@ -88,56 +80,42 @@ static int compare_offsets(const void *a, const void *b) {
 
 /// Returns how many there are.
 static int64_t list_offsets(const opr_matrix *matrix, int64_t *offsets) {
-    for (int64_t i = 0; i < matrix->count; i++)
-        offsets[i] = matrix->entries[i].column - matrix->entries[i].row;
-    qsort(offsets, (size_t)matrix->count, sizeof *offsets, compare_offsets);
+    for (int64_t i = 0; i < matrix->entries.count; i++)
+        offsets[i] = opr_matrix_column(matrix, i) - opr_matrix_row(matrix, i);
+    qsort(offsets, (size_t)matrix->entries.count, sizeof *offsets, compare_offsets);
     int64_t count = 0;
-    for (int64_t i = 0; i < matrix->count; i++)
+    for (int64_t i = 0; i < matrix->entries.count; i++)
         if (count == 0 || offsets[i] != offsets[count - 1])
             offsets[count++] = offsets[i];
     return count;
 }
 
-static opreg_tensor vector_part(opreg_dtype dtype, int64_t count) {
-    return opreg_tensor_wrap(NULL, dtype, 1, &count);
-}
-
-static opreg_tensor table_part(opreg_dtype dtype, int64_t rows, int64_t columns) {
-    return opreg_tensor_wrap(NULL, dtype, 2, (int64_t[]){rows, columns});
-}
-
-static void plan_parts(const builder *b, opreg_tensor *parts) {
+static void plan_parts(const builder *b, opreg_sparse *sparse) {
     const opr_matrix *matrix = b->matrix;
-    int64_t height = matrix->shape[0], listed = matrix->count;
-    if (b->layout == BANDED || b->layout == ROWS) {
-        int64_t count =
-            b->layout == ROWS ? take_census(matrix, 0).longer_rows : list_offsets(matrix, b->offsets);
-        parts[0] = table_part(b->dtype, count, b->layout == ROWS ? matrix->shape[1] : height);
-        parts[1] = vector_part(b->index_dtype, count);
-        return;
-    }
-    if (b->layout == ELL || b->layout == HYBRID) {
-        int64_t width = b->layout == ELL ? take_census(matrix, 0).longest : hybrid_width(matrix);
-        parts[OPREG_ELL_VALUES] = table_part(b->dtype, height, width);
-        parts[OPREG_ELL_COLUMNS] = table_part(b->index_dtype, height, width);
-        if (b->layout == ELL)
-            return;
+    int64_t width = 0, listed = matrix->entries.count;
+    if (b->layout == OPREG_FORMAT_BANDED)
+        width = list_offsets(matrix, b->offsets);
+    else if (b->layout == OPREG_FORMAT_ROWS)
+        width = take_census(matrix, 0).longer_rows;
+    else if (b->layout == OPREG_FORMAT_ELL)
+        width = take_census(matrix, 0).longest;
+    else if (b->layout == OPREG_FORMAT_HYBRID)
+        width = hybrid_width(matrix);
+    if (b->layout == OPREG_FORMAT_HYBRID)
         listed = take_census(matrix, width).excess;
-        parts += OPREG_HYBRID_COO;
-    }
-    parts[0] = vector_part(b->dtype, listed);
-    parts[1] = vector_part(b->index_dtype, listed);
-    parts[2] = vector_part(b->index_dtype, b->layout == CSR ? height + (height < INT64_MAX) : listed);
+    sparse->parts[0].dtype = b->dtype;
+    sparse->parts[1].dtype = b->index_dtype;
+    opreg_sparse_plan(sparse, width, listed, sparse->parts);
 }
 
 static void drop_zeros(opr_matrix *matrix) {
     int64_t kept = 0;
-    for (int64_t i = 0; i < matrix->count; i++) {
+    for (int64_t i = 0; i < matrix->entries.count; i++) {
         opreg_scalar value = opr_matrix_value(matrix, i);
         if (value.real != 0 || value.imag != 0)
-            matrix->entries[kept++] = matrix->entries[i];
+            opr_matrix_put(matrix, kept++, opr_matrix_entry(matrix, i));
     }
-    matrix->count = kept;
+    matrix->entries.count = kept;
     matrix->is_full = false;
 }
 
@@ -147,21 +125,24 @@ static bool plan(opr_matrix *matrix, const char *format, builder *b, opreg_spars
     *sparse = (opreg_sparse){0};
     b->matrix = matrix;
     b->layout = find_layout(format);
-    if (b->layout == LAYOUT_COUNT)
+    if (b->layout >= OPREG_FORMAT_DENSE)
         return refuse_format(format, problem);
     if (matrix->is_full)
         drop_zeros(matrix);
     int64_t rows = matrix->shape[0], columns = matrix->shape[1];
     if (b->index_dtype != OPREG_INT64 &&
-        (rows > INT32_MAX || columns > INT32_MAX || matrix->count > INT32_MAX))
+        (rows > INT32_MAX || columns > INT32_MAX || matrix->entries.count > INT32_MAX))
         return opr_refuse(
             problem, "a matrix of %" PRId64 " by %" PRId64 " with %" PRId64 " entries needs int64 indices",
-            rows, columns, matrix->count);
-    b->offsets = calloc(b->layout == BANDED ? (size_t)matrix->count + 1 : 1, sizeof *b->offsets);
+            rows, columns, matrix->entries.count);
+    if (rows == INT64_MAX)
+        return opr_refuse(problem, "a sparse matrix needs fewer than %" PRId64 " rows", rows);
+    b->offsets =
+        calloc(b->layout == OPREG_FORMAT_BANDED ? (size_t)matrix->entries.count + 1 : 1, sizeof *b->offsets);
     if (!b->offsets)
         return opr_refuse_memory(problem);
     *sparse = (opreg_sparse){.format = layouts[b->layout].name, .shape = {rows, columns}};
-    plan_parts(b, sparse->parts);
+    plan_parts(b, sparse);
     double bytes = 0;
     for (int i = 0; i < OPREG_MAX_PARTS; i++)
         bytes += opr_dense_bytes(&sparse->parts[i]);
@@ -178,7 +159,7 @@ bool opr_matrix_plan_sparse(opr_matrix *matrix, const char *format, opreg_dtype 
     return planned;
 }
 
-// Filling parts that start as zeros -------------------------------------------------------------------------
+// Filling parts, which start as zeros but for those of csr and coo ------------------------------------------
 
 static int64_t get_index(const opreg_tensor *part, int64_t at) {
     const void *data = opreg_tensor_data(part);
@@ -192,35 +173,69 @@ static void set_index(const opreg_tensor *part, int64_t at, int64_t index) {
         ((int64_t *)part->memory)[at] = index;
 }
 
-static void set_value(const opreg_tensor *part, int64_t at, const opr_matrix *matrix, int64_t entry) {
-    opreg_element_set(part->dtype, part->memory, at, opr_matrix_value(matrix, entry));
+/// Each part has a loop of its own over this many entries, which the compiler can specialise for its dtype.
+enum { FILL_BLOCK = 256 };
+
+typedef struct list_job {
+    const opr_matrix *matrix;
+    const opreg_tensor *parts;
+    bool is_csr;
+    int64_t shares;
+} list_job;
+
+/// The first entry of a thread's share, which starts a row.
+static int64_t share_begin(const list_job *job, int64_t share) {
+    const opr_matrix *matrix = job->matrix;
+    int64_t count = matrix->entries.count, at = opreg_entries_cut(count, job->shares, share);
+    while (at > 0 && at < count && opr_matrix_row(matrix, at) == opr_matrix_row(matrix, at - 1))
+        at++;
+    return at;
 }
 
-static void fill_csr(const opr_matrix *matrix, const opreg_tensor *parts) {
-    for (int64_t row = 0, i = 0; row < matrix->shape[0]; row++) {
-        for (; i < matrix->count && matrix->entries[i].row == row; i++) {
-            set_value(&parts[OPREG_CSR_VALUES], i, matrix, i);
-            set_index(&parts[OPREG_CSR_COLUMNS], i, matrix->entries[i].column);
-        }
-        set_index(&parts[OPREG_CSR_STARTS], row + 1, i);
+/// Fills a share of csr or coo. It sets the ends of the rows that follow the entry before it, up to its own
+/// last row. They are found with no branch that depends on a row's length.
+static void fill_list(void *argument, int64_t share) {
+    const list_job *job = argument;
+    const opr_matrix matrix = *job->matrix;
+    const opreg_tensor values = job->parts[0], columns = job->parts[1], rows = job->parts[2];
+    const int64_t begin = share_begin(job, share), end = share_begin(job, share + 1);
+    const int64_t first = begin > 0 ? opr_matrix_row(&matrix, begin - 1) + 2 : 0;
+    const int64_t last = share + 1 < job->shares ? opr_matrix_row(&matrix, end - 1) + 1 : matrix.shape[0];
+    const bool is_csr = job->is_csr;
+    for (int64_t row = first; is_csr && row <= last; row++)
+        set_index(&rows, row, 0);
+    for (int64_t block = begin; block < end; block += FILL_BLOCK) {
+        const int64_t stop = block + FILL_BLOCK < end ? block + FILL_BLOCK : end;
+        for (int64_t i = block; i < stop; i++)
+            opr_matrix_store(&matrix, i, &values, i);
+        for (int64_t i = block; i < stop; i++)
+            set_index(&columns, i, opr_matrix_column(&matrix, i));
+        for (int64_t i = block; i < stop && is_csr; i++)
+            set_index(&rows, opr_matrix_row(&matrix, i) + 1, i + 1);
+        for (int64_t i = block; i < stop && !is_csr; i++)
+            set_index(&rows, i, opr_matrix_row(&matrix, i));
+    }
+    for (int64_t row = first, start = begin; is_csr && row <= last; row++) {
+        start = get_index(&rows, row) > start ? get_index(&rows, row) : start;
+        set_index(&rows, row, start);
     }
 }
 
-/// Each row's first entries go to `ell`, which may be NULL, and those that it has no room for to `coo`.
+/// Each row's first entries go to `ell`, and those that it has no room for to `coo`.
 static void fill_hybrid(const opr_matrix *matrix, const opreg_tensor *ell, const opreg_tensor *coo) {
-    int64_t width = ell ? ell->shape[1] : 0;
+    int64_t width = ell->shape[1];
     for (int64_t at = 0; at < matrix->shape[0] * width; at++)
         set_index(&ell[OPREG_ELL_COLUMNS], at, -1);
-    for (int64_t i = 0, slot = 0, listed = 0; i < matrix->count; i++) {
-        const opr_entry *entry = &matrix->entries[i];
-        slot = i > 0 && entry->row == entry[-1].row ? slot + 1 : 0;
-        bool fits = ell && slot < width;
+    for (int64_t i = 0, slot = 0, listed = 0; i < matrix->entries.count; i++) {
+        const int64_t row = opr_matrix_row(matrix, i), column = opr_matrix_column(matrix, i);
+        slot = i > 0 && row == opr_matrix_row(matrix, i - 1) ? slot + 1 : 0;
+        bool fits = slot < width;
         const opreg_tensor *parts = fits ? ell : coo;
-        int64_t at = fits ? entry->row * width + slot : listed++;
-        set_value(&parts[0], at, matrix, i);
-        set_index(&parts[1], at, entry->column);
+        int64_t at = fits ? row * width + slot : listed++;
+        opr_matrix_store(matrix, i, &parts[0], at);
+        set_index(&parts[1], at, column);
         if (!fits)
-            set_index(&coo[OPREG_COO_ROWS], at, entry->row);
+            set_index(&coo[OPREG_COO_ROWS], at, row);
     }
 }
 
@@ -228,30 +243,35 @@ static void fill_banded(const opr_matrix *matrix, const int64_t *offsets, const 
     int64_t bands = parts[OPREG_BANDED_OFFSETS].shape[0];
     for (int64_t band = 0; band < bands; band++)
         set_index(&parts[OPREG_BANDED_OFFSETS], band, offsets[band]);
-    for (int64_t i = 0; i < matrix->count; i++) {
-        int64_t row = matrix->entries[i].row, offset = matrix->entries[i].column - row;
+    for (int64_t i = 0; i < matrix->entries.count; i++) {
+        int64_t row = opr_matrix_row(matrix, i), offset = opr_matrix_column(matrix, i) - row;
         const int64_t *band = bsearch(&offset, offsets, (size_t)bands, sizeof offset, compare_offsets);
-        set_value(&parts[OPREG_BANDED_VALUES], (band - offsets) * matrix->shape[0] + row, matrix, i);
+        opr_matrix_store(matrix, i, &parts[OPREG_BANDED_VALUES], (band - offsets) * matrix->shape[0] + row);
     }
 }
 
 static void fill_rows(const opr_matrix *matrix, const opreg_tensor *parts) {
-    for (int64_t i = 0, at = -1; i < matrix->count; i++) {
-        const opr_entry *entry = &matrix->entries[i];
-        if (i == 0 || entry->row != entry[-1].row)
-            set_index(&parts[OPREG_ROWS_IDS], ++at, entry->row);
-        set_value(&parts[OPREG_ROWS_VALUES], at * matrix->shape[1] + entry->column, matrix, i);
+    for (int64_t i = 0, at = -1; i < matrix->entries.count; i++) {
+        const int64_t row = opr_matrix_row(matrix, i), column = opr_matrix_column(matrix, i);
+        if (i == 0 || row != opr_matrix_row(matrix, i - 1))
+            set_index(&parts[OPREG_ROWS_IDS], ++at, row);
+        opr_matrix_store(matrix, i, &parts[OPREG_ROWS_VALUES], at * matrix->shape[1] + column);
     }
 }
 
+static bool is_list(const builder *b) {
+    return b->layout == OPREG_FORMAT_CSR || b->layout == OPREG_FORMAT_COO;
+}
+
 static void fill(const builder *b, const opreg_tensor *parts) {
-    if (b->layout == CSR)
-        fill_csr(b->matrix, parts);
-    else if (b->layout == COO)
-        fill_hybrid(b->matrix, NULL, parts);
-    else if (b->layout == BANDED)
+    const opr_matrix *matrix = b->matrix;
+    list_job job = {matrix, parts, b->layout == OPREG_FORMAT_CSR,
+                    opreg_entries_parts(matrix->ctx, matrix->entries.count)};
+    if (is_list(b))
+        opreg_entries_share(matrix->ctx, job.shares, fill_list, &job);
+    else if (b->layout == OPREG_FORMAT_BANDED)
         fill_banded(b->matrix, b->offsets, parts);
-    else if (b->layout == ROWS)
+    else if (b->layout == OPREG_FORMAT_ROWS)
         fill_rows(b->matrix, parts);
     else
         fill_hybrid(b->matrix, parts, parts + OPREG_HYBRID_COO);
@@ -262,7 +282,7 @@ bool opr_matrix_to_sparse(opr_matrix *matrix, const char *format, opreg_dtype dt
     builder b = {.dtype = dtype, .index_dtype = index_dtype};
     bool built = plan(matrix, format, &b, sparse, problem);
     for (int i = 0; built && i < OPREG_MAX_PARTS && sparse->parts[i].dtype; i++)
-        built = opr_dense_allocate(&sparse->parts[i], problem);
+        built = (is_list(&b) ? opr_dense_create : opr_dense_allocate)(&sparse->parts[i], problem);
     if (built)
         fill(&b, sparse->parts);
     else
@@ -275,23 +295,23 @@ bool opr_matrix_to_sparse(opr_matrix *matrix, const char *format, opreg_dtype dt
 
 /// Lists the elements of `parts[0]`, for a layout other than hybrid. Banded and rows cannot tell a zero from
 /// a gap, so their zeros are left out.
-static bool collect(layout kind, const opreg_tensor *parts, opr_matrix *matrix, opr_problem *problem) {
+static bool collect(opreg_format kind, const opreg_tensor *parts, opr_matrix *matrix, opr_problem *problem) {
     int64_t count = opreg_tensor_count(parts), width = parts->rank == 2 ? parts->shape[1] : 1, row = 0;
     for (int64_t at = 0; at < count; at++) {
         opreg_scalar value = opreg_element_get(parts->dtype, opreg_tensor_data(parts), at);
-        bool is_table = kind == BANDED || kind == ROWS;
+        bool is_table = kind == OPREG_FORMAT_BANDED || kind == OPREG_FORMAT_ROWS;
         int64_t index = get_index(&parts[1], is_table ? at / width : at), column = index;
-        if (kind == CSR) {
+        if (kind == OPREG_FORMAT_CSR) {
             while (get_index(&parts[OPREG_CSR_STARTS], row + 1) <= at)
                 row++;
-        } else if (kind == BANDED) {
+        } else if (kind == OPREG_FORMAT_BANDED) {
             row = at % width;
             column = index < matrix->shape[1] - row ? row + index : -1;
-        } else if (kind == ROWS) {
+        } else if (kind == OPREG_FORMAT_ROWS) {
             row = index;
             column = at % width;
         } else {
-            row = kind == COO ? get_index(&parts[OPREG_COO_ROWS], at) : at / width;
+            row = kind == OPREG_FORMAT_COO ? get_index(&parts[OPREG_COO_ROWS], at) : at / width;
         }
         bool is_gap = column < 0 || (is_table && value.real == 0 && value.imag == 0);
         if (!is_gap && !opr_matrix_append_element(matrix, row, column, value, problem))
@@ -303,13 +323,17 @@ static bool collect(layout kind, const opreg_tensor *parts, opr_matrix *matrix, 
 bool opr_matrix_of_sparse(const opreg_sparse *sparse, opr_matrix *matrix, opr_problem *problem) {
     *matrix = (opr_matrix){.shape = {sparse->shape[0], sparse->shape[1]},
                            .dtype = opr_matrix_dtype_for(sparse->parts[0].dtype)};
-    layout kind = find_layout(sparse->format);
-    if (kind == LAYOUT_COUNT)
+    opreg_format kind = find_layout(sparse->format);
+    if (kind >= OPREG_FORMAT_DENSE)
         return refuse_format(sparse->format, problem);
     opreg_sparse checked = *sparse;
     if (opreg_sparse_validate(&checked) != OPREG_OK)
         return opr_refuse(problem, "%s", opreg_last_error());
-    return collect(kind == HYBRID ? ELL : kind, sparse->parts, matrix, problem) &&
-           (kind != HYBRID || collect(COO, sparse->parts + OPREG_HYBRID_COO, matrix, problem)) &&
+    opr_matrix_start(matrix);
+    opr_problem ignored; // Padding may make this too much. The entries then grow as they come.
+    (void)opr_matrix_reserve(matrix, opreg_tensor_count(sparse->parts), &ignored);
+    return collect(kind == OPREG_FORMAT_HYBRID ? OPREG_FORMAT_ELL : kind, sparse->parts, matrix, problem) &&
+           (kind != OPREG_FORMAT_HYBRID ||
+            collect(OPREG_FORMAT_COO, sparse->parts + OPREG_HYBRID_COO, matrix, problem)) &&
            opr_matrix_merge(matrix, problem);
 }

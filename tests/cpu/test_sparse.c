@@ -1,122 +1,13 @@
-// The cpu plugin's spmv on every tier: rows of every length, threads, and the layouts of constant matrices.
-//
-// Operands hold small whole numbers, whose sums are exact in any order, so results must be equal to a plain
-// loop's.
-#include "lent_pool.h"
+// The cpu plugin's spmv and spmm on every tier: each format, rows of every length, threads, and the layouts
+// of constant matrices.
+#include "sparse_problems.h"
 
-#include <complex.h>
 #include <float.h>
-#include <math.h>
-#include <stdlib.h>
-
-typedef enum pattern {
-    EVERY_LENGTH, ///< Rows of 0 to 40 entries, unsorted and with repeats.
-    EVEN,         ///< The same, with 5 or 6 entries: a constant one is kept as gathered slices.
-    STENCIL,      ///< Five diagonals with holes: a constant one is kept as diagonal slices.
-    MIXED,        ///< A stencil with stretches of the others.
-    LOPSIDED,     ///< One row has most of the entries.
-    PATTERNS,
-} pattern;
-
-typedef struct problem {
-    opreg_sparse a;
-    opreg_tensor x, y, out;
-    double complex alpha, beta;
-} problem;
-
-/// Writes the columns of one row to `columns`, and returns how many there are.
-static int64_t make_row(pattern kind, int64_t row, int64_t width, int64_t *columns) {
-    static const int64_t diagonals[] = {-37, -1, 0, 1, 37};
-    if (kind == MIXED)
-        kind = row % 300 < 20 ? EVERY_LENGTH : row % 300 < 70 ? EVEN : STENCIL;
-    int64_t count = 0;
-    if (kind == STENCIL) {
-        for (int64_t i = 0; i < OPREG_COUNT(diagonals); i++)
-            if (row + diagonals[i] >= 0 && row + diagonals[i] < width && random_below(10) > 0)
-                columns[count++] = row + diagonals[i];
-        return count;
-    }
-    int64_t length = kind == EVEN           ? 5 + random_below(2)
-                     : kind == EVERY_LENGTH ? row % 41
-                     : row == 9             ? 8 * width
-                                            : 1;
-    for (; count < length; count++)
-        columns[count] = random_below(width);
-    return count;
-}
-
-static opreg_tensor make_vector(opreg_dtype dtype, int64_t count, const int64_t *values) {
-    opreg_tensor x;
-    assert_ok(opreg_tensor_create(dtype, 1, &count, &x));
-    for (int64_t i = 0; i < count; i++) {
-        double real = (double)(random_below(9) - 4), imaginary = (double)(random_below(9) - 4);
-        opreg_element_set(dtype, x.memory, i,
-                          values ? opreg_scalar_int(values[i]) : opreg_scalar_complex(real, imaginary));
-    }
-    return x;
-}
-
-static problem make_problem(pattern kind, int64_t rows, opreg_dtype dtype, opreg_dtype index) {
-    int64_t width = rows + 3, *starts = calloc((size_t)rows + 1, sizeof *starts);
-    int64_t *columns =
-        calloc((size_t)(kind == EVERY_LENGTH ? 40 : 20) * (size_t)width + 400, sizeof *columns);
-    for (int64_t row = 0; row < rows; row++)
-        starts[row + 1] = starts[row] + make_row(kind, row, width, columns + starts[row]);
-    problem p = {.a = {.format = "csr", .shape = {rows, width}}, .alpha = 1};
-    p.a.parts[OPREG_CSR_VALUES] = make_vector(dtype, starts[rows], NULL);
-    p.a.parts[OPREG_CSR_COLUMNS] = make_vector(index, starts[rows], columns);
-    p.a.parts[OPREG_CSR_STARTS] = make_vector(index, rows + 1, starts);
-    p.x = make_vector(dtype, width, NULL);
-    p.y = make_vector(dtype, rows, NULL);
-    p.out = make_vector(dtype, rows, NULL);
-    free(starts);
-    free(columns);
-    return p;
-}
-
-static void release(problem *p) {
-    opreg_sparse_release(&p->a);
-    opreg_tensor_release(&p->x);
-    opreg_tensor_release(&p->y);
-    opreg_tensor_release(&p->out);
-}
-
-static double complex at(const opreg_tensor *x, int64_t place) {
-    opreg_scalar value = opreg_element_get(x->dtype, x->memory, place);
-    return value.real + value.imag * I;
-}
-
-/// A row of a x. With a real dtype the arithmetic is real, so that infinities stay so.
-static double complex row_product(const problem *p, int64_t row) {
-    const opreg_tensor *parts = p->a.parts;
-    bool real = !opreg_dtype_in(p->x.dtype, OPREG_DTYPES_COMPLEX);
-    int64_t end = (int64_t)at(&parts[OPREG_CSR_STARTS], row + 1);
-    double complex sum = 0;
-    for (int64_t i = (int64_t)at(&parts[OPREG_CSR_STARTS], row); i < end; i++) {
-        double complex value = at(&parts[OPREG_CSR_VALUES], i);
-        double complex other = at(&p->x, (int64_t)at(&parts[OPREG_CSR_COLUMNS], i));
-        sum += real ? creal(value) * creal(other) : value * other;
-    }
-    return sum;
-}
-
-static opreg_value factor(double complex value) {
-    return cimag(value) == 0 ? opreg_value_real(creal(value))
-                             : opreg_value_complex(creal(value), cimag(value));
-}
 
 static opreg_status run(const problem *p, const opreg_tensor *out, bool constant) {
-    opreg_sparse a = p->a;
-    a.flags |= constant ? OPREG_CONSTANT : 0;
-    const opreg_value args[] = {opreg_value_sparse(&a), opreg_value_tensor(&p->x), opreg_value_tensor(&p->y),
-                                factor(p->alpha), factor(p->beta)};
-    const opreg_op *op;
-    opreg_prepared *call;
-    assert_ok(opreg_op_find(registry, "spmv", &op));
-    assert_ok(opreg_prepare(ctx, op, args, OPREG_COUNT(args), VALUES(opreg_value_tensor(out)), &call));
-    opreg_status status = opreg_prepared_run(ctx, call);
-    opreg_prepared_destroy(call);
-    return status;
+    const opreg_value rest[] = {opreg_value_tensor(&p->x), opreg_value_tensor(&p->y), factor(p->alpha),
+                                factor(p->beta)};
+    return run_on_matrix("spmv", p, constant, rest, OPREG_COUNT(rest), out);
 }
 
 static void check_product(const problem *p, const opreg_tensor *out, bool constant) {
@@ -132,11 +23,20 @@ static void check_product(const problem *p, const opreg_tensor *out, bool consta
     for (int64_t row = 0; row < rows; row++) {
         double complex got = at(out, row);
         if (got != wanted[row] && !(isnan(creal(got)) && isnan(creal(wanted[row]))))
-            ck_abort_msg("%s, row %d of %d, constant %d, %d threads: %g%+gi, not %g%+gi",
-                         opreg_dtype_name(out->dtype), (int)row, (int)rows, constant, ctx->threads,
-                         creal(got), cimag(got), creal(wanted[row]), cimag(wanted[row]));
+            ck_abort_msg("%s %s, row %d of %d, constant %d, %d threads: %g%+gi, not %g%+gi",
+                         p->other.format ? p->other.format : "csr", opreg_dtype_name(out->dtype), (int)row,
+                         (int)rows, constant, ctx->threads, creal(got), cimag(got), creal(wanted[row]),
+                         cimag(wanted[row]));
     }
     free(wanted);
+}
+
+/// On one thread and on five, as a constant and not.
+static void check_every_way(const problem *p) {
+    for (int variant = 0; variant < 4; variant++) {
+        lend_threads(variant < 2 ? 1 : 5);
+        check_product(p, &p->out, variant % 2);
+    }
 }
 
 START_TEST(every_pattern_is_right_with_any_threads_and_as_a_constant) {
@@ -146,13 +46,191 @@ START_TEST(every_pattern_is_right_with_any_threads_and_as_a_constant) {
         for (opreg_dtype index = OPREG_INT32; index <= OPREG_INT64; index++)
             for (int64_t i = 0; i < PATTERNS * OPREG_COUNT(heights); i++) {
                 problem p = make_problem((pattern)(i % PATTERNS), heights[i / PATTERNS], dtype, index);
-                for (int variant = 0; variant < 4; variant++) {
-                    lend_threads(variant < 2 ? 1 : 5);
-                    check_product(&p, &p.out, variant % 2);
-                }
+                check_every_way(&p);
                 release(&p);
             }
     ck_assert_int_eq(most_parts, 5);
+}
+END_TEST
+
+START_TEST(every_format_is_right_with_unsorted_and_repeated_indices) {
+    use_tier(_i, 1);
+    for (opreg_dtype dtype = OPREG_FLOAT32; dtype <= OPREG_COMPLEX128; dtype++)
+        for (pattern kind = 0; kind < PATTERNS; kind++) {
+            problem p = make_problem(kind, 523, dtype, (dtype + kind) % 2 ? OPREG_INT32 : OPREG_INT64);
+            for (storage way = SORTED_COO; way < STORAGES; way++) {
+                store_as(&p, way == ELL && kind == LOPSIDED ? HYBRID : way);
+                check_every_way(&p);
+            }
+            release(&p);
+        }
+}
+END_TEST
+
+START_TEST(bands_may_come_in_any_order) {
+    use_tier(_i, 1);
+    static const int64_t heights[] = {2, 30, 301, 3001};
+    for (opreg_dtype dtype = OPREG_FLOAT32; dtype <= OPREG_COMPLEX128; dtype++)
+        for (int64_t i = 0; i < 2 * OPREG_COUNT(heights); i++) {
+            problem p = make_problem(i % 2 ? GRID : STENCIL, heights[i / 2], dtype,
+                                     (dtype + i / 2) % 2 ? OPREG_INT32 : OPREG_INT64);
+            store_as_bands(&p);
+            check_every_way(&p);
+            release(&p);
+        }
+}
+END_TEST
+
+/// With fractions, the sums show in which order the bands were added. The nine-band path needs them sorted.
+START_TEST(the_order_of_the_bands_changes_no_bit) {
+    use_tier(_i, 1);
+    problem p = make_problem(GRID, 500, OPREG_FLOAT64, OPREG_INT32);
+    filled(p.x, -1, 1);
+    store_as_bands(&p);
+    assert_ok(run(&p, &p.out, false));
+    for (int order = 0; order < 6; order++) {
+        store_as_bands(&p);
+        assert_ok(run(&p, &p.y, order % 2));
+        ck_assert_mem_eq(p.y.memory, p.out.memory, 500 * sizeof(double));
+    }
+    release(&p);
+}
+END_TEST
+
+START_TEST(hundreds_of_bands_are_right) {
+    use_tier(_i, 1);
+    for (opreg_dtype dtype = OPREG_FLOAT32; dtype <= OPREG_COMPLEX128; dtype++) {
+        problem p = make_problem(LOPSIDED, 300, dtype, OPREG_INT32);
+        for (int64_t entry = start_of(&p, 9); entry < start_of(&p, 10); entry++) { // Bands have no repeats.
+            opreg_tensor_set(&p.a.parts[OPREG_CSR_VALUES], entry, opreg_scalar_int(0));
+        }
+        store_as_bands(&p);
+        ck_assert_int_gt(p.other.parts[OPREG_BANDED_OFFSETS].shape[0], 256);
+        check_every_way(&p);
+        release(&p);
+    }
+}
+END_TEST
+
+START_TEST(a_constant_may_be_symmetric_or_so_but_for_one_element) {
+    use_tier(_i, 1);
+    enum { ROWS = 700 };
+    for (opreg_dtype dtype = OPREG_FLOAT32; dtype <= OPREG_COMPLEX128; dtype++)
+        for (int flaw = 0; flaw < 3; flaw++) {
+            problem p = make_problem(GRID, ROWS, dtype, OPREG_INT32);
+            const opreg_tensor *values = &p.a.parts[OPREG_CSR_VALUES];
+            for (int64_t row = 0; row < ROWS; row++)
+                for (int64_t entry = start_of(&p, row); entry < start_of(&p, row + 1); entry++)
+                    opreg_tensor_set(values, entry,
+                                     opreg_scalar_int((row + 1) * (column_of(&p, entry) + 1) % 7));
+            if (flaw > 0) // At either end of a band.
+                opreg_tensor_set(values, flaw == 1 ? 1 : values->shape[0] - 2, opreg_scalar_int(9));
+            opreg_tensor_set(&p.x, 0, opreg_scalar_int(1));
+            opreg_tensor_set(&p.x, ROWS - 2, opreg_scalar_int(1));
+            check_product(&p, &p.out, true);
+            store_as_bands(&p);
+            check_product(&p, &p.out, true);
+            release(&p);
+        }
+}
+END_TEST
+
+START_TEST(a_few_rows_of_coo_are_added_in_place) {
+    use_tier(_i, 1);
+    for (opreg_dtype dtype = OPREG_FLOAT32; dtype <= OPREG_COMPLEX128; dtype++)
+        for (int variant = 0; variant < 4; variant++) {
+            problem p = make_problem(FEW_ROWS, 2000, dtype, variant & 2 ? OPREG_INT32 : OPREG_INT64);
+            p.alpha = -2;
+            p.beta = 1;
+            store_as(&p, SORTED_COO);
+            check_product(&p, &p.y, variant & 1);
+            release(&p);
+        }
+}
+END_TEST
+
+/// What the parts of a product have done, as its `out` shows.
+typedef struct tally {
+    const problem *p;
+    int64_t parts, entries, most_entries;
+} tally;
+
+static void run_and_tally(void *state, int64_t count, void (*task)(void *, int64_t), void *argument) {
+    tally *done = state;
+    const problem *p = done->p;
+    done->parts = count;
+    for (int64_t part = 0; part < count; part++) {
+        task(argument, part);
+        int64_t entries = 0;
+        for (int64_t row = 0; row < p->a.shape[0]; row++)
+            entries += isnan(creal(at(&p->out, row))) ? 0 : start_of(p, row + 1) - start_of(p, row);
+        if (entries - done->entries > done->most_entries)
+            done->most_entries = entries - done->entries;
+        done->entries = entries;
+    }
+}
+
+START_TEST(threads_get_like_numbers_of_entries) {
+    enum { ROWS = 2000, LONG_ROWS = 500, LENGTH = 160, THREADS = 4 };
+    problem p = make_problem(EVEN, ROWS, OPREG_FLOAT64, OPREG_INT32);
+    int64_t starts[ROWS + 1] = {0};
+    for (int64_t row = 0; row < ROWS; row++)
+        starts[row + 1] = starts[row] + (row < LONG_ROWS ? LENGTH : 1);
+    opreg_sparse_release(&p.a);
+    p.a = (opreg_sparse){.format = "csr",
+                         .shape = {ROWS, p.x.shape[0]},
+                         .parts = {make_vector(OPREG_FLOAT64, starts[ROWS], NULL),
+                                   filled(NEW_TENSOR(OPREG_INT32, starts[ROWS]), 0, ROWS),
+                                   make_vector(OPREG_INT32, ROWS + 1, starts)}};
+    tally done = {.p = &p};
+    use_cpu(THREADS);
+    opreg_context_set_parallel_for(ctx, run_and_tally, &done);
+    assert_ok(run(&p, (opreg_tensor[]){unused(p.out)}, _i));
+    ck_assert_int_eq(done.parts, THREADS);
+    ck_assert_int_eq(done.entries, starts[ROWS]);
+    ck_assert_int_le(done.most_entries, starts[ROWS] / THREADS * 5 / 4); // Equal rows would give one 98%.
+    release(&p);
+}
+END_TEST
+
+/// Each column of b is a multiple of x.
+static void check_matrix_product(const problem *p, int64_t columns, bool constant) {
+    opreg_tensor b = NEW_TENSOR(p->x.dtype, p->a.shape[1], columns),
+                 out = unused(NEW_TENSOR(p->x.dtype, p->a.shape[0], columns));
+    for (int64_t i = 0; i < p->a.shape[1] * columns; i++) {
+        const double complex value = at(&p->x, i / columns) * (double)(i % columns + 1);
+        opreg_element_set(b.dtype, b.memory, i, opreg_scalar_complex(creal(value), cimag(value)));
+    }
+    assert_ok(run_on_matrix("spmm", p, constant, (opreg_value[]){opreg_value_tensor(&b)}, 1, &out));
+    int64_t wrong = 0;
+    for (int64_t row = 0; row < p->a.shape[0]; row++) {
+        const double complex sum = row_product(p, row);
+        for (int64_t j = 0; j < columns; j++)
+            wrong += at(&out, row * columns + j) != sum * (double)(j + 1);
+    }
+    ck_assert_int_eq(wrong, 0);
+    opreg_tensor_release(&b);
+    opreg_tensor_release(&out);
+}
+
+START_TEST(spmm_is_right_in_every_format_with_any_number_of_columns) {
+    use_tier(_i, 1);
+    lend_threads(3);
+    static const int64_t widths[] = {1, 3, 21, 83};
+    for (opreg_dtype dtype = OPREG_FLOAT32; dtype <= OPREG_COMPLEX128; dtype++)
+        for (storage way = CSR; way <= STORAGES; way++) {
+            const pattern kind = way == STORAGES               ? GRID
+                                 : way == CSR || way == HYBRID ? LOPSIDED
+                                                               : EVERY_LENGTH;
+            problem p = make_problem(kind, 100, dtype, (dtype + way) % 2 ? OPREG_INT32 : OPREG_INT64);
+            if (way == STORAGES)
+                store_as_bands(&p);
+            else
+                store_as(&p, way);
+            for (int64_t i = 0; i < OPREG_COUNT(widths); i++)
+                check_matrix_product(&p, widths[i], (i + dtype / 2) % 2);
+            release(&p);
+        }
 }
 END_TEST
 
@@ -187,9 +265,13 @@ END_TEST
 START_TEST(y_is_not_read_where_beta_is_zero) {
     for (opreg_dtype dtype = OPREG_FLOAT32; dtype <= OPREG_COMPLEX128; dtype++) {
         problem p = make_problem(STENCIL, 600, dtype, OPREG_INT64);
-        memset(p.y.memory, 0xff, (size_t)(600 * opreg_dtype_size(dtype)));
         p.alpha = 1 + _i;
-        check_product(&p, &p.y, false);
+        for (int variant = 0; variant < 8; variant++) {
+            if (variant == 4)
+                store_as_bands(&p);
+            unused(p.y);
+            check_product(&p, variant & 2 ? &p.y : &p.out, variant & 1);
+        }
         release(&p);
     }
 }
@@ -198,7 +280,7 @@ END_TEST
 START_TEST(infinities_and_nan_in_x_reach_only_the_rows_that_name_them) {
     use_tier(_i, 1);
     for (opreg_dtype dtype = OPREG_FLOAT32; dtype <= OPREG_COMPLEX128; dtype++)
-        for (pattern kind = EVEN; kind <= MIXED; kind++) {
+        for (pattern kind = EVEN; kind <= GRID; kind++) {
             problem p = make_problem(kind, 1000, dtype, OPREG_INT32);
             for (int64_t i = 0; i < 1000; i += 53)
                 opreg_tensor_set(&p.x, i,
@@ -239,6 +321,14 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, every_pattern_is_right_with_any_threads_and_as_a_constant, 0, tier_count());
+    tcase_add_loop_test(tests, every_format_is_right_with_unsorted_and_repeated_indices, 0, tier_count());
+    tcase_add_loop_test(tests, bands_may_come_in_any_order, 0, tier_count());
+    tcase_add_loop_test(tests, the_order_of_the_bands_changes_no_bit, 0, tier_count());
+    tcase_add_loop_test(tests, hundreds_of_bands_are_right, 0, tier_count());
+    tcase_add_loop_test(tests, a_constant_may_be_symmetric_or_so_but_for_one_element, 0, tier_count());
+    tcase_add_loop_test(tests, a_few_rows_of_coo_are_added_in_place, 0, tier_count());
+    tcase_add_loop_test(tests, spmm_is_right_in_every_format_with_any_number_of_columns, 0, tier_count());
+    tcase_add_loop_test(tests, threads_get_like_numbers_of_entries, 0, 2);
     tcase_add_loop_test(tests, a_matrix_too_large_for_the_cache_is_right, 0, tier_count());
     tcase_add_loop_test(tests, alpha_and_beta_scale_and_y_may_be_the_output, 0, tier_count());
     tcase_add_loop_test(tests, y_is_not_read_where_beta_is_zero, 0, 2);

@@ -41,16 +41,18 @@ FUNCTION bool is_inside(const band_strip *s, int64_t band, int count) {
 
 /// `count` is a constant, so a row's loads are all in flight at once, and its sum stays in a register.
 FUNCTION void add_inner_bands(const band_strip *s, int64_t band, int count, number *sums) {
-    const GLOBAL number *values = s->values + band * s->rows + s->first + LOCAL_ID, *x[STENCIL_BANDS];
+    const GLOBAL number *values[STENCIL_BANDS], *x[STENCIL_BANDS];
     UNROLLED
-    for (int j = 0; j < count; j++)
+    for (int j = 0; j < count; j++) {
+        values[j] = j > 0 ? values[j - 1] + s->rows : s->values + band * s->rows + s->first + LOCAL_ID;
         x[j] = (const GLOBAL number *)s->x + (s->first + LOCAL_ID + offset_of(s, band + j));
+    }
     INDEPENDENT
     for (int i = 0; i < ITEM_ROWS; i++) {
         number sum = sums[i];
         UNROLLED
         for (int j = 0; j < count; j++)
-            sum = plus(sum, times(values[j * s->rows + i * BLOCK], x[j][i * BLOCK]));
+            sum = plus(sum, times(values[j][i * BLOCK], x[j][i * BLOCK]));
         sums[i] = sum;
     }
 }

@@ -56,14 +56,13 @@ FUNCTION void add_total(squares *sum, total term) {
     add_real(&sum->all.large, term.large, &sum->excess.large);
 }
 
-/// NaN counts as medium.
+/// NaN counts as medium. With branches, a compiler picks the sum by its address, and keeps none in a
+/// register.
 FUNCTION void add_square_of_real(total *sum, real x) {
-    if (fabs(x) > SQUARES_HIGH)
-        sum->large += (x * SQUARES_DOWN) * (x * SQUARES_DOWN);
-    else if (fabs(x) < SQUARES_LOW)
-        sum->small += (x * SQUARES_UP) * (x * SQUARES_UP);
-    else
-        sum->medium += x * x;
+    const bool is_large = fabs(x) > SQUARES_HIGH, is_small = fabs(x) < SQUARES_LOW;
+    const real sized = x * (is_large ? SQUARES_DOWN : is_small ? SQUARES_UP : 1), square = sized * sized;
+    *sum = join_totals(
+        *sum, total_of(is_small ? square : 0, is_small || is_large ? 0 : square, is_large ? square : 0));
 }
 
 FUNCTION void add_square(squares *sum, number x) {

@@ -118,6 +118,12 @@ def test_oclgrind_finds_no_fault_in_tuned_kernels(on_oclgrind, use_sizes):
 
 
 @slow_compiler
+def test_oclgrind_finds_no_fault_in_the_fused_norm(on_oclgrind, use_sizes):
+    use_sizes(block=6, grid=3)
+    assert oclgrind_reports(on_oclgrind, "scaled_product_sum_norm", "--provider", "portable") == []
+
+
+@slow_compiler
 def test_oclgrind_would_find_a_race(on_oclgrind, plugin_path):
     assert any(
         "data race" in line

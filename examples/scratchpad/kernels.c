@@ -1,4 +1,4 @@
-// The primitives, on the host's side: each fills in a command, and runs a program on it. None takes strides,
+// The kernels, on the host's side: each fills in a command, and runs a program on it. None takes strides,
 // so the registry hands them contiguous tensors. The composites give the device its other operations.
 #include "programs.h"
 #include "scratchpad.h"
@@ -36,16 +36,30 @@ static opreg_status astype(opreg_context *ctx, const opreg_tensor *x, opreg_dtyp
     return unary(ctx, x, out);
 }
 
+static opreg_status gives_floats(opreg_context *ctx, const opreg_tensor *x, opreg_dtype dtype,
+                                 opreg_tensor *out) {
+    (void)ctx, (void)x, (void)out;
+    return opreg_dtype_in(dtype, SCRATCHPAD_FLOATS) ? OPREG_OK : OPREG_DECLINED;
+}
+
 /// One result needs no transfer: the cores mail their parts, and the host joins them in a fixed order.
+static opreg_status run_for_total(opreg_context *ctx, core_program *program, const command *job,
+                                  double *total) {
+    uint64_t mail[CORES];
+    OPREG_TRY(run(ctx, program, job, mail));
+    *total = fold_start(job->code);
+    for (int i = 0; i < CORES; i++) {
+        double part;
+        memcpy(&part, &mail[i], sizeof part);
+        *total = fold_join(job->code, *total, part);
+    }
+    return OPREG_OK;
+}
+
 static opreg_status reduce_all(opreg_context *ctx, const opreg_tensor *x, opreg_tensor *out) {
     const command job = {.code = opcode_of(ctx), .x = address_of(x), .fold = {1, opreg_tensor_count(x), 1}};
-    uint64_t mail[CORES];
-    OPREG_TRY(run(ctx, reduction_program, &job, mail));
-    double total = fold_start(job.code), part;
-    for (int i = 0; i < CORES; i++) {
-        memcpy(&part, &mail[i], sizeof part);
-        total = fold_join(job.code, total, part);
-    }
+    double total;
+    OPREG_TRY(run_for_total(ctx, reduction_program, &job, &total));
     *(float *)opreg_tensor_data(out) = (float)total;
     return OPREG_OK;
 }
@@ -99,16 +113,41 @@ static opreg_status matmul(opreg_context *ctx, const opreg_tensor *x, const opre
     return run(ctx, product_program, &job, NULL);
 }
 
+/// It is no primitive, but fused: the device has no spmv, and so not the composite.
+static opreg_status norm(opreg_context *ctx, const opreg_sparse *a, const opreg_tensor *x,
+                         const opreg_tensor *y, opreg_scalar alpha, opreg_scalar beta, bool root,
+                         opreg_tensor *out) {
+    const bool is_csr = strcmp(a->format, "csr") == 0;
+    const command job = {.code = SUM,
+                         .x = address_of(x),
+                         .y = address_of(y),
+                         .norm = {.values = address_of(&a->parts[0]),
+                                  .indices = address_of(&a->parts[1]),
+                                  .starts = is_csr ? address_of(&a->parts[OPREG_CSR_STARTS]) : 0,
+                                  .rows = a->shape[0],
+                                  .columns = a->shape[1],
+                                  .bands = is_csr ? 0 : a->parts[OPREG_BANDED_OFFSETS].shape[0],
+                                  .index_size = opreg_dtype_size(a->parts[1].dtype),
+                                  .alpha = (float)alpha.real,
+                                  .beta = (float)beta.real}};
+    double squares;
+    OPREG_TRY(run_for_total(ctx, is_csr ? csr_norm_program : banded_norm_program, &job, &squares));
+    *(float *)opreg_tensor_data(out) = (float)(root ? sqrt(squares) : squares);
+    return OPREG_OK;
+}
+
 static const opreg_kernel kernels[] = {
     OPREG_KERNEL(add, SCRATCHPAD, OPREG_FLOAT32, binary, .user = &(opcode){ADD}),
     OPREG_KERNEL(subtract, SCRATCHPAD, OPREG_FLOAT32, binary, .user = &(opcode){SUBTRACT}),
     OPREG_KERNEL(multiply, SCRATCHPAD, OPREG_FLOAT32, binary, .user = &(opcode){MULTIPLY}),
     OPREG_KERNEL(divide, SCRATCHPAD, OPREG_FLOAT32, binary, .user = &(opcode){DIVIDE}),
     OPREG_KERNEL(exp, SCRATCHPAD, OPREG_FLOAT32, unary, .user = &(opcode){EXP}),
-    OPREG_KERNELS(astype, SCRATCHPAD, SCRATCHPAD_DTYPES, astype, .user = &(opcode){CONVERT}),
+    OPREG_KERNELS(astype, SCRATCHPAD, SCRATCHPAD_FLOATS, astype, .user = &(opcode){CONVERT},
+                  .accepts = OPREG_HOOK(astype, gives_floats)),
     OPREG_KERNEL(sum, SCRATCHPAD, OPREG_FLOAT32, reduce, .user = &(opcode){SUM}),
     OPREG_KERNEL(max, SCRATCHPAD, OPREG_FLOAT32, reduce, .user = &(opcode){MAX}),
     OPREG_KERNEL(matmul, SCRATCHPAD, OPREG_FLOAT32, matmul),
+    OPREG_KERNEL(scaled_product_sum_norm, SCRATCHPAD, OPREG_FLOAT32, norm, .format = "csr banded"),
 };
 
 opreg_status scratchpad_add_kernels(const opreg_host *host, opreg_plugin *plugin) {

@@ -1,4 +1,4 @@
-// The code that runs on the cores. Each program is a planner, which cuts its operands into tiles, and a loop.
+// The cores' programs for the primitives. Each is a planner, which cuts its operands into tiles, and a loop.
 #include "programs.h"
 #include "stream.h"
 
@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { FLOAT = sizeof(float), COMMAND_TAG = 2 };
+enum { COMMAND_TAG = 2 };
 
 typedef struct store {
     command job;
@@ -15,11 +15,16 @@ typedef struct store {
 } store;
 _Static_assert(sizeof(store) <= STORE_BYTES, "the programs do not fit the local store");
 
-static store *fetch_command(core *self, address argument) {
-    store *local = core_store(self);
-    dma_get(self, &local->job, argument, sizeof local->job, COMMAND_TAG);
+void *fetch_command(core *self, address argument) {
+    dma_get(self, core_store(self), argument, sizeof(command), COMMAND_TAG);
     dma_wait(self, COMMAND_TAG);
-    return local;
+    return core_store(self);
+}
+
+void mail_double(core *self, double number) {
+    uint64_t word;
+    memcpy(&word, &number, sizeof word);
+    mailbox_write(self, word);
 }
 
 /// How many pieces of `size` hold `count` things. Nothing at all is one piece, so that it has a result.
@@ -30,11 +35,6 @@ static int64_t pieces(int64_t count, int64_t size) {
 /// The things in one of those pieces.
 static int64_t piece_size(int64_t count, int64_t size, int64_t piece) {
     return count - piece * size < size ? count - piece * size : size;
-}
-
-/// A tile of floats, which starts `first` of them after `base`, and has `stride` from one row to the next.
-static tile floats(address base, int64_t first, int64_t rows, int64_t columns, int64_t stride) {
-    return (tile){base + (address)(first * FLOAT), rows, columns, FLOAT, stride * FLOAT, NULL};
 }
 
 // Elementwise: an item is a piece of a run of the walk ---------------------------------------------------
@@ -132,11 +132,8 @@ void reduction_program(core *self, address argument) {
             totals[i] = fold_start(job->code);
         }
     }
-    if (!job->out) {
-        uint64_t word;
-        memcpy(&word, totals, sizeof word);
-        mailbox_write(self, word);
-    }
+    if (!job->out)
+        mail_double(self, totals[0]);
 }
 
 // Products: an item is a tile of the result, and its turns go along k ------------------------------------

@@ -1,4 +1,4 @@
-// What the host tells the cores. Operations are grouped into three programs, and an opcode picks among them.
+// What the host tells the cores. Operations are grouped into a few programs, and an opcode picks among them.
 #ifndef SCRATCHPAD_PROGRAMS_H
 #define SCRATCHPAD_PROGRAMS_H
 
@@ -38,10 +38,21 @@ typedef struct command {
             int64_t outer, length, inner;
         } fold;
         opreg_product product;
+        /// The sum of the squares of alpha y + beta a x, of which each core mails its part. The indices are a
+        /// banded matrix's offsets, or else CSR's columns.
+        struct {
+            address values, indices, starts;
+            int64_t rows, columns, bands, index_size;
+            float alpha, beta;
+        } norm;
     };
 } command;
 
-core_program elementwise_program, reduction_program, product_program;
+core_program elementwise_program, reduction_program, product_program, banded_norm_program, csr_norm_program;
+
+/// For a program: copies its command to the start of the local store, and gives that.
+void *fetch_command(core *self, address argument);
+void mail_double(core *self, double number);
 
 static inline double fold_start(opcode code) {
     return code == SUM ? 0 : -INFINITY;

@@ -1,8 +1,6 @@
 // Double buffering, and the cutting of rows into legal transfers. A step's parity is its buffers and its tag.
 #include "stream.h"
 
-#include <stddef.h>
-
 typedef void mover(core *self, void *local, address far, int64_t bytes, int tag);
 
 /// Each row has a quadword to spare, so that it can lie at the same place in one as it does in main memory.
@@ -35,6 +33,10 @@ static void move_tile(core *self, mover *move, const tile *it, int tag) {
     }
 }
 
+void tile_get(core *self, const tile *it, int tag) {
+    move_tile(self, dma_get, it, tag);
+}
+
 static void fetch(stream *it, int64_t number) {
     if (number >= it->end)
         return;
@@ -44,8 +46,8 @@ static void fetch(stream *it, int64_t number) {
     next->x.buffer = it->buffers[side][0];
     next->y.buffer = it->buffers[side][1];
     next->out.buffer = it->buffers[side][2];
-    move_tile(it->self, dma_get, &next->x, side);
-    move_tile(it->self, dma_get, &next->y, side);
+    tile_get(it->self, &next->x, side);
+    tile_get(it->self, &next->y, side);
 }
 
 void stream_open(stream *it, core *self, planner *plan, const void *job, int64_t items, int64_t turns) {

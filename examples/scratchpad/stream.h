@@ -7,6 +7,7 @@
 
 #include <stdalign.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 enum {
     RUN = 8192, ///< The most elements in a tile of one row. An element has up to 4 bytes.
@@ -20,6 +21,12 @@ typedef struct tile {
     int64_t size, pitch; ///< The bytes of an element, and those from one row to the next.
     char *buffer;        ///< The stream sets this.
 } tile;
+
+/// A tile of floats, which starts `first` of them after `base`, and has `stride` from one row to the next.
+static inline tile floats(address base, int64_t first, int64_t rows, int64_t columns, int64_t stride) {
+    const int64_t size = sizeof(float);
+    return (tile){base + (address)(first * size), rows, columns, size, stride * size, NULL};
+}
 
 /// What a program reads and writes in one turn of its loop.
 typedef struct step {
@@ -46,6 +53,9 @@ void stream_open(stream *it, core *self, planner *plan, const void *job, int64_t
 /// Sends off the last step's output, and gives the next step once its inputs are in. NULL at the end, when
 /// all outputs have arrived.
 const step *stream_next(stream *it);
+
+/// Starts to fetch a tile that is no part of a stream, into its own `buffer`.
+void tile_get(core *self, const tile *it, int tag);
 
 /// Where a row lies in the local store.
 void *tile_row(const tile *it, int64_t row);

@@ -8,6 +8,8 @@ import shutil
 
 import numpy as np
 import pytest
+import scipy.io
+import scipy.sparse
 import scipy.special
 
 PRIMITIVES = {"add", "subtract", "multiply", "divide", "exp", "astype", "sum", "max", "matmul"}
@@ -154,9 +156,9 @@ def test_a_missing_compiler_is_named(built, using):
 
 
 def test_the_scratchpad_supplies_primitives_and_gets_the_composites(built, using):
-    found = passing(using(built("scratchpad")), "--device", "scratchpad", "--jobs", 2)
+    found = passing(using(built("scratchpad")), "--device", "scratchpad", "--jobs", 2, "--sample", 3)
     assert found.keys() == {"scratchpad", "composite"}
-    assert found["scratchpad"] == PRIMITIVES
+    assert found["scratchpad"] == PRIMITIVES | {"scaled_product_sum_norm"}
     assert found["composite"] >= {"softmax", "scaled_sum", "vecdot", "copy", "concat", "split"}
 
 
@@ -180,6 +182,24 @@ def test_the_scratchpad_streams_what_its_store_cannot_hold(
     provider, result = compute(op, arrays, *words, "--device", "scratchpad")
     assert provider == "scratchpad"
     np.testing.assert_array_equal(result, expected(*arrays), strict=True)
+
+
+@pytest.mark.parametrize("form", ["banded", "csr"])
+def test_the_scratchpad_fuses_a_norm_that_its_store_cannot_hold(built, using, compute, tmp_path, form):
+    using(built("scratchpad"))
+    rows, columns = 35_003, 33_001
+    offsets = [-20_001, -183, -182, -181, -1, 0, 1, 181, 32_990]
+    a = scipy.sparse.dia_array((whole_numbers(len(offsets), columns), offsets), (rows, columns)).tolil()
+    if form == "csr":
+        a[9000] = whole_numbers(1, columns)
+    scipy.io.mmwrite(tmp_path / "a.mtx", a.astype(float))
+    x, y = whole_numbers(columns), whole_numbers(rows)
+    np.save(tmp_path / "x.npy", x)
+    np.save(tmp_path / "y.npy", y)
+    words = ("alpha=3", "beta=-2", "root=false", "--format", form, "--dtype", "f32", "--device", "scratchpad")
+    provider, result = compute("scaled_product_sum_norm", [], "a.mtx", "x.npy", "y.npy", *words)
+    assert provider == "scratchpad"
+    assert result == np.float32(np.sum((3 * y - 2 * (a @ x.astype(float))) ** 2))
 
 
 def test_a_composite_runs_on_the_scratchpad(built, using, compute):

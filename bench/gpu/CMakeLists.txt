@@ -1,5 +1,5 @@
 # The target gpu_bundle, and the component `bundle` that installs it. Neither is part of a usual build.
-add_executable(opreg_bench_gpu EXCLUDE_FROM_ALL main.c)
+add_executable(opreg_bench_gpu EXCLUDE_FROM_ALL inputs.c main.c)
 target_link_libraries(opreg_bench_gpu PRIVATE opreg_tools)
 get_target_property(rpath opreg_cli INSTALL_RPATH)
 set_target_properties(opreg_bench_gpu PROPERTIES OUTPUT_NAME opreg-bench-gpu

@@ -1,8 +1,9 @@
-// opreg-bench-gpu [--quick]: the cuda plugin's tuned kernels beside a copy within the device, and beside
+// opreg-bench-gpu [--quick]: the tuned kernels of the cuda device beside a copy within the device, and beside
 // cuBLAS.
 //
 // A table goes to stderr, and JSON like opreg-bench's to stdout. It needs none of that program's peers.
 #include "base/json.h"
+#include "inputs.h"
 
 #include <opreg/kit/close.h>
 #include <opreg/opreg.h>
@@ -12,41 +13,51 @@
 enum { ROUNDS = 15, CALLS = 10, QUICK_SHRINK = 64 };
 static const double bandwidth_goal = 0.9, matmul_goal = 0.85;
 
-/// The inputs are all `rows` by `columns`.
+/// The dense inputs are all `rows` by `columns`. After a matrix they are vectors of as many elements.
 typedef struct bench_case {
     const char *op;
     int32_t inputs;
     opreg_dtype dtype;
     int64_t rows, columns;
     bool by_rows; ///< For a reduction, which otherwise takes every element.
+    matrix_kind matrix;
 } bench_case;
+
+static const char *const matrix_names[] = {[NO_MATRIX] = "",
+                                           [CSR_STENCIL] = "/csr-stencil",
+                                           [BANDED_STENCIL] = "/banded-stencil",
+                                           [CSR_POWER_LAW] = "/csr-power-law"};
 
 /// The tensors are several times as large as any GPU's cache.
 static const bench_case cases[] = {
-    {"add", 2, OPREG_FLOAT32, 8192, 8192, false},
-    {"add", 2, OPREG_FLOAT16, 16384, 8192, false},
-    {"multiply", 2, OPREG_FLOAT64, 4096, 8192, false},
-    {"divide", 2, OPREG_FLOAT32, 8192, 8192, false},
-    {"scaled_sum", 2, OPREG_FLOAT32, 8192, 8192, false},
-    {"exp", 1, OPREG_FLOAT32, 8192, 8192, false},
-    {"sum", 1, OPREG_FLOAT32, 8192, 8192, false},
-    {"sum", 1, OPREG_FLOAT32, 65536, 1024, true},
-    {"sum", 1, OPREG_BFLOAT16, 16384, 8192, true},
-    {"max", 1, OPREG_FLOAT32, 8192, 8192, false},
-    {"vecdot", 2, OPREG_FLOAT32, 8192, 8192, false},
-    {"softmax", 1, OPREG_FLOAT32, 65536, 1024, false},
-    {"log_softmax", 1, OPREG_FLOAT32, 65536, 1024, false},
-    {"rms_norm", 1, OPREG_BFLOAT16, 32768, 4096, false},
-    {"layer_norm", 1, OPREG_FLOAT32, 65536, 1024, false},
-    {"matmul", 2, OPREG_FLOAT32, 2048, 2048, false},
-    {"matmul", 2, OPREG_FLOAT32, 4096, 4096, false},
-    {"matmul", 2, OPREG_FLOAT32, 8192, 8192, false},
+    {"add", 2, OPREG_FLOAT32, 8192, 8192, false, NO_MATRIX},
+    {"add", 2, OPREG_FLOAT16, 16384, 8192, false, NO_MATRIX},
+    {"multiply", 2, OPREG_FLOAT64, 4096, 8192, false, NO_MATRIX},
+    {"divide", 2, OPREG_FLOAT32, 8192, 8192, false, NO_MATRIX},
+    {"scaled_sum", 2, OPREG_FLOAT32, 8192, 8192, false, NO_MATRIX},
+    {"exp", 1, OPREG_FLOAT32, 8192, 8192, false, NO_MATRIX},
+    {"sum", 1, OPREG_FLOAT32, 8192, 8192, false, NO_MATRIX},
+    {"sum", 1, OPREG_FLOAT32, 65536, 1024, true, NO_MATRIX},
+    {"sum", 1, OPREG_BFLOAT16, 16384, 8192, true, NO_MATRIX},
+    {"max", 1, OPREG_FLOAT32, 8192, 8192, false, NO_MATRIX},
+    {"vecdot", 2, OPREG_FLOAT32, 8192, 8192, false, NO_MATRIX},
+    {"softmax", 1, OPREG_FLOAT32, 65536, 1024, false, NO_MATRIX},
+    {"log_softmax", 1, OPREG_FLOAT32, 65536, 1024, false, NO_MATRIX},
+    {"rms_norm", 1, OPREG_BFLOAT16, 32768, 4096, false, NO_MATRIX},
+    {"layer_norm", 1, OPREG_FLOAT32, 65536, 1024, false, NO_MATRIX},
+    {"spmv", 1, OPREG_FLOAT64, 2048, 2048, false, CSR_STENCIL},
+    {"spmv", 1, OPREG_FLOAT64, 2048, 4096, false, CSR_POWER_LAW},
+    {"scaled_product_sum_norm", 2, OPREG_FLOAT64, 2048, 2048, false, BANDED_STENCIL},
+    {"scaled_product_sum_norm", 2, OPREG_FLOAT64, 2048, 2048, false, CSR_STENCIL},
+    {"matmul", 2, OPREG_FLOAT32, 2048, 2048, false, NO_MATRIX},
+    {"matmul", 2, OPREG_FLOAT32, 4096, 4096, false, NO_MATRIX},
+    {"matmul", 2, OPREG_FLOAT32, 8192, 8192, false, NO_MATRIX},
 };
 
 /// One call, of one provider's kernel.
 typedef struct side {
     const char *op, *provider;
-    opreg_value args[3];
+    opreg_value args[5];
     int32_t arg_count;
     opreg_tensor out;
     double times[ROUNDS];
@@ -54,6 +65,7 @@ typedef struct side {
 
 typedef struct race {
     opreg_context *gpu, *host;
+    opreg_sparse matrix;
     opreg_tensor inputs[2], copied;
     side ours, peer, yardstick;
 } race;
@@ -63,20 +75,6 @@ static opreg_status call(opreg_context *ctx, side *s, int count) {
     OPREG_TRY(opreg_context_pin(ctx, s->provider));
     while (count-- > 0)
         OPREG_TRY(opreg_call(ctx, s->op, s->args, s->arg_count, &out, 1));
-    return OPREG_OK;
-}
-
-/// From 0.5 to 1.5, so that nothing cancels, and an error can be measured against the result.
-static opreg_status draw(opreg_dtype dtype, int64_t rows, int64_t columns, opreg_tensor *tensor) {
-    static uint32_t state = 1;
-    opreg_tensor view;
-    OPREG_TRY(opreg_tensor_create_managed(dtype, 2, (int64_t[]){rows, columns}, tensor));
-    OPREG_TRY(opreg_tensor_lock(NULL, tensor, OPREG_HOST, OPREG_WRITE, &view));
-    for (int64_t i = 0; i < rows * columns; i++) {
-        state = state * 1664525 + 1013904223;
-        opreg_element_set(dtype, opreg_tensor_data(&view), i, opreg_scalar_real(0.5 + state * 0x1p-32));
-    }
-    opreg_tensor_unlock(&view);
     return OPREG_OK;
 }
 
@@ -98,18 +96,33 @@ static opreg_status count_differences(race *r, double tolerance, double least, i
     return OPREG_OK;
 }
 
+static opreg_status make_our_side(race *r, const bench_case *c) {
+    // The fused norm is portable text, which NVRTC compiles.
+    const bool is_fused = strcmp(c->op, "scaled_product_sum_norm") == 0;
+    side *s = &r->ours;
+    *s = (side){.op = c->op, .provider = is_fused ? "portable" : "cuda"};
+    if (c->matrix) {
+        OPREG_TRY(draw_matrix(c->matrix, c->dtype, c->rows, c->columns, &r->matrix));
+        s->args[s->arg_count++] = opreg_value_sparse(&r->matrix);
+    }
+    const int64_t shape[] = {c->matrix ? c->rows * c->columns : c->rows, c->columns};
+    for (int32_t i = 0; i < c->inputs; i++) {
+        OPREG_TRY(draw_tensor(c->dtype, c->matrix ? 1 : 2, shape, &r->inputs[i]));
+        s->args[s->arg_count++] = opreg_value_tensor(&r->inputs[i]);
+    }
+    if (c->by_rows)
+        s->args[s->arg_count++] = opreg_named("axis", opreg_value_int(1));
+    if (is_fused || strcmp(c->op, "scaled_sum") == 0)
+        s->args[s->arg_count++] = opreg_value_real(0.375);
+    if (is_fused)
+        s->args[s->arg_count++] = opreg_value_real(1.25);
+    return OPREG_OK;
+}
+
 /// Makes the sides, and compares our result with cuBLAS's, or else with the reference's.
 static opreg_status set_up(race *r, const bench_case *c, int64_t *differences) {
     const bool is_product = strcmp(c->op, "matmul") == 0;
-    r->ours = (side){.op = c->op, .provider = "cuda"};
-    for (int32_t i = 0; i < c->inputs; i++) {
-        OPREG_TRY(draw(c->dtype, c->rows, c->columns, &r->inputs[i]));
-        r->ours.args[r->ours.arg_count++] = opreg_value_tensor(&r->inputs[i]);
-    }
-    if (c->by_rows)
-        r->ours.args[r->ours.arg_count++] = opreg_named("axis", opreg_value_int(1));
-    if (strcmp(c->op, "scaled_sum") == 0)
-        r->ours.args[r->ours.arg_count++] = opreg_value_real(0.375);
+    OPREG_TRY(make_our_side(r, c));
     r->yardstick = r->ours;
     r->yardstick.provider = is_product ? "cublas" : "reference";
     r->peer = r->yardstick;
@@ -122,13 +135,15 @@ static opreg_status set_up(race *r, const bench_case *c, int64_t *differences) {
                                 opreg_op_schema(op)->tolerance + (is_product ? sqrt((double)c->columns) : 0),
                                 strcmp(c->op, "layer_norm") == 0 ? 1 : 0, differences));
     // A copy both reads and writes each byte.
-    const int64_t moved = c->inputs * bytes_of(&r->inputs[0]) + bytes_of(&r->ours.out);
+    int64_t moved = c->inputs * bytes_of(&r->inputs[0]) + bytes_of(&r->ours.out);
+    for (int part = 0; part < OPREG_MAX_PARTS && r->matrix.parts[part].dtype; part++)
+        moved += bytes_of(&r->matrix.parts[part]);
     opreg_tensor_release(&r->ours.out);
     if (is_product)
         return OPREG_OK;
     r->peer = (side){
         .op = "copy", .provider = "composite", .args = {opreg_value_tensor(&r->copied)}, .arg_count = 1};
-    return draw(OPREG_FLOAT32, 1, moved / 2 / (int64_t)sizeof(float), &r->copied);
+    return draw_tensor(OPREG_FLOAT32, 1, (int64_t[]){moved / 2 / (int64_t)sizeof(float)}, &r->copied);
 }
 
 /// The sides take turns. An untimed call keeps the device busy while the first timed one is queued.
@@ -158,8 +173,11 @@ static void report(opr_json *json, const char *name, race *r, int rounds) {
     const char *peer = copies ? "device-to-device copy" : "cuBLAS";
     const double ours = median(&r->ours, rounds), theirs = median(&r->peer, rounds),
                  goal = copies ? bandwidth_goal : matmul_goal;
-    (void)fprintf(stderr, "%-36s %9.1f us %9.1f us %5.2f of %s; the goal of %.2f is %s\n", name, ours / 1e3,
-                  theirs / 1e3, theirs / ours, peer, goal, theirs / ours >= goal ? "met" : "MISSED");
+    (void)fprintf(stderr, "%-56s %9.1f us %9.1f us %5.2f of %s", name, ours / 1e3, theirs / 1e3,
+                  theirs / ours, peer);
+    if (!r->matrix.format)
+        (void)fprintf(stderr, "; the goal of %.2f is %s", goal, theirs / ours >= goal ? "met" : "MISSED");
+    (void)fputc('\n', stderr);
     opr_json_open(json, NULL, '{');
     opr_json_text(json, "suite", "gpu");
     opr_json_text(json, "case", name);
@@ -175,8 +193,9 @@ static bool run_case(opreg_context *gpu, opreg_context *host, bench_case c, bool
     c.rows /= quick ? QUICK_SHRINK : 1;
     c.columns /= quick ? QUICK_SHRINK : 1;
     char name[96];
-    (void)snprintf(name, sizeof name, "%s%s/%.16s/%lldx%lld", c.op, c.by_rows ? "/rows" : "",
-                   opreg_dtype_name(c.dtype), (long long)c.rows, (long long)c.columns);
+    (void)snprintf(name, sizeof name, "%s%s/%.16s/%lldx%lld", c.op,
+                   c.by_rows ? "/rows" : matrix_names[c.matrix], opreg_dtype_name(c.dtype), (long long)c.rows,
+                   (long long)c.columns);
     race r = {.gpu = gpu, .host = host};
     int64_t differences = 0;
     const bool timed = set_up(&r, &c, &differences) == OPREG_OK && differences == 0 &&
@@ -192,6 +211,7 @@ static bool run_case(opreg_context *gpu, opreg_context *host, bench_case c, bool
                                &r.ours.out,  &r.peer.out,  &r.yardstick.out};
     for (int64_t i = 0; i < OPREG_COUNT(tensors); i++)
         opreg_tensor_release(tensors[i]);
+    opreg_sparse_release(&r.matrix);
     return timed;
 }
 

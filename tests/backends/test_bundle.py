@@ -30,6 +30,9 @@ def test_it_times_and_checks_and_writes_json(run, tmp_path):
     assert {kernel["provider"] for kernel in results["check"]["kernels"]} == {"cuda", "portable"}
     assert results["check"]["ok"]
     assert {case["peer"] for case in results["bench"]} == {"device-to-device copy", "cuBLAS"}
+    assert {"spmv/csr-power-law", "scaled_product_sum_norm/banded-stencil"} <= {
+        case["case"].rsplit("/", 2)[0] for case in results["bench"]
+    }
     for case in results["bench"]:
         assert list(case) == ["suite", "case", "threads", "peer", "ours_ns", "peer_ns"]
         assert case["ours_ns"] > 0 and case["peer_ns"] > 0

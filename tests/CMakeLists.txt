@@ -61,3 +61,5 @@ add_subdirectory(mpi/ranks)
 # The longest start first, so that none is left to run alone at the end.
 set_tests_properties(backends/conformance cpu/tiers cpu/emulated new/projects examples/examples manual/guides
   PROPERTIES COST 1000)
+# Beside a busy process, a rank that waits gives up a whole time slice for each of its thousands of messages.
+set_tests_properties(mpi/example PROPERTIES RUN_SERIAL TRUE)

@@ -2,8 +2,7 @@
 // first cache, so no vector is stored.
 // @replaces scaled_product_sum_norm: all
 #include "product.h"
-
-#include <math.h>
+#include "total.h"
 
 // A block whose squares sum to between 1 / SAFE_SUM and SAFE_SUM has lost nothing that counts. Any other is
 // multiplied or divided by SCALE, and squared again. Each of the three ranges has its own total, as in Blue,
@@ -21,11 +20,6 @@ enum { SMALL, SAFE, LARGE, RANGES };
 /// Blocks are summed pairwise down to this many numbers, in this many chains of vectors.
 enum { CHAINS = 4, LEAF_NUMBERS = 8 * CHAINS * LANES };
 
-/// A sum with its rounding errors carried along, so that they do not grow with the number of blocks.
-typedef struct total {
-    double sum, error;
-} total;
-
 /// The squares of one share of the rows, on a cache line of their own.
 typedef struct squares {
     _Alignas(CPU_CACHE_LINE) total of[RANGES];
@@ -36,16 +30,6 @@ typedef struct terms {
     const number *y;
     squares *shares;
 } terms;
-
-static void add(total *to, double term) {
-    const double sum = to->sum + term, kept = sum - to->sum;
-    to->error += (to->sum - (sum - kept)) + (term - kept);
-    to->sum = sum;
-}
-
-static double value_of(total of) {
-    return isfinite(of.sum) ? of.sum + of.error : of.sum;
-}
 
 static vec sum_squares(const number *v, int64_t count, number scale) {
     if (count > LEAF_NUMBERS) {

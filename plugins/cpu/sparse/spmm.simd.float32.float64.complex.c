@@ -1,5 +1,6 @@
 // The spmm kernel: each row of the result is a sum of rows of b, taken a few vectors of columns at a time.
 // @replaces spmm: all
+#include "entries.h"
 #include "parallel.h"
 #include "product.h"
 
@@ -13,13 +14,6 @@ enum {
     /// Rows between looks at whether the call is cancelled.
     WATCH_ROWS = 64,
 };
-
-/// Some entries of a row, in any format. One whose column is outside b is unused.
-typedef struct entries {
-    const csr
-        *list; ///< The entries from `begin` to `end` of this, unless it is NULL; else those of the bands.
-    int64_t row, begin, end;
-} entries;
 
 typedef struct job {
     const opreg_context *ctx;
@@ -40,14 +34,12 @@ OPREG_INLINE vec repeated(const number *value) {
 /// Adds the entries times the first columns of `b` to `sums`. `vectors` is a constant; the last has `lanes`.
 OPREG_INLINE void add_entries(const job *work, entries of, const number *b, int vectors, int64_t lanes,
                               vec *sums) {
-    const banded *bands = &work->a.bands;
     partial each[TILE_VECTORS] = {{{0}, {0}}};
     for (int64_t i = of.begin; i < of.end; i++) {
-        const int64_t column = of.list ? csr_column(of.list, i) : of.row + bands->bands[i].offset;
-        if ((uint64_t)column >= (uint64_t)work->a.list.width)
+        const int64_t column = entry_column(&work->a, of, i);
+        if (!is_inside(&work->a, column))
             continue;
-        const vec value = repeated(of.list ? of.list->values + i * PARTS
-                                           : bands->values + (bands->bands[i].place + of.row) * PARTS);
+        const vec value = repeated(entry_value(&work->a, of, i));
         const number *row = b + column * work->length;
         OPREG_UNROLL
         for (int k = 0; k < vectors; k++)
@@ -97,15 +89,8 @@ OPREG_INLINE void multiply_tile(const job *work, const entries *parts, int count
 }
 
 static void multiply_row(const job *work, int64_t row) {
-    const matrix *a = &work->a;
-    entries parts[3];
-    int count = 0;
-    if (a->list.starts != NULL)
-        parts[count++] = (entries){&a->list, row, csr_start(&a->list, row), csr_start(&a->list, row + 1)};
-    if (a->table.slots > 0)
-        parts[count++] = (entries){&a->table, row, row * a->table.slots, (row + 1) * a->table.slots};
-    if (a->bands.count > 0)
-        parts[count++] = (entries){NULL, row, 0, a->bands.count};
+    entries parts[MOST_STRETCHES];
+    const int count = row_stretches(&work->a, row, parts);
     number *out = work->out + row * work->length;
     int64_t column = 0;
     for (; column + TILE_NUMBERS <= work->length; column += TILE_NUMBERS)

@@ -146,7 +146,7 @@ static void pack(entry_list list, bool transposes, opreg_entries entries) {
     }
 }
 
-static inline item value_of(const opreg_entries *entries, int64_t index) {
+static inline item item_at(const opreg_entries *entries, int64_t index) {
     item value;
     memcpy(&value, opreg_entries_value(entries, index), sizeof value);
     return value;
@@ -154,12 +154,12 @@ static inline item value_of(const opreg_entries *entries, int64_t index) {
 
 static entry_list unpack(opreg_entries entries, entry_list list) {
     for (int64_t i = 0, end = 1; i < entries.count; i = end++) {
-        item value = value_of(&entries, i);
+        item value = item_at(&entries, i);
         if (end < entries.count && opreg_entries_repeats(&entries, end)) {
             item_total sum = {0};
             item_add(&sum, value);
             while (end < entries.count && opreg_entries_repeats(&entries, end))
-                item_add(&sum, value_of(&entries, end++));
+                item_add(&sum, item_at(&entries, end++));
             value = item_of(sum);
         }
         append(&list, opreg_entries_row(&entries, i), opreg_entries_column(&entries, i), value);

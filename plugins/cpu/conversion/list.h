@@ -4,45 +4,29 @@
 
 #include "element.h"
 #include "indices.h"
+#include "sparse/total.h"
 
 #include <opreg/kit/sparse.h>
-
-#include <math.h>
 
 /// A whole element, complex or not.
 typedef struct item {
     element parts[ITEM_PARTS];
 } item;
 
-/// A sum that carries its rounding errors along (Knuth's two-sum), so that its error does not grow with its
-/// length. It starts as zeros.
-typedef struct total {
-    double sum, error;
-} total;
-
-static inline void total_add(total *to, double term) {
-    const double sum = to->sum + term, taken = sum - to->sum;
-    to->error += (to->sum - (sum - taken)) + (term - taken);
-    to->sum = sum;
-}
-
-static inline double total_of(total whole) {
-    return isfinite(whole.error) ? whole.sum + whole.error : whole.sum;
-}
-
+/// It starts as zeros.
 typedef struct item_total {
     total parts[ITEM_PARTS];
 } item_total;
 
 static inline void item_add(item_total *to, item term) {
     for (int part = 0; part < ITEM_PARTS; part++)
-        total_add(&to->parts[part], to_number(term.parts[part]));
+        add(&to->parts[part], to_number(term.parts[part]));
 }
 
 static inline item item_of(item_total whole) {
     item rounded;
     for (int part = 0; part < ITEM_PARTS; part++)
-        rounded.parts[part] = to_element((number)total_of(whole.parts[part]));
+        rounded.parts[part] = to_element((number)value_of(whole.parts[part]));
     return rounded;
 }
 
@@ -51,8 +35,8 @@ typedef struct entry_list {
     int64_t shape[2], count;
     item *values;
     cpu_indices columns;
-    cpu_indices rows;   ///< Each entry's; or, if
-    bool is_compressed; ///< where each row starts.
+    cpu_indices rows; ///< Each entry's, or in a compressed list, where each row starts.
+    bool is_compressed;
 } entry_list;
 
 /// Of a csr or coo matrix, or of the coo half of a hybrid one.

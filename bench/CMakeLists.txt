@@ -21,6 +21,7 @@ set_target_properties(opreg_bench_peak PROPERTIES OUTPUT_NAME opreg-bench-peak
 file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp)
 add_executable(opreg_bench ${sources} frame/bare_loops.c)
 set_property(SOURCE frame/bare_loops.c PROPERTY COMPILE_OPTIONS -march=native)
+set_property(SOURCE frame/python.cpp PROPERTY COMPILE_DEFINITIONS BENCH_PYTHON="${OPREG_PEERS}/bin/python")
 opreg_compile_declarations(opreg_bench NAME noop FILES dispatch/noop.op)
 target_include_directories(opreg_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(opreg_bench SYSTEM PRIVATE ${OPREG_PEERS}/include)

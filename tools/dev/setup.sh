@@ -109,9 +109,9 @@ need_for_lint() {
 }
 
 need_peers() {
-    local packages=(pytorch-cpu mkl-devel onednn pytest ml_dtypes)
+    local packages=(pytorch-cpu mkl-devel onednn pytest ml_dtypes scipy)
     [[ -e $peers/lib/libtorch_cpu.so && -e $peers/include/mkl.h && -e $peers/include/dnnl.h &&
-        -e $peers/bin/pytest ]] && return
+        -e $peers/bin/pytest && -n $(compgen -G "$peers/lib/python3*/site-packages/scipy") ]] && return
     local conda
     conda=$(command -v micromamba || command -v mamba || command -v conda) ||
         fail "the peers come from conda-forge: install micromamba, or set OPREG_PEERS to an environment" \

@@ -94,23 +94,38 @@ static bool add_value(opreg_dtype dtype, opr_entry *sum, const opr_entry *term) 
     return true;
 }
 
+/// The first entry after `index` that repeats a place. Failing that within a block, the block's end.
+static int64_t next_repeat(opreg_entries entries, int64_t index) {
+    enum { BLOCK = 512 }; // It is still in the cache when it is moved.
+    const int64_t end = entries.count - index < BLOCK ? entries.count : index + BLOCK;
+    for (index++; index < end && !opreg_entries_repeats(&entries, index);)
+        index++;
+    return index;
+}
+
+/// Of sorted entries. Repeats are few in most files, so the stretches between them move whole.
 static bool add_repeats(opr_matrix *matrix, opr_problem *problem) {
-    if (!opr_matrix_keep_values(matrix, problem))
-        return false;
+    opreg_entries *entries = &matrix->entries;
     int64_t kept = 0;
-    for (int64_t i = 0; i < matrix->entries.count;) {
-        opr_entry sum = opr_matrix_entry(matrix, i);
-        for (i++; i < matrix->entries.count && opreg_entries_repeats(&matrix->entries, i); i++) {
-            opr_entry term = opr_matrix_entry(matrix, i);
+    for (int64_t i = 0; i < entries->count;) {
+        const int64_t end = next_repeat(*entries, i);
+        if (kept < i)
+            memmove(entries->words + kept * entries->width, entries->words + i * entries->width,
+                    (size_t)((end - i) * entries->width) * sizeof *entries->words);
+        kept += end - i;
+        for (i = end; i < entries->count && opreg_entries_repeats(entries, i); i++) {
+            if (!opr_matrix_keep_values(matrix, problem))
+                return false;
+            opr_entry sum = opr_matrix_entry(matrix, kept - 1), term = opr_matrix_entry(matrix, i);
             if (!add_value(matrix->dtype, &sum, &term))
                 return opr_refuse(problem,
                                   "the entries in row %" PRId64 ", column %" PRId64
                                   " add up to more than %s holds",
                                   sum.row + 1, sum.column + 1, opreg_dtype_name(matrix->dtype));
+            opr_matrix_put(matrix, kept - 1, sum);
         }
-        opr_matrix_put(matrix, kept++, sum);
     }
-    matrix->entries.count = kept;
+    entries->count = kept;
     return true;
 }
 
@@ -124,7 +139,8 @@ bool opr_matrix_merge(opr_matrix *matrix, opr_problem *problem) {
             return opr_refuse_memory(problem);
         opreg_entries_sort(matrix->ctx, entries, spare);
         free(spare);
-        order = opreg_entries_order_of(matrix->ctx, entries);
+        if (opreg_entries_parts(matrix->ctx, entries->count) > 1) // One thread looks no faster than it adds.
+            order = opreg_entries_order_of(matrix->ctx, entries);
     }
     return order == OPREG_ENTRIES_CANONICAL || add_repeats(matrix, problem);
 }

@@ -83,7 +83,7 @@ static void print_provider(const cli_outcome *outcome, const cli_visit *visit, c
                         : results[RESULT_UNCHECKED] ? RESULT_UNCHECKED
                                                     : RESULT_PASSED;
     print_label(result);
-    printf("%-16s %-10s ", checked->kernel->op, provider);
+    printf("%-23s %-10s ", checked->kernel->op, provider);
     if (results[result] < kernels)
         printf("%" PRId64 " of ", results[result]);
     printf("%" PRId64 " kernel%s, %" PRId64 " case%s", kernels, kernels == 1 ? "" : "s", cases,
@@ -111,7 +111,7 @@ static void print_test_results(const cli_outcome *outcome, const cli_visit *visi
     for (const check_tested *each = visit->tested; each < end; each++)
         counts[each->result]++;
     print_label(counts[TEST_FAILED] ? RESULT_FAILED : counts[TEST_PASSED] ? RESULT_PASSED : RESULT_UNCHECKED);
-    printf("%-16s %-10s ", "(callbacks)", visit->device->backend.plugin);
+    printf("%-23s %-10s ", "(callbacks)", visit->device->backend.plugin);
     if (counts[TEST_FAILED] > 0)
         printf("%" PRId64 " of ", counts[TEST_FAILED]);
     const int64_t run = counts[TEST_PASSED] + counts[TEST_FAILED];

@@ -84,7 +84,7 @@ def test_subnormals_must_be_kept_unless_the_device_says_otherwise(on, conforms):
 def test_opencl(on, conforms):
     on("opencl")
     kernels = conforms("opencl", stride=12)
-    assert {kernel["provider"] for kernel in kernels} == {"opencl", "portable", "composite"}
+    assert {kernel["provider"] for kernel in kernels} == {"opencl", "portable", "composite", "mpi"}
 
 
 @pytest.mark.parametrize(("dtype", "sizes"), [("float32", {}), ("float64", {"block": 24, "grid": 5})])

@@ -1,4 +1,4 @@
-"""spmv on CSR and the fused norm, on rows that are more uneven and numbers more extreme than opreg check's."""
+"""spmv on CSR and the fused norm, on more uneven rows and more extreme numbers than opreg check has."""
 
 import contextlib
 import ctypes as ct

@@ -24,13 +24,16 @@ def steps_of(coverage):
 def test_coverage_counts_each_operation_once_under_what_serves_it(opreg, flawed):
     env = {"OPREG_PLUGIN_PATH": flawed}
     listed = {kernel["op"] for kernel in opreg.json("list", "--device", "flawed", env=env)}
-    declared = {kernel["op"] for kernel in opreg.json("list", "--provider", "reference")}
+    declared = {kernel["op"] for kernel in opreg.json("list", "--device", "cpu")}
+    collectives = opreg.json("list", "--device", "flawed", "--provider", "mpi", env=env)
+    other = sorted({kernel["op"] for kernel in collectives})
     coverage = coverage_of(opreg, "add", "--plugin", flawed)
-    assert (coverage["own"], coverage["portable"], coverage["other"]) == (["add"], [], [])
-    assert coverage["composite"] == sorted(listed - {"add"})
+    assert (coverage["own"], coverage["portable"], coverage["other"]) == (["add"], [], other)
+    assert "all_reduce" in other
+    assert coverage["composite"] == sorted(listed - {"add", *other})
     assert coverage["missing"] == sorted(declared - listed)
     coverage = coverage_of(opreg, "add", "--plugin", flawed, OPREG_FLAWED_COMPILER=1)
-    assert sorted(coverage["own"] + coverage["portable"] + coverage["missing"]) == sorted(declared)
+    assert sorted(coverage["own"] + coverage["portable"] + other + coverage["missing"]) == sorted(declared)
     assert (coverage["own"], coverage["next"]) == (["add"], [])
     assert {"exp", "matmul", "softmax", "sort"} <= set(coverage["portable"])
     # The device has float32 alone, so it could hold no index and no bool.
@@ -79,7 +82,10 @@ def test_a_circle_of_composites_is_broken_by_writing_one_of_them(opreg, flawed, 
 
 def test_the_text_ends_with_coverage_and_the_next_primitives(opreg, flawed):
     ending = opreg("check", "--plugin", flawed, "--quick").stdout.split("\n\n")[-1].splitlines()
-    assert ending[0].startswith("coverage on flawed: 6 of ")
+    served = {
+        kernel["op"] for kernel in opreg.json("list", "--device", "flawed", env={"OPREG_PLUGIN_PATH": flawed})
+    }
+    assert ending[0].startswith(f"coverage on flawed: {len(served)} of ")
     assert ending[1].split(maxsplit=1) == ["1", "by the plugin's own kernels: add"]
     assert "  matmul in float32 would unlock conv2d, linear, vecdot" in ending
 

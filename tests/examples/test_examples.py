@@ -144,7 +144,7 @@ def test_a_compiler_gives_a_device_every_operation(built, using):
     def keys(*words):
         return {(kernel["op"], kernel["dtype"]) for kernel in opreg.json("list", *words)}
 
-    assert keys("--device", "hostcc") == keys("--device", "cpu", "--provider", "reference")
+    assert keys("--device", "hostcc") == keys("--device", "cpu", "--provider", "reference") | keys("mpi.*")
     # tests/backends checks the rest, on the device that is made of this one.
     found = passing(opreg, "s[op]*", "--device", "hostcc", "--dtype", "f32", "--quick", "--jobs", 2)
     assert found["portable"] >= {"softmax", "spmv"}
@@ -157,7 +157,7 @@ def test_a_missing_compiler_is_named(built, using):
 
 def test_the_scratchpad_supplies_primitives_and_gets_the_composites(built, using):
     found = passing(using(built("scratchpad")), "--device", "scratchpad", "--jobs", 2, "--sample", 3)
-    assert found.keys() == {"scratchpad", "composite"}
+    assert found.keys() == {"scratchpad", "composite", "mpi"}
     assert found["scratchpad"] == PRIMITIVES | {"scaled_product_sum_norm"}
     assert found["composite"] >= {"softmax", "scaled_sum", "vecdot", "copy", "concat", "split"}
 

@@ -58,6 +58,22 @@ def test_entries_are_sorted_and_added_as_scipy_does(passed, tmp_path, field, sym
     assert passed("csr") == [data.tolist(), wanted.indices.tolist(), wanted.indptr.tolist()]
 
 
+def test_threads_mirror_entries_that_are_on_the_diagonal_and_on_either_side(opreg, passed, tmp_path):
+    rng, size = np.random.default_rng(8), 50_000
+    low = rng.integers(0, size - 9, COUNT)
+    places = np.array([low, low + rng.integers(0, 9, COUNT)])
+    places = np.where(low < size // 2, places, places[::-1])[:, np.argsort(low)]
+    lines = lines_of(*(places + 1), rng.integers(1, 999, COUNT))
+    save(tmp_path / "a.mtx", "integer symmetric", (size, size), lines)
+    wanted = scipy.io.mmread(tmp_path / "a.mtx").tocsr()
+    assert passed("csr") == [wanted.data.tolist(), wanted.indices.tolist(), wanted.indptr.tolist()]
+
+    lines = ["2 1 1"] * COUNT
+    lines[50_000], lines[-1] = f"7 3 {-(2**63)}", f"8 3 {-(2**63)}"
+    save(tmp_path / "a.mtx", "integer skew-symmetric", (9, 9), lines)
+    assert "row 7, column 3 has no negative" in opreg("run", "copy", "a.mtx", status=1, env=THREADS).stderr
+
+
 @pytest.mark.parametrize("bits", [(32, 32), (53, 12), (40, 40)])
 def test_repeats_add_in_the_order_of_the_file_whatever_the_shape(passed, tmp_path, bits):
     rng = np.random.default_rng(6)

@@ -348,42 +348,95 @@ static bool mirror(opreg_dtype dtype, int symmetry, opr_entry *entry) {
     return true;
 }
 
-/// `has_both` tells whether each triangle had entries.
-static bool append_mirrors(opr_matrix *matrix, int symmetry, bool *has_both, opr_problem *problem) {
-    if (!opr_matrix_reserve(matrix, 2 * matrix->entries.count, problem))
-        return false;
-    const opr_matrix given = *matrix;
-    int64_t count = given.entries.count, lower = 0;
-    for (int64_t i = 0; i < given.entries.count; i++) {
+/// Some neighbouring entries, which one thread mirrors.
+typedef struct mirrored_part {
+    int64_t begin, end;
+    int64_t lower, upper; ///< How many are in each triangle.
+    int64_t first;        ///< Where their mirrors go.
+    int64_t reached;      ///< `end`, or the entry that has no mirror.
+} mirrored_part;
+
+typedef struct mirroring {
+    opr_matrix *matrix;
+    int symmetry;
+    int64_t part_count;
+    mirrored_part parts[OPREG_ENTRIES_MOST_PARTS];
+} mirroring;
+
+static void count_triangles(void *argument, int64_t part) {
+    mirroring *m = argument;
+    const opreg_entries entries = m->matrix->entries;
+    mirrored_part own = {.begin = opreg_entries_cut(entries.count, m->part_count, part),
+                         .end = opreg_entries_cut(entries.count, m->part_count, part + 1)};
+    for (int64_t i = own.begin; i < own.end; i++) {
+        own.lower += opreg_entries_row(&entries, i) > opreg_entries_column(&entries, i);
+        own.upper += opreg_entries_row(&entries, i) < opreg_entries_column(&entries, i);
+    }
+    m->parts[part] = own;
+}
+
+/// Returns whether both triangles have entries.
+static bool plan_mirrors(mirroring *m) {
+    const opr_matrix *matrix = m->matrix;
+    m->part_count = opreg_entries_parts(matrix->ctx, matrix->entries.count);
+    opreg_entries_share(matrix->ctx, m->part_count, count_triangles, m);
+    int64_t lower = 0, upper = 0;
+    for (mirrored_part *each = m->parts; each < m->parts + m->part_count; each++) {
+        each->first = matrix->entries.count + lower + upper;
+        lower += each->lower;
+        upper += each->upper;
+    }
+    return lower > 0 && upper > 0;
+}
+
+static void write_mirrors(void *argument, int64_t part) {
+    mirroring *m = argument;
+    const opr_matrix given = *m->matrix;
+    const int symmetry = m->symmetry;
+    const int64_t end = m->parts[part].end;
+    int64_t i = m->parts[part].begin;
+    for (int64_t next = m->parts[part].first; i < end; i++) {
         opr_entry entry = opr_matrix_entry(&given, i);
         if (entry.row == entry.column)
             continue;
-        lower += entry.row > entry.column;
         if (!mirror(given.dtype, symmetry, &entry))
+            break;
+        opr_matrix_put(&given, next++, entry);
+    }
+    m->parts[part].reached = i;
+}
+
+static bool append_mirrors(mirroring *m, opr_problem *problem) {
+    opr_matrix *matrix = m->matrix;
+    if (!opr_matrix_reserve(matrix, 2 * matrix->entries.count, problem))
+        return false;
+    opreg_entries_share(matrix->ctx, m->part_count, write_mirrors, m);
+    for (const mirrored_part *each = m->parts; each < m->parts + m->part_count; each++) {
+        if (each->reached < each->end)
             return opr_refuse(problem,
                               "the entry in row %" PRId64 ", column %" PRId64 " has no negative in int64",
-                              entry.column + 1, entry.row + 1);
-        opr_matrix_put(&given, count++, entry);
+                              opr_matrix_row(matrix, each->reached) + 1,
+                              opr_matrix_column(matrix, each->reached) + 1);
+        matrix->entries.count += each->lower + each->upper;
     }
-    matrix->entries.count = count;
-    *has_both = lower > 0 && lower < count - given.entries.count;
     return true;
 }
 
 /// Either triangle may hold an entry, but one that is in both would count twice. To tell that from a repeat,
 /// the repeats are added first.
 static bool expand(opr_matrix *matrix, int symmetry, opr_problem *problem) {
-    const int64_t given = matrix->entries.count;
-    bool has_both;
-    if ((symmetry == SKEW && !opr_matrix_keep_values(matrix, problem)) ||
-        !append_mirrors(matrix, symmetry, &has_both, problem))
+    if (symmetry == SKEW && !opr_matrix_keep_values(matrix, problem))
         return false;
+    mirroring m = {.matrix = matrix, .symmetry = symmetry};
+    const bool has_both = plan_mirrors(&m);
     if (has_both) {
-        matrix->entries.count = given;
-        if (!opr_matrix_merge(matrix, problem) || !append_mirrors(matrix, symmetry, &has_both, problem))
+        if (!opr_matrix_merge(matrix, problem))
             return false;
+        plan_mirrors(&m);
     }
-    int64_t count = matrix->entries.count;
+    if (!append_mirrors(&m, problem))
+        return false;
+    const int64_t count = matrix->entries.count;
     if (!opr_matrix_merge(matrix, problem))
         return false;
     return !has_both || matrix->entries.count == count ||

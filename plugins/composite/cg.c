@@ -76,8 +76,10 @@ static opreg_status refuse_direction(const cg_run *run, double curvature) {
                       opreg_dtype_name(run->r.dtype), step, curvature < 0 ? "negative" : "0");
 }
 
-/// Iterates from the residual in `r`, whose norm is `norm`, until that seems to have fallen to `goal`.
-static opreg_status descend(cg_run *run, double norm, double goal, double norm_of_b) {
+/// Iterates from the residual in `r`, whose norm is `norm`, until that seems to have fallen to `goal`. Its
+/// steps are added to `sum`.
+static opreg_status descend(cg_run *run, const opreg_tensor *sum, double norm, double goal,
+                            double norm_of_b) {
     // The factor must be a normal number of the dtype.
     const int widest = run->r.dtype == OPREG_FLOAT32 ? FLT_MAX_EXP - 2 : DBL_MAX_EXP - 2;
     const double factor = ldexp(1, (int)fmax(-widest, fmin(widest, run->balance - ilogb(norm))));
@@ -96,7 +98,7 @@ static opreg_status descend(cg_run *run, double norm, double goal, double norm_o
             return refuse_direction(run, curvature);
         OPREG_TRY(add_scaled(run, run->r, &run->r, -rho / curvature, &run->q));
         OPREG_TRY(precondition(run, &z, dots)); // While r is in cache; p then stays there for the product.
-        OPREG_TRY(add_scaled(run, run->x, &run->x, rho / curvature / factor, &run->p));
+        OPREG_TRY(add_scaled(run, *sum, sum, rho / curvature / factor, &run->p));
         norm = sqrt(dots[R_R]) / factor;
         run->progress.step++;
         run->progress.residual = norm / norm_of_b;
@@ -105,6 +107,14 @@ static opreg_status descend(cg_run *run, double norm, double goal, double norm_o
             return OPREG_OK;
         OPREG_TRY(add_scaled(run, run->p, z, dots[R_Z] / rho, &run->p));
     }
+}
+
+/// As descend, for an x that is not 0. Each small step that was added to it would round all of x again, so
+/// they are summed apart.
+static opreg_status refine(cg_run *run, double norm, double goal, double norm_of_b) {
+    OPREG_TRY(composite_fill(run->ctx, run->correction, 0));
+    OPREG_TRY(descend(run, &run->correction, norm, goal, norm_of_b));
+    return add_scaled(run, run->x, &run->x, 1, &run->correction);
 }
 
 /// For a Hermitian matrix, (a v) (a v) = v (a a v). It is tried on the residual, which it overwrites.
@@ -148,10 +158,13 @@ static opreg_status solve(cg_run *run, const opreg_tensor *x0) {
     OPREG_TRY(find_residual(run, &norm));
     const double initial = norm, epsilon = opreg_dtype_limits(run->r.dtype).epsilon;
     double goal = progress->goal * norm_of_b, before = INFINITY;
-    // A start that has not halved the residual has met the limit of rounding.
+    // A refinement that has not halved the residual has met the limit of rounding.
     while (norm / norm_of_b > progress->goal && norm < before / 2 && progress->step < progress->most_steps) {
-        OPREG_TRY(descend(run, norm, fmax(goal, epsilon * fmax(norm, norm_of_b)), norm_of_b));
-        before = norm;
+        const bool refines = x0 || progress->step > 0;
+        goal = fmax(goal, epsilon * fmax(norm, norm_of_b));
+        OPREG_TRY(refines ? refine(run, norm, goal, norm_of_b)
+                          : descend(run, &run->x, norm, goal, norm_of_b));
+        before = refines ? norm : INFINITY;
         goal = progress->goal * norm_of_b / 2;
         OPREG_TRY(find_residual(run, &norm));
     }
@@ -211,7 +224,7 @@ static opreg_status find_preconditioner(cg_run *run, const char *name, kept_prod
 
 static opreg_status start(cg_run *run) {
     opreg_context *ctx = run->ctx;
-    opreg_tensor *const vectors[] = {&run->r, &run->p, &run->q};
+    opreg_tensor *const vectors[] = {&run->r, &run->p, &run->q, &run->correction};
     for (int64_t i = 0; i < OPREG_COUNT(vectors); i++)
         OPREG_TRY(composite_scratch(ctx, run->b.dtype, 1, run->b.shape, vectors[i]));
     OPREG_TRY(composite_scratch(ctx, run->b.dtype, 1, (const int64_t[]){CG_MOST_NUMBERS}, &run->numbers));

@@ -19,7 +19,7 @@ typedef struct cg_run {
     opreg_communicator *communicator; ///< NULL unless `a` is partitioned.
     opreg_prepared *product;          ///< q = a p
     /// Parts of vectors. Between two products, `q` holds the preconditioned residual.
-    opreg_tensor b, x, r, p, q;
+    opreg_tensor b, x, r, p, q, correction;
     opreg_tensor weights; ///< The preconditioner multiplies by them. Blank where there is none.
     opreg_tensor numbers; ///< Room for results, before they are downloaded together.
     /// A power of two that the residual is scaled to, so that no dot product overflows or underflows.

@@ -58,6 +58,16 @@ def test_a_goal_below_rounding_ends_early_with_the_true_residual(call, draw, for
     assert true_residual(a, b, x) / 4 < residual < 4 * true_residual(a, b, x) < 1e-4
 
 
+def test_a_goal_below_rounding_gives_as_good_an_x_as_the_rounded_solution(call):
+    """The solution is far larger than b, and takes many steps, each of which rounds it."""
+    n = 400
+    edges = 2.0 ** np.random.default_rng(3).integers(0, 4, n + 1)
+    a = sparse.diags_array([-edges[1:-1], edges[1:] + edges[:-1], -edges[1:-1]], offsets=[-1, 0, 1]).tocsr()
+    best = true_residual(a, np.ones(n), linalg.spsolve(a, np.ones(n)).astype(np.float32))
+    x, _, _ = call("cg", a.astype(np.float32), np.ones(n, np.float32), rtol=0)
+    assert true_residual(a, np.ones(n), x) < 2 * best
+
+
 @pytest.mark.parametrize("preconditioner", PRECONDITIONERS)
 @pytest.mark.parametrize(("dtype", "power"), [(np.float32, 100), (np.float64, 900)])
 def test_scaling_by_powers_of_two_changes_nothing_else(call, draw, preconditioner, dtype, power):

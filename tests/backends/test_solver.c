@@ -82,6 +82,7 @@ END_TEST
 
 START_TEST(a_cancelled_run_stops_at_once_and_the_next_one_works) {
     start(CPU);
+    assert_ok(opreg_context_pin(ctx, _i ? "reference" : NULL));
     seen.cancel_at = 7;
     opreg_context_set_watcher(ctx, watch, &seen);
     assert_fails(solve(N), OPREG_CANCELLED, "cancelled");
@@ -162,7 +163,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, an_iteration_allocates_nothing_and_downloads_three_numbers, 0,
                         OPREG_COUNT(places));
-    tcase_add_test(tests, a_cancelled_run_stops_at_once_and_the_next_one_works);
+    tcase_add_loop_test(tests, a_cancelled_run_stops_at_once_and_the_next_one_works, 0, 2);
     tcase_add_loop_test(tests, a_prepared_run_keeps_its_preconditioner, 0, 3);
     tcase_add_test(tests, a_prepared_run_allocates_nothing_and_follows_a_matrix_that_is_bound_again);
 }

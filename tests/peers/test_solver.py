@@ -93,8 +93,9 @@ def test_nothing_is_iterated_where_nothing_is_to_do(call):
         assert (got[0].tobytes(), got[1], got[2]) == (wanted.tobytes(), 0, residual)
 
 
-def test_a_far_start_is_overcome_and_may_be_the_output(call):
-    a, x = grid(), np.full(144, 1e6)
+@pytest.mark.parametrize("far", [1e6, 1e30])
+def test_a_far_start_is_overcome_and_may_be_the_output(call, far):
+    a, x = grid(), np.full(144, far)
     _, _, residual = call.into((x, np.zeros((), int), np.zeros(())), "cg", a, np.ones(144), x, rtol=1e-7)
     assert residual <= 1e-7
     np.testing.assert_allclose(x, linalg.spsolve(a, np.ones(144)), rtol=1e-5)
@@ -112,7 +113,7 @@ def test_a_far_start_is_overcome_and_may_be_the_output(call):
         ([[1, 1], [1, 1]], [1, -1], None, "not positive definite.*iteration 1 met a direction"),
         ([[1, np.nan], [np.nan, 1]], [1, 1], None, "(?i)nan"),
         ([[1, 0], [0, 1]], [1, np.inf], None, "b holds NaN or an infinity"),
-        ([[1, 0], [0, 1]], [1, 1], [np.nan, 0], "(?i)nan"),
+        ([[1, 0], [0, 1]], [1, 1], [np.nan, 0], "x0 holds NaN"),
     ],
 )
 def test_a_system_that_cannot_be_solved_is_refused(call, preconditioner, a, b, x0, message):

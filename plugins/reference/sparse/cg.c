@@ -62,10 +62,10 @@ static opreg_status find_divisors(opreg_context *ctx, const solver *s, const cha
     return OPREG_OK;
 }
 
-static opreg_status iterate(opreg_context *ctx, const solver *s, long double goal, int64_t most,
-                            int64_t *done) {
-    long double residual = true_residual(s), last_rho = INFINITY;
-    for (; !(residual <= goal) && *done < most; ++*done) {
+/// Iterates from the vector R, until that seems to have fallen to `goal`.
+static opreg_status descend(opreg_context *ctx, const solver *s, long double goal, opreg_progress *progress) {
+    long double residual = INFINITY, last_rho = INFINITY;
+    while (!(residual <= goal) && progress->step < progress->most_steps) {
         if (opreg_cancelled(ctx))
             return OPREG_CANCELLED;
         for (int64_t i = 0; i < s->n; i++)
@@ -79,11 +79,26 @@ static opreg_status iterate(opreg_context *ctx, const solver *s, long double goa
             return opreg_fail(ctx, OPREG_INVALID_ARGUMENT,
                               "a is not positive definite: iteration %" PRId64
                               " met a direction p with p a p = %Lg",
-                              *done + 1, curvature);
+                              progress->step + 1, curvature);
         add_scaled(s, X, X, rho / curvature, P);
         add_scaled(s, R, R, -rho / curvature, Q);
         residual = sqrtl(dot(s, R, R) / dot(s, B, B));
         last_rho = rho;
+        progress->step++;
+        progress->residual = (double)residual;
+        ctx->host->progress(ctx, progress);
+    }
+    return OPREG_OK;
+}
+
+/// Starts again from the true residual, for as long as that halves it.
+static opreg_status iterate(opreg_context *ctx, const solver *s, opreg_progress *progress) {
+    const long double goal = fmax(progress->goal, opreg_dtype_limits(opreg_dtype_real(s->dtype)).epsilon / 4);
+    long double residual = true_residual(s), before = INFINITY;
+    while (residual > goal && residual < before / 2) {
+        OPREG_TRY(descend(ctx, s, goal, progress));
+        before = residual;
+        residual = true_residual(s);
     }
     return OPREG_OK;
 }
@@ -115,10 +130,9 @@ static opreg_status cg(opreg_context *ctx, const opreg_sparse *a, const opreg_te
     OPREG_TRY(start(ctx, a, b, x0, &s));
     OPREG_TRY(find_divisors(ctx, &s, preconditioner));
     const bool is_trivial = dot(&s, B, B) == 0;
-    int64_t done = 0;
+    opreg_progress progress = {.struct_size = sizeof progress, .most_steps = max_iterations, .goal = rtol};
     if (!is_trivial)
-        OPREG_TRY(iterate(ctx, &s, fmax(rtol, opreg_dtype_limits(residual->dtype).epsilon / 4),
-                          max_iterations, &done));
+        OPREG_TRY(iterate(ctx, &s, &progress));
     for (int64_t i = 0; i < s.n; i++) {
         opreg_tensor_set(x, i, reference_narrow(x->dtype, s.v[X][i]));
         s.v[X][i] = reference_wide_at(x, i);
@@ -126,7 +140,7 @@ static opreg_status cg(opreg_context *ctx, const opreg_sparse *a, const opreg_te
     const long double left = is_trivial ? 0 : true_residual(&s);
     if (!isfinite(left))
         return opreg_fail(ctx, OPREG_INVALID_ARGUMENT, "a or x0 holds NaN or an infinity, or x overflows");
-    opreg_tensor_set(iterations, 0, opreg_scalar_int(done));
+    opreg_tensor_set(iterations, 0, opreg_scalar_int(progress.step));
     opreg_tensor_set(residual, 0, reference_narrow(residual->dtype, (reference_wide){left, 0}));
     return OPREG_OK;
 }

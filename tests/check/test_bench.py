@@ -86,7 +86,11 @@ def test_every_installed_kernel_gets_a_case(opreg):
         return sorted((row["op"], row["dtype"], row["format"], row["provider"]) for row in rows)
 
     rows = opreg.json("bench", "--size", "small", "--time", 1)
-    assert keys(rows) == keys(opreg.json("list", "--device", "cpu"))
+    kernels = opreg.json("list", "--device", "cpu")
+    needs_ranks = [
+        row for row in kernels if row["format"] == "partitioned" or row["op"] == "mpi.partition_rows"
+    ]
+    assert keys(rows) == keys(row for row in kernels if row not in needs_ranks)
     assert all(row["result"] == "timed" for row in rows)
 
 

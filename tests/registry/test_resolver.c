@@ -221,9 +221,10 @@ END_TEST
 START_TEST(operations_are_listed_by_name_and_a_list_outlasts_changes) {
     opreg_list *list;
     assert_ok(opreg_list_operations(registry, &list));
-    ck_assert_int_eq(opreg_list_count(list), plugin_record("operations").operation_count);
+    const int64_t of_others = opreg_list_count(list) - plugin_record("operations").operation_count;
+    ck_assert_int_eq(of_others, plugin_record("mpi").operation_count);
     assert_ok(opreg_plugin_enable(registry, "operations", false));
-    ck_assert_int_eq(count_of(opreg_list_operations), 0);
+    ck_assert_int_eq(count_of(opreg_list_operations), of_others);
     ck_assert_int_ge(opreg_list_count(list), 14);
     for (int64_t i = 1; i < opreg_list_count(list); i++)
         ck_assert_str_lt(((const opreg_schema *)opreg_list_item(list, i - 1))->signature->op,

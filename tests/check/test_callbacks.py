@@ -120,21 +120,27 @@ def test_a_device_that_claims_no_limit_must_still_refuse_the_impossible(opreg, f
     assert_first_failure(report, "too-large", "allocate", "accepted", f"{1 << 62} bytes")
 
 
-def test_kernels_are_skipped_where_the_basic_callbacks_fail(opreg, flawed):
+@pytest.fixture
+def count(opreg, flawed):
+    """Of the device's kernels, with those that other plugins have for every device."""
+    return len(opreg.json("list", "--device", "flawed", env={"OPREG_PLUGIN_PATH": flawed}))
+
+
+def test_kernels_are_skipped_where_the_basic_callbacks_fail(opreg, flawed, count):
     env = {"OPREG_FLAWED_FAULT": "up-ignores-to"}
     text = opreg("check", "--plugin", flawed, env=env, status=1).stdout
     assert text.count("FAILED") == text.count("repeat:") == 1
-    assert "6 kernels are skipped: the device failed the test copy-to-device" in text
-    assert "0 of 6 kernels passed, 6 skipped" in text
+    assert f"{count} kernels are skipped: the device failed the test copy-to-device" in text
+    assert f"0 of {count} kernels passed, {count} skipped" in text
     report = opreg.json("check", "--plugin", flawed, env=env, status=1)
-    assert (report["kernels"], report["skipped"], results_of(report)["copy-within"]) == ([], 6, "skipped")
+    assert (report["kernels"], report["skipped"], results_of(report)["copy-within"]) == ([], count, "skipped")
 
 
-def test_kernels_are_checked_where_only_an_extension_fails(opreg, flawed):
+def test_kernels_are_checked_where_only_an_extension_fails(opreg, flawed, count):
     report = opreg.json(
         "check", "--plugin", flawed, "--quick", env={"OPREG_FLAWED_FAULT": "backwards"}, status=1
     )
-    assert (report["passed"], report["failed"], results_of(report)["timing"]) == (6, 0, "failed")
+    assert (report["passed"], report["failed"], results_of(report)["timing"]) == (count, 0, "failed")
 
 
 @pytest.mark.parametrize("more", ["", " --no-fork"])

@@ -81,16 +81,12 @@ def test_a_call_that_a_small_device_has_no_room_for_is_left_out(opreg, plugin_pa
     assert [size["size"] for size in key["sizes"]] == ["small", "medium"]
 
 
-def test_every_installed_kernel_gets_a_case(opreg):
+def test_every_installed_kernel_gets_a_case(opreg, cpu_kernels):
     def keys(rows):
         return sorted((row["op"], row["dtype"], row["format"], row["provider"]) for row in rows)
 
     rows = opreg.json("bench", "--size", "small", "--time", 1)
-    kernels = opreg.json("list", "--device", "cpu")
-    needs_ranks = [
-        row for row in kernels if row["format"] == "partitioned" or row["op"] == "mpi.partition_rows"
-    ]
-    assert keys(rows) == keys(row for row in kernels if row not in needs_ranks)
+    assert keys(rows) == keys(cpu_kernels)
     assert all(row["result"] == "timed" for row in rows)
 
 

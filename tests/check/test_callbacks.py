@@ -120,13 +120,8 @@ def test_a_device_that_claims_no_limit_must_still_refuse_the_impossible(opreg, f
     assert_first_failure(report, "too-large", "allocate", "accepted", f"{1 << 62} bytes")
 
 
-@pytest.fixture
-def count(opreg, flawed):
-    """Of the device's kernels, with those that other plugins have for every device."""
-    return len(opreg.json("list", "--device", "flawed", env={"OPREG_PLUGIN_PATH": flawed}))
-
-
-def test_kernels_are_skipped_where_the_basic_callbacks_fail(opreg, flawed, count):
+def test_kernels_are_skipped_where_the_basic_callbacks_fail(opreg, flawed, flawed_kernels):
+    count = len(flawed_kernels)
     env = {"OPREG_FLAWED_FAULT": "up-ignores-to"}
     text = opreg("check", "--plugin", flawed, env=env, status=1).stdout
     assert text.count("FAILED") == text.count("repeat:") == 1
@@ -136,7 +131,8 @@ def test_kernels_are_skipped_where_the_basic_callbacks_fail(opreg, flawed, count
     assert (report["kernels"], report["skipped"], results_of(report)["copy-within"]) == ([], count, "skipped")
 
 
-def test_kernels_are_checked_where_only_an_extension_fails(opreg, flawed, count):
+def test_kernels_are_checked_where_only_an_extension_fails(opreg, flawed, flawed_kernels):
+    count = len(flawed_kernels)
     report = opreg.json(
         "check", "--plugin", flawed, "--quick", env={"OPREG_FLAWED_FAULT": "backwards"}, status=1
     )

@@ -16,11 +16,11 @@ def cases_of(opreg, *arguments):
     return opreg("check", "--verbose", *arguments).stderr.splitlines()
 
 
-def test_every_kernel_but_the_references_is_checked_by_default(opreg):
+def test_every_kernel_but_the_references_is_checked_by_default(opreg, cpu_kernels):
     def keys(kernels):
         return sorted((k["op"], k["dtype"], k["format"], k["provider"]) for k in kernels)
 
-    listed = [kernel for kernel in opreg.json("list", "--device", "cpu") if kernel["provider"] != "reference"]
+    listed = [kernel for kernel in cpu_kernels if kernel["provider"] != "reference"]
     assert keys(opreg.json("check", "--case", "small-1")["kernels"]) == keys(listed)
 
 

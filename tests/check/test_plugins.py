@@ -16,10 +16,11 @@ def results(report):
     return {device["name"]: device["result"] for device in report["devices"]}
 
 
-def test_a_plugins_device_is_checked_with_the_composites_that_it_gets(opreg, flawed):
+def test_a_plugins_device_is_checked_with_the_composites_that_it_gets(opreg, flawed, flawed_kernels):
     report = opreg.json("check", "--plugin", flawed, *FEW)
     assert results(report) == {"flawed": "passed"}
-    assert checked(report) == {("flawed", "add", "flawed")} | {
+    assert checked(report) == {("flawed", k["op"], k["provider"]) for k in flawed_kernels}
+    assert checked(report) >= {("flawed", "add", "flawed")} | {
         ("flawed", op, "composite") for op in ("arange", "concat", "copy", "full", "split")
     }
 
@@ -94,14 +95,14 @@ def test_a_kernel_for_a_dtype_that_its_device_does_not_list_is_explained(opreg, 
     assert "the enumerate of flawed does not list float32" in kernel["reason"]
 
 
-def test_the_plugin_at_the_path_is_checked_and_not_the_installed_one(opreg, flawed, tmp_path):
+def test_the_plugin_at_the_path_is_checked_and_not_the_installed_one(opreg, flawed, flawed_kernels, tmp_path):
     installed, built = tmp_path / "data" / "opreg" / "plugins", tmp_path / "my build"
     for folder in (installed, built):
         folder.mkdir(parents=True)
         shutil.copy(flawed, folder)
         shutil.copy(flawed.with_suffix(".json"), folder)
     assert str(installed / "flawed.so") in {plugin["path"] for plugin in opreg.json("plugins")}
-    assert opreg.json("check", "--plugin", built, *FEW)["passed"] == 6
+    assert opreg.json("check", "--plugin", built, *FEW)["passed"] == len(flawed_kernels)
     env = {"OPREG_FLAWED_FAULT": "entry-crash"}
     assert f"loading {built}/flawed.so was" in opreg("check", "--plugin", built, env=env, status=1).stderr
     (built / "flawed.so").write_bytes(flawed.read_bytes()[:2000])

@@ -118,6 +118,9 @@ def test_an_operation_like_another_passes_on_the_cpu_and_on_a_device(
     opreg = loaded(started("op", "acme.mine", "--like", like))
     assert "acme_mine" in providers_that_pass(opreg, "acme.mine")
     assert providers_that_pass(opreg, "acme.mine", "--device", "plain", "--dtype", "float32") == {"acme_mine"}
+    kernels = opreg.json("list", "--provider", "reference")
+    ours, theirs = ({k["format"] for k in kernels if k["op"] == op} for op in ("acme.mine", like))
+    assert ours == theirs
     ours, theirs = (opreg.json("show", op) for op in ("acme.mine", like))
     assert all(ours[key] == theirs[key] for key in ("doc", "signature", "inputs", "attributes", "variables"))
 

@@ -103,6 +103,7 @@ void new_kernel(new_project *project, const char *name, const new_key *key) {
 
 /// These return the sources, and what more opreg_add_plugin needs.
 static const char *add_plain_operation(new_project *project, const char *op) {
+    new_set(project, "NEW_FORMATS", "");
     new_set(project, "NEW_PARAMETERS", "const opreg_tensor *x, opreg_scalar alpha, opreg_tensor *out");
     new_set(project, "NEW_LAST_STEP",
             "Write it once for every device in `portable.h`. `launch.c` hands that the arguments.");
@@ -124,6 +125,7 @@ static const char *add_operation_like(new_project *project, const char *op, cons
     const char *portable = new_portable_like(project, like->signature->op, op);
     const char *uses = use(project, new_c_name(project, op), like);
     new_set(project, "NEW_LIKE", like->signature->op);
+    new_set(project, "NEW_FORMATS", new_formats_field(project, like));
     new_set(project, "NEW_LAST_STEP",
             portable
                 ? "Write it once for every device in `portable.h`. Its `@kernel` tag names a launcher of "

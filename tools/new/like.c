@@ -105,11 +105,22 @@ const char *new_declaration_like(new_project *project, const opreg_schema *schem
     return text;
 }
 
+const char *new_formats_field(new_project *project, const opreg_schema *schema) {
+    const char *const *formats =
+        schema->format_param < 0 ? NULL : schema->params[schema->format_param]->choices;
+    if (!formats || !formats[1])
+        return "";
+    const char *text = *formats;
+    while (*++formats)
+        text = new_text(project, "%s %s", text, *formats);
+    return new_text(project, ".format = \"%s\", ", text);
+}
+
 const char *new_portable_like(new_project *project, const char *like, const char *op) {
     const char *tag = new_text(project, "// @kernel %s ", like), *position = new_kernels, *source = NULL;
     for (new_pair file; !source && new_next_embedded(&position, &file);)
         source = strstr(file.text, tag) ? file.text : NULL;
-    if (!source || strstr(source, "// @variants many"))
+    if (!source || strstr(source, "// @variants many") || strstr(source, "// @only devices"))
         return NULL;
     const char *text = "";
     for (const char *line = source; *line;) {

@@ -45,6 +45,8 @@ char *new_c_name(new_project *project, const char *op);
 const char *new_forwarded_arguments(new_project *project, const opreg_schema *schema);
 /// The operation's declaration, for an operation called `op`.
 const char *new_declaration_like(new_project *project, const opreg_schema *schema, const char *op);
+/// What goes before a row's other fields, so that it takes every format of the operation.
+const char *new_formats_field(new_project *project, const opreg_schema *schema);
 /// The portable kernel of `like`, for `op`. NULL where it has none that another plugin can build.
 const char *new_portable_like(new_project *project, const char *like, const char *op);
 

@@ -13,9 +13,10 @@ static opreg_status my_composite(opreg_context *ctx, NEW_PARAMETERS) {
 static opreg_status load(const opreg_host *host, opreg_plugin *plugin) {
     static const opreg_kernel kernels[] = {
         OPREG_KERNELS(NEW_NAME, "cpu", OPREG_DECLARED(NEW_NAME), NEW_NAME_reference,
-                      .flags = OPREG_REFERENCE),
+                      NEW_FORMATS.flags = OPREG_REFERENCE),
         OPREG_KERNELS(NEW_NAME, OPREG_EVERY_DEVICE, OPREG_DECLARED(NEW_NAME), my_composite,
-                      .flags = OPREG_STRIDED, .needs = "NEW_LIKE", .priority = OPREG_PRIORITY_COMPOSITE),
+                      NEW_FORMATS.flags = OPREG_STRIDED, .needs = "NEW_LIKE",
+                      .priority = OPREG_PRIORITY_COMPOSITE),
     };
     OPREG_TRY(opreg_declare_NEW_NAME(host, plugin));
     return host->add_kernels(plugin, kernels, OPREG_COUNT(kernels));

@@ -6,7 +6,7 @@
 static opreg_status load(const opreg_host *host, opreg_plugin *plugin) {
     static const opreg_kernel kernels[] = {
         OPREG_KERNELS(NEW_NAME, "cpu", OPREG_DECLARED(NEW_NAME), NEW_NAME_reference,
-                      .flags = OPREG_REFERENCE),
+                      NEW_FORMATS.flags = OPREG_REFERENCE),
     };
     OPREG_TRY(opreg_declare_NEW_NAME(host, plugin));
     OPREG_TRY(opreg_add_portable_NEW_NAME(host, plugin));

@@ -7,6 +7,7 @@
 #define PLAIN_C
 #define KERNEL void
 #define FUNCTION static inline
+#define ROUTINE static __attribute__((noinline, unused))
 #define CONSTANT static const
 #define GLOBAL
 #define LOCAL
@@ -17,4 +18,6 @@
 #define LOCAL_ID 0
 #if defined(__GNUC__) && !defined(__clang__)
 #define INDEPENDENT _Pragma("GCC ivdep")
+#else
+#define NO_CONTRACTION _Pragma("STDC FP_CONTRACT OFF")
 #endif

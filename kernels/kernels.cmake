@@ -16,6 +16,8 @@ foreach(file IN LISTS portable_files)
 endforeach()
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/kernels/launchers.h @ONLY CONTENT "${launchers}")
 
+include(kernels/statistics.cmake)
+
 set(kit_dir ${CMAKE_INSTALL_DATADIR}/opreg)
 file(GLOB launch_sources CONFIGURE_DEPENDS kernels/*/*.c)
 add_library(opreg_launch STATIC ${launch_sources})

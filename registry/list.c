@@ -136,8 +136,11 @@ static bool fits_device(const opreg_registry *registry, const opreg_schema *sche
         choice->kernel->device || choice->device == OPREG_HOST || (backend && backend->count == 0);
     for (int32_t index = 0; backend && index < backend->count; index++) {
         const opreg_dtypes dtypes = backend->instances[index]->properties.dtypes;
-        has_dtype = has_dtype || (opreg_dtype_in(dtype, dtypes) &&
-                                  can_hold_arguments(schema, choice->kernel->row.format, dtypes));
+        has_dtype =
+            has_dtype ||
+            (opreg_dtype_in(dtype, dtypes) &&
+             (opreg_dtype_in(OPREG_FLOAT64, dtypes) || !(choice->kernel->row.flags & OPREG_USES_FLOAT64)) &&
+             can_hold_arguments(schema, choice->kernel->row.format, dtypes));
     }
     return has_dtype;
 }

@@ -34,7 +34,8 @@ typedef struct opreg_address {
 typedef int32_t opreg_direction;
 enum { OPREG_TO_DEVICE = 1, OPREG_TO_HOST = 2, OPREG_WITHIN_DEVICE = 3 };
 
-/// It comes filled with defaults: every dtype, no limits, subnormals kept, and one of each count.
+/// It comes filled with defaults: every dtype, no limits, subnormals kept, one of each count, and
+/// 1 KiB of private memory.
 typedef struct opreg_device_properties {
     uint32_t struct_size;
     int32_t alignment; ///< Of each allocation, in bytes.
@@ -48,6 +49,7 @@ typedef struct opreg_device_properties {
     /// A handle is an address, so tensors with different handles may overlap.
     bool has_addresses;
     char reserved[3];
+    int64_t private_bytes; ///< The most memory of its own that a work-item may use.
 } opreg_device_properties;
 
 /// What `enumerate` is given.
@@ -63,7 +65,8 @@ static inline opreg_device_properties opreg_default_properties(void) {
                                               1,
                                               1,
                                               false,
-                                              ""};
+                                              "",
+                                              1024};
     return defaults;
 }
 

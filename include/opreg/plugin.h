@@ -78,6 +78,8 @@ enum {
     /// Every rank of the context's communicator runs it together. It is entered even where its outputs are
     /// empty or the context is cancelled, since the other ranks would wait.
     OPREG_COLLECTIVE = 4,
+    OPREG_USES_FLOAT64 = 8, ///< Whatever its dtype, so it serves no device that lacks float64.
+    OPREG_UNCANCELLED = 16, ///< It is entered even while the context is cancelled.
 };
 
 /// As a row's device: the CPU and every backend. Such a kernel touches no memory itself: it calls others, or

@@ -44,6 +44,7 @@ typedef struct opreg_portable {
     const char *library;
     const char *names;
     int32_t variant, block;
+    const char *defines; ///< Lines that follow the prelude, or NULL. They too are never changed or freed.
 } opreg_portable;
 
 typedef struct opreg_programs {

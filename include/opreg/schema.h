@@ -70,6 +70,7 @@ enum {
     OPREG_PARAM_SUBTRACTED = 512, ///< A scalar that is negative in the magnitude of OPREG_SCHEMA_ACCUMULATES.
     OPREG_PARAM_DEFINITE = 1024, ///< A sparse input that `opreg check` makes Hermitian and positive definite.
     OPREG_PARAM_UNCOMPARED = 2048, ///< An output that rounding may change by any amount, as a count of steps.
+    OPREG_PARAM_WHOLE = 4096,      ///< An input whose ordinary values in `opreg check` are whole numbers.
 };
 
 /// One input, attribute or output. Indices are -1 where they do not apply.
@@ -142,6 +143,7 @@ typedef struct opreg_schema {
     double (*flops)(const opreg_arg *args, opreg_dtype dtype);
     /// Unless it is 0, it takes the place of `tolerance` where the key's dtype is complex.
     double complex_tolerance;
+    int64_t cost; ///< About the nanoseconds that an element takes on one core; 0 where that is not declared.
 } opreg_schema;
 
 #endif

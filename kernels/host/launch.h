@@ -48,6 +48,7 @@ typedef struct launch_job {
     const launch_library *library;
     int64_t first_program; ///< Where the search for the program starts.
     const char *unit;
+    const char *defines; ///< For a device only: a literal with lines of the preprocessor, or NULL.
     opreg_dtype dtype;
     int32_t variant;
     int64_t block, grid; ///< The work-items in a group, and the most groups.

@@ -43,8 +43,8 @@ static opreg_status run_on_device(const launch_job *job, int64_t groups) {
     const opreg_programs *programs = opreg_programs_of(job->ctx);
     if (!programs)
         return opreg_refuse_programs(job->ctx);
-    const opreg_portable wanted = {sizeof wanted, job->dtype,   job->library->text,
-                                   job->unit,     job->variant, (int32_t)job->block};
+    const opreg_portable wanted = {sizeof wanted, job->dtype,          job->library->text, job->unit,
+                                   job->variant,  (int32_t)job->block, job->defines};
     const opreg_program *program;
     OPREG_TRY(programs->build_portable(job->ctx, &wanted, &program));
     opreg_launch_arg args[LAUNCH_BUFFERS + 1] = {[LAUNCH_BUFFERS] = {NULL, &job->values, sizeof job->values}};

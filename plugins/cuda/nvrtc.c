@@ -111,10 +111,11 @@ opreg_status cuda_compile(const gpu_device *device, const char *source, void **i
     char option[64];
     (void)snprintf(option, sizeof option, "--gpu-architecture=%s_%d", nearest == wanted ? "sm" : "compute",
                    nearest);
+    const char *contraction = strstr(source, "\nNO_CONTRACTION") ? "--fmad=false" : "--fmad=true";
     nvrtcProgram program = NULL;
     nvrtcResult result = nvrtc.create(&program, source, "program", 0, NULL, NULL);
     if (result == NVRTC_SUCCESS)
-        result = nvrtc.compile(program, 1, (const char *[]){option});
+        result = nvrtc.compile(program, 2, (const char *[]){option, contraction});
     if (result == NVRTC_SUCCESS)
         result = fetch(program, nearest == wanted ? nvrtc.cubin : nvrtc.ptx, image, bytes);
     const opreg_status status = result == NVRTC_SUCCESS ? OPREG_OK : report(program, result, log);

@@ -21,6 +21,12 @@ typedef unsigned long long opreg_uint64;
 
 #define KERNEL extern "C" __global__ __launch_bounds__(BLOCK) void
 #define FUNCTION static __device__ inline __attribute__((always_inline))
+#define ROUTINE static __device__ __attribute__((noinline))
+#ifdef __clang__
+#define NO_CONTRACTION _Pragma("clang fp contract(off)")
+#else
+#define NO_CONTRACTION // NVRTC has no such pragma, so the plugin passes it an option.
+#endif
 #define CONSTANT static __device__ const
 #define GLOBAL
 #define LOCAL

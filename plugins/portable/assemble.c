@@ -1,4 +1,5 @@
-// Makes a program's text: a prelude, and then the files that some names need, each after those it depends on.
+// Makes a program's text: a prelude, and then the sections that some names need, each after those it depends
+// on.
 #include "portable.h"
 
 #include <stdlib.h>
@@ -10,8 +11,10 @@ typedef struct word {
     int length;
 } word;
 
+/// A section: a whole file, or where comments with @provides follow code, the part from one such to the next.
 typedef struct unit {
-    opreg_source_file file;
+    opreg_source_file file; ///< Its text begins with the section, and runs on to the end of the file.
+    int length, line;
     enum { UNSEEN, OPEN, WRITTEN } state;
 } unit;
 
@@ -72,6 +75,13 @@ static opreg_status refuse(const assembly *a, opreg_status status, const char *w
     return opreg_fail(a->ctx, status, "%s '%.*s': %s", why, last->name.length, last->name.start, names);
 }
 
+static void write_place(FILE *out, const char *path, int line) {
+    (void)fprintf(out, "#line %d \"", line);
+    for (const char *at = path; *at; at++)
+        (void)fputc(*at == '"' || *at == '\\' || (unsigned char)*at < ' ' ? '/' : *at, out);
+    (void)fputs("\"\n", out);
+}
+
 static opreg_status add_names(const assembly *a, const char **names, const chain *wanted_by);
 
 static opreg_status add_name(const assembly *a, const chain *wanted) {
@@ -92,7 +102,8 @@ static opreg_status add_name(const assembly *a, const chain *wanted) {
     for (const char *rest = found->file.text; (rest = next_tag(rest, "@depends"));)
         OPREG_TRY(add_names(a, &rest, wanted));
     found->state = WRITTEN;
-    portable_write_file(a->out, found->file);
+    write_place(a->out, found->file.path, found->line);
+    (void)fprintf(a->out, "%.*s\n", found->length, found->file.text);
     return OPREG_OK;
 }
 
@@ -107,19 +118,42 @@ static const char *without_mark(const char *text) {
 }
 
 void portable_write_file(FILE *out, opreg_source_file file) {
-    (void)fputs("#line 1 \"", out);
-    for (const char *at = file.path; *at; at++)
-        (void)fputc(*at == '"' || *at == '\\' || (unsigned char)*at < ' ' ? '/' : *at, out);
-    (void)fprintf(out, "\"\n%s\n", without_mark(file.text));
+    write_place(out, file.path, 1);
+    (void)fprintf(out, "%s\n", without_mark(file.text));
 }
 
-/// With `units` NULL, only counts them.
-static int64_t list_library(const char *library, unit *units) {
+/// Lists the sections of a file. With `units` NULL, only counts them.
+static int64_t list_sections(opreg_source_file file, unit *units) {
     int64_t count = 0;
-    for (const char *path = library; *path; count++) {
+    unit open = {.file = {file.path, without_mark(file.text)}, .line = 1};
+    bool follows_code = false;
+    const char *at = open.file.text;
+    for (int line = 1;; line++) {
+        const char first = at[strspn(at, " \t\r")];
+        if (!*at || (follows_code && first == '/' && next_tag(at, "@provides"))) {
+            open.length = (int)(at - open.file.text);
+            if (units)
+                units[count] = open;
+            count++;
+            open = (unit){.file = {file.path, at}, .line = line};
+        }
+        if (!*at)
+            return count;
+        follows_code = first == '\n' ? follows_code : first != '/';
+        at += strcspn(at, "\n");
+        at += *at != '\0';
+    }
+}
+
+/// Likewise for the caller's files, and then those of a library.
+static int64_t list_units(const opreg_source_file *files, int64_t file_count, const char *library,
+                          unit *units) {
+    int64_t count = 0;
+    for (int64_t i = 0; i < file_count; i++)
+        count += list_sections(files[i], units ? units + count : NULL);
+    for (const char *path = library; *path;) {
         const char *text = path + strlen(path) + 1;
-        if (units)
-            units[count].file = (opreg_source_file){path, without_mark(text)};
+        count += list_sections((opreg_source_file){path, text}, units ? units + count : NULL);
         path = text + strlen(text) + 1;
     }
     return count;
@@ -134,6 +168,8 @@ static opreg_status write_program(const assembly *a, const opreg_portable *reque
     portable_write_file(
         a->out,
         (opreg_source_file){"prelude", compiler && compiler->prelude ? compiler->prelude : portable_c11});
+    if (portable_defines(request))
+        (void)fprintf(a->out, "%s\n", request->defines);
     for (const char *rest = request->names; *(rest += strspn(rest, "\r\n"));)
         OPREG_TRY(add_names(a, &rest, NULL));
     return OPREG_OK;
@@ -141,8 +177,9 @@ static opreg_status write_program(const assembly *a, const opreg_portable *reque
 
 opreg_status portable_assemble(opreg_context *ctx, const opreg_portable *request,
                                const opreg_source_file *files, int64_t file_count, char **text) {
-    assembly a = {
-        .ctx = ctx, .count = file_count + list_library(request->library, NULL), .callers = file_count};
+    assembly a = {.ctx = ctx,
+                  .count = list_units(files, file_count, request->library, NULL),
+                  .callers = list_units(files, file_count, "", NULL)};
     size_t length;
     *text = NULL;
     a.units = calloc((size_t)a.count + 1, sizeof *a.units);
@@ -150,9 +187,7 @@ opreg_status portable_assemble(opreg_context *ctx, const opreg_portable *request
     opreg_status status = OPREG_OK;
     bool has_memory = a.out;
     if (has_memory) {
-        for (int64_t i = 0; i < file_count; i++)
-            a.units[i].file = (opreg_source_file){files[i].path, without_mark(files[i].text)};
-        list_library(request->library, a.units + file_count);
+        list_units(files, file_count, request->library, a.units);
         status = write_program(&a, request);
         has_memory = portable_close(a.out);
     }

@@ -215,6 +215,7 @@ opreg_status portable_build_request(opreg_context *ctx, const opreg_portable *re
     int64_t key[] = {'r',
                      (int64_t)(intptr_t)request->library,
                      (int64_t)(intptr_t)request->names,
+                     (int64_t)(intptr_t)portable_defines(request),
                      request->dtype,
                      request->variant,
                      request->block};

@@ -16,8 +16,13 @@ static opreg_status assemble(opreg_context *ctx, const char *names, opreg_dtype 
     if (properties && !opreg_dtype_in(dtype, properties->dtypes))
         return opreg_fail(ctx, OPREG_UNSUPPORTED, "the device %s has no %s", ctx->backend,
                           opreg_dtype_name(dtype));
-    const opreg_portable request = {sizeof request, dtype, opreg_portable_text_library,
-                                    names,          0,     properties ? properties->usual_block : 1};
+    const opreg_portable request = {sizeof request,
+                                    dtype,
+                                    opreg_portable_text_library,
+                                    names,
+                                    0,
+                                    properties ? properties->usual_block : 1,
+                                    NULL};
     return portable_assemble(ctx, &request, files, file_count, text);
 }
 
@@ -34,6 +39,7 @@ static opreg_status load(const opreg_host *host, opreg_plugin *plugin) {
     if (disk)
         OPREG_TRY(host->add_service(plugin, PORTABLE_DISK, 1, disk));
     OPREG_TRY(host->add_service(plugin, OPREG_PROGRAMS, OPREG_PROGRAMS_VERSION, &programs));
+    OPREG_TRY(portable_add_statistics(host, plugin));
     return opreg_add_portable_library(host, plugin);
 }
 

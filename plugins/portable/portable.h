@@ -20,6 +20,10 @@ static inline opreg_status portable_no_memory(opreg_context *ctx) {
     return OPREG_OUT_OF_MEMORY;
 }
 
+static inline const char *portable_defines(const opreg_portable *request) {
+    return OPREG_HAS(opreg_portable, request, defines) ? request->defines : NULL;
+}
+
 // assemble.c
 
 /// Writes the text so that a compiler's messages give its own path and lines.
@@ -35,6 +39,10 @@ opreg_status portable_build_request(opreg_context *ctx, const opreg_portable *re
 opreg_status portable_build_source(opreg_context *ctx, const opreg_source *source,
                                    const opreg_program **program);
 opreg_status portable_launch(opreg_context *ctx, const opreg_program *program, const opreg_launch *launch);
+
+// statistics.c
+
+opreg_status portable_add_statistics(const opreg_host *host, opreg_plugin *plugin);
 
 // disk.c
 

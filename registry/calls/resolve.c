@@ -39,13 +39,19 @@ static bool holds_key(const opr_call *call, const opr_choice *choice) {
            (call->schema->format_param < 0 || strcmp(choice->kernel->row.format, call->format) == 0);
 }
 
+static bool lacks_float64(const opr_call *call, const opr_choice *choice) {
+    return (choice->kernel->row.flags & OPREG_USES_FLOAT64) && call->device != OPREG_HOST &&
+           !opreg_dtype_in(OPREG_FLOAT64, call->ctx->queue.instance->properties.dtypes);
+}
+
 static bool choose(opr_call *call, bool has_args, opr_verdict *verdicts) {
     const opr_snapshot *snapshot = call->snapshot;
     bool settled = false;
     for (int64_t i = 0; i < snapshot->count && (verdicts || !settled); i++) {
         const opr_choice *choice = &snapshot->choices[i];
-        opr_verdict verdict =
-            holds_key(call, choice) ? judge(call, choice, has_args, settled) : OPR_OTHER_KEY;
+        opr_verdict verdict = holds_key(call, choice) && !lacks_float64(call, choice)
+                                  ? judge(call, choice, has_args, settled)
+                                  : OPR_OTHER_KEY;
         settled = settled || verdict == OPR_CHOSEN;
         if (verdicts)
             verdicts[i] = verdict;
@@ -100,5 +106,8 @@ opreg_status opr_call_resolve(opr_call *call, bool has_args, opr_verdict *verdic
             return OPREG_OK;
         call->device = ctx->visible.device = call->outer_device;
     }
+    for (int64_t i = 0; !lacking && i < call->snapshot->count; i++)
+        if (holds_key(call, &call->snapshot->choices[i]) && lacks_float64(call, &call->snapshot->choices[i]))
+            lacking = OPREG_FLOAT64;
     return lacking ? opr_call_refuse_dtype(call, lacking) : resolve_here(call, has_args, verdicts);
 }

@@ -124,6 +124,7 @@ def tagged(thing, keep):
 
 SPARSE_RESULTS = "embedding_grad merge_rows sparse_transpose to_csr to_coo to_ell to_hybrid to_banded"
 OUTPUTS = {"split": [TensorList], "top_k": [Tensor] * 2, "cg": [Tensor] * 3}
+OUTPUTS |= {op: [Tensor] * 2 for op in ("lgammafn_sign", *(f"bessel_{kind}_ex" for kind in "ikjy"))}
 OUTPUTS |= {op: [Sparse] for op in SPARSE_RESULTS.split()}
 
 

@@ -266,8 +266,16 @@ static void draw_layouts(check_case *c) {
     }
 }
 
+/// An operation that declares its cost gets about as much work as one whose elements take USUAL_COST.
+static int64_t affordable_elements(const check_case *c) {
+    enum { USUAL_COST = 4, FEWEST = 4 };
+    const int64_t cost = OPREG_HAS(opreg_schema, c->schema, cost) ? c->schema->cost : 0;
+    return cost > USUAL_COST ? FEWEST + c->group->elements * USUAL_COST / cost : c->group->elements;
+}
+
 static bool draw_valid_arguments(opreg_context *ctx, check_case *c) {
-    int64_t elements = c->group->elements;
+    const int64_t affordable = affordable_elements(c);
+    int64_t elements = affordable;
     for (int32_t draw = 0; draw < MOST_DRAWS; draw++) {
         // The first draw takes its turn among templates and dtypes. A later one takes any.
         int64_t turn = draw == 0 ? c->index : c->index + 1 + check_below(&c->random, 256);
@@ -276,7 +284,7 @@ static bool draw_valid_arguments(opreg_context *ctx, check_case *c) {
             continue;
         blank_outputs(c);
         double largest = infer(ctx, c);
-        if (largest > 4 * (double)c->group->elements)
+        if (largest > 4 * (double)affordable)
             elements = elements / 2 + 1;
         else if (largest >= 0 && (c->in_place >= 0 || !(c->group->call & CALL_IN_PLACE)))
             return true;

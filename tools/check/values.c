@@ -25,6 +25,7 @@ typedef struct source {
     check_values kind;
     int64_t special; ///< The one that VALUES_FLOODED and VALUES_LONE use.
     bool huge;       ///< Whether the largest finite numbers may appear.
+    bool counts;     ///< Its ordinary values are whole.
 } source;
 
 static void set_real(const source *from, void *data, int64_t index, double value) {
@@ -40,7 +41,7 @@ static void set_bits(const source *from, void *data, int64_t index, uint64_t bit
 }
 
 static void set_ordinary(const source *from, void *data, int64_t index) {
-    bool whole = from->integer || from->kind == VALUES_WHOLE;
+    bool whole = from->integer || from->counts || from->kind == VALUES_WHOLE;
     double value = check_between(from->random, from->low, from->high + whole);
     set_real(from, data, index, whole ? fmax(floor(value), from->low) : value);
 }
@@ -214,6 +215,7 @@ void check_fill_inputs(check_case *c) {
         opreg_dtype dtype = opreg_dtype_real(slot->tensor->dtype);
         source from = {.random = &c->random, .dtype = dtype, .limits = opreg_dtype_limits(dtype)};
         from.integer = from.limits.epsilon == 0;
+        from.counts = slot->param->flags & OPREG_PARAM_WHOLE;
         // In a sum, or a complex product, whether huge terms overflow depends on how they are grouped.
         bool complex_product =
             dtype != slot->tensor->dtype && check_tolerance(c) > 0 && schema->input_count > 1;

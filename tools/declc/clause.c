@@ -128,6 +128,8 @@ static void parse_sample(compiler *c, operation *op) {
     parse_range(c, p);
     if (isinf(p->schema.low) || isinf(p->schema.high))
         fail_at(c, name, "values cannot be drawn from an infinite range");
+    if (line_goes_on(c) && accept(c, "whole"))
+        p->schema.flags |= OPREG_PARAM_WHOLE;
     if (line_goes_on(c) && accept(c, "finite"))
         p->schema.flags |= OPREG_PARAM_FINITE;
 }
@@ -224,6 +226,16 @@ static void parse_flops(compiler *c, operation *op) {
     *code = parse_late_quantity(c, op);
 }
 
+static void parse_cost(compiler *c, operation *op) {
+    if (op->cost)
+        fail_at(c, c->next - 1, "%s has a cost already", op->name);
+    expect(c, ":", "after 'cost'");
+    const literal number = parse_number(c);
+    if (number.tag != OPREG_TAG_INT || number.integer < 1 || number.integer > INT32_MAX)
+        fail_at(c, number.at, "a cost is a whole number of nanoseconds, from 1 to %d", INT32_MAX);
+    op->cost = (int32_t)number.integer;
+}
+
 static bool can_be_key(const param *p) {
     if (p->role == ROLE_INPUT)
         return p->schema.variable >= 0 || !(p->schema.flags & OPREG_PARAM_OPTIONAL);
@@ -258,7 +270,7 @@ void parse_clause(compiler *c, operation *op) {
         {"require", parse_require},     {"inplace", parse_inplace},
         {"tolerance", parse_tolerance}, {"sample", parse_sample},
         {"case", parse_case_clause},    {"key", parse_key},
-        {"flops", parse_flops},
+        {"flops", parse_flops},         {"cost", parse_cost},
     };
     const token *word = c->next;
     if (word->kind != TOKEN_NAME)

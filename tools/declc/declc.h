@@ -80,6 +80,7 @@ typedef struct operation {
     text_list checks, shapes; ///< C statements.
     text_list cases;
     const char *flops, *complex_flops; ///< C expressions, or NULL.
+    int32_t cost;
     struct operation *next;
 } operation;
 

@@ -76,6 +76,8 @@ static void emit_operation(compiler *c, const operation *op, FILE *out) {
     fprintf(out, "\n// %s\n\n#define OPREG_DTYPES_OF_%s UINT64_C(0x%" PRIx64 ")\n\n", op->name, name,
             key_dtypes(op));
 
+    if (op->cost)
+        fprintf(out, "#define OPREG_COST_OF_%s %d\n\n", name, op->cost);
     fprintf(out, "typedef opreg_status opreg_prototype_%s", name);
     emit_parameters(c, op, kernel_type, out);
 

@@ -132,6 +132,8 @@ static void emit_schema(compiler *c, const operation *op, int number, FILE *out)
             c_double(c, op->tolerance), arguments ? op->cases.count / arguments : 0);
     fprintf(out, "    .prototype = %s,\n", c_string(c, kernel_parameters(c, op)));
     fprintf(out, "    .complex_tolerance = %s,\n", c_double(c, op->complex_tolerance));
+    if (op->cost)
+        fprintf(out, "    .cost = %d,\n", op->cost);
     if (op->flops)
         fprintf(out, "    .flops = flops_%d,\n", number);
     emit_pointers("param", number, op->count, out);

@@ -10,6 +10,8 @@ typedef ulong uint64_t;
 
 #define KERNEL __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void
 #define FUNCTION static inline
+#define ROUTINE static __attribute__((noinline))
+#define NO_CONTRACTION _Pragma("OPENCL FP_CONTRACT OFF")
 #define CONSTANT __constant
 #define GLOBAL __global
 #define LOCAL __local

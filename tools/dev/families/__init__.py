@@ -1,0 +1,1 @@
+"""For each family of statistical functions: its coefficients, and values to test it with."""

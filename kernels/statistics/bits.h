@@ -2,7 +2,7 @@
 //
 // They use only operations that IEEE 754 rounds in one way, and no compiler may fuse two of them. So every
 // device gives the same bits.
-// @provides same_bits EPSILON LEAST_NORMAL LARGEST ENDLESS NOT_A_NUMBER
+// @provides same_bits EPSILON LEAST_NORMAL LARGEST ENDLESS NOT_A_NUMBER ROUTINE
 
 #if !HAS_FLOAT64
 #error the statistical functions need float64, which this device lacks

@@ -30,6 +30,16 @@ FUNCTION double own_exp(double x) {
     return exp_of_sum(x, -0.0);
 }
 
+// @provides exp_times
+// @depends exponential_parts times_two_to
+
+/// factor exp(high + low), where `high` is not positive. It underflows only where the product does, for a
+/// factor up to 1e290.
+FUNCTION double exp_times(double high, double low, double factor) {
+    const exponential_parts parts = split_exponential(high < -1415 ? -1415 : high, high < -1415 ? 0 : low);
+    return times_two_to((1 + parts.rest) * factor, parts.k);
+}
+
 // @provides own_expm1
 // @depends exponential_parts two_to
 
@@ -40,7 +50,7 @@ FUNCTION double own_expm1(double x) {
     return fabs(x) < 0x1p-54 ? x : 2 * ((half_power - 0.5) + half_power * parts.rest);
 }
 
-// @provides own_log own_log1p
+// @provides own_log own_log1p log_plus
 // @depends ENDLESS LOG_2_HIGH ROOT_2 log_terms split_double
 
 /// log(x) + small, from log(1 + f) = 2 atanh(f / (2 + f)), with the leading terms kept apart.

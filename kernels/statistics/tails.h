@@ -41,7 +41,7 @@ FUNCTION double tail_from_log(double log_tail, bool is_lower, bool lower_tail, b
 // @depends same_bits
 
 FUNCTION bool is_probability(double p, bool log_p) {
-    return log_p ? p <= 0 : p >= 0 && p <= 1;
+    return log_p ? p <= 0 : (p >= 0) & (p <= 1);
 }
 
 // @provides log_of_tail

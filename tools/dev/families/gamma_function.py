@@ -15,7 +15,7 @@ def rational(
     place: Callable[[Real], Real],
     counts: tuple[int, int],
 ) -> None:
-    """Writes NAME_above and NAME_below, whose quotient meets `function` at `place` of Chebyshev's nodes on (0, 1)."""
+    """NAME_above / NAME_below meets `function` at the `place` of each of Chebyshev's nodes on (0, 1)."""
 
     def points(count: int) -> list[Real]:
         return [place((1 - mp.cospi((i + mpf(0.5)) / count)) / 2) for i in range(count)]

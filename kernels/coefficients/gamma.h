@@ -1,7 +1,7 @@
 // Constants and polynomials. tools/dev/tables.py computes them from families/gamma.py.
 // clang-format off
 //
-// c_0(eta) of DLMF 8.12.8 from -0.471 to 0.435, weighted by 64^-0. Its error is 4.6e-16.
+// c_0(eta) of DLMF 8.12.8 from -0.471 to 0.435, weighed by 64^-0. Its error is 4.6e-16.
 // @provides temme_0
 // @depends same_bits
 
@@ -13,7 +13,7 @@ FUNCTION double temme_0(double x) {
            ((8.317643007235538e-07 + x * -1.7029627415206822e-07) + x2 * 1.183192805944852e-09));
 }
 
-// c_1(eta) of DLMF 8.12.8 from -0.471 to 0.435, weighted by 64^-1. Its error is 1.5e-16.
+// c_1(eta) of DLMF 8.12.8 from -0.471 to 0.435, weighed by 64^-1. Its error is 1.5e-16.
 // @provides temme_1
 // @depends same_bits
 
@@ -25,7 +25,7 @@ FUNCTION double temme_1(double x) {
            (-2.675148098504401e-08 + x * 1.571483334757446e-07));
 }
 
-// c_2(eta) of DLMF 8.12.8 from -0.471 to 0.435, weighted by 64^-2. Its error is 5.0e-16.
+// c_2(eta) of DLMF 8.12.8 from -0.471 to 0.435, weighed by 64^-2. Its error is 5.0e-16.
 // @provides temme_2
 // @depends same_bits
 
@@ -36,7 +36,7 @@ FUNCTION double temme_2(double x) {
            -1.2812947532938012e-05) + x2 * (-2.489704319063607e-07 + x * 1.553557596049148e-06)));
 }
 
-// c_3(eta) of DLMF 8.12.8 from -0.471 to 0.435, weighted by 64^-3. Its error is 7.0e-17.
+// c_3(eta) of DLMF 8.12.8 from -0.471 to 0.435, weighed by 64^-3. Its error is 7.0e-17.
 // @provides temme_3
 // @depends same_bits
 
@@ -47,7 +47,7 @@ FUNCTION double temme_3(double x) {
            1.1633429490950368e-05) + x2 * -5.848804848647357e-06));
 }
 
-// c_4(eta) of DLMF 8.12.8 from -0.471 to 0.435, weighted by 64^-4. Its error is 1.7e-16.
+// c_4(eta) of DLMF 8.12.8 from -0.471 to 0.435, weighed by 64^-4. Its error is 1.7e-16.
 // @provides temme_4
 // @depends same_bits
 
@@ -57,7 +57,7 @@ FUNCTION double temme_4(double x) {
            (-1.252862226365618e-06 + x * 6.973015434731924e-05)) + x4 * -4.069919579798385e-05);
 }
 
-// c_5(eta) of DLMF 8.12.8 from -0.471 to 0.435, weighted by 64^-5. Its error is 7.4e-18.
+// c_5(eta) of DLMF 8.12.8 from -0.471 to 0.435, weighed by 64^-5. Its error is 7.4e-18.
 // @provides temme_5
 // @depends same_bits
 
@@ -67,7 +67,7 @@ FUNCTION double temme_5(double x) {
            (-0.0001988908936971567 + x * 6.259163442464055e-05));
 }
 
-// c_6(eta) of DLMF 8.12.8 from -0.471 to 0.435, weighted by 64^-6. Its error is 1.2e-17.
+// c_6(eta) of DLMF 8.12.8 from -0.471 to 0.435, weighed by 64^-6. Its error is 1.2e-17.
 // @provides temme_6
 // @depends same_bits
 

@@ -30,7 +30,7 @@ def coefficients(out: Coefficients) -> None:
         weight = mpf(LEAST_UNIFORM_SHAPE) ** -order
         out.minimax(
             f"temme_{order}",
-            f"c_{order}(eta) of DLMF 8.12.8 from -0.471 to 0.435, weighted by {LEAST_UNIFORM_SHAPE}^-{order}.",
+            f"c_{order}(eta) of DLMF 8.12.8 from -0.471 to 0.435, weighed by {LEAST_UNIFORM_SHAPE}^-{order}.",
             partial(mp.polyval, series[::-1]),
             (-0.471, 0.435),
             count,

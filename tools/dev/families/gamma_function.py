@@ -1,4 +1,4 @@
-"""The gamma and beta functions, binomial coefficients, and the derivatives of log gamma."""
+"""The gamma and beta functions, and binomial coefficients."""
 
 from collections.abc import Callable, Sequence
 

@@ -47,6 +47,18 @@ typedef struct opreg_portable {
     const char *defines; ///< Lines that follow the prelude, or NULL. They too are never changed or freed.
 } opreg_portable;
 
+/// A part of a library file, as opreg_program_walk meets it.
+typedef struct opreg_section {
+    uint32_t struct_size;
+    int32_t depth;    ///< 0 for a name that was asked for, and one more for each step of dependence.
+    const char *name; ///< By which it is wanted. No zero ends it.
+    const char *path;
+    int32_t name_length, line;
+    bool repeated; ///< It was met before, so what it depends on does not follow again.
+} opreg_section;
+
+typedef void opreg_section_visitor(void *user, const opreg_section *section);
+
 typedef struct opreg_programs {
     uint32_t struct_size;
     uint32_t reserved;
@@ -58,6 +70,8 @@ typedef struct opreg_programs {
     /// As `build`, for the launchers of portable kernels.
     opreg_status (*build_portable)(opreg_context *ctx, const opreg_portable *portable,
                                    const opreg_program **program);
+    opreg_status (*walk)(opreg_context *ctx, const char *names, const opreg_source_file *files,
+                         int64_t file_count, opreg_section_visitor *visit, void *user);
 } opreg_programs;
 
 /// NULL where the portable plugin is not loaded.
@@ -78,6 +92,14 @@ static inline opreg_status opreg_program_assemble(opreg_context *ctx, const char
     const opreg_programs *programs = opreg_programs_of(ctx);
     return programs ? programs->assemble(ctx, names, dtype, files, file_count, text)
                     : opreg_refuse_programs(ctx);
+}
+
+/// Visits the sections that opreg_program_assemble would write, each before those that it depends on.
+static inline opreg_status opreg_program_walk(opreg_context *ctx, const char *names,
+                                              const opreg_source_file *files, int64_t file_count,
+                                              opreg_section_visitor *visit, void *user) {
+    const opreg_programs *programs = opreg_programs_of(ctx);
+    return programs ? programs->walk(ctx, names, files, file_count, visit, user) : opreg_refuse_programs(ctx);
 }
 
 static inline void opreg_program_free_text(const opreg_context *ctx, char *text) {

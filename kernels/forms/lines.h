@@ -10,7 +10,7 @@ typedef struct line_state {
 } line_state;
 
 // The kernel's, with `combine` and `operand_bytes`. The ways from ADDING on are sums.
-enum { LARGEST, ADDING };
+enum { MAXIMISING, ADDING };
 FUNCTION number line_term(number x, line_state state, int way);
 FUNCTION line_state line_study(LOCAL total *pool, place line, const launch_values *v);
 FUNCTION number line_result(number x, line_state state, place at, const launch_values *v);
@@ -24,11 +24,11 @@ FUNCTION number line_result(number x, line_state state, place at, const launch_v
 #endif
 
 FUNCTION total combine(total a, total b, int way) {
-    return way != LARGEST ? a + b : b > a ? b : a;
+    return way != MAXIMISING ? a + b : b > a ? b : a;
 }
 
 FUNCTION number line_start(int way) {
-    return way == LARGEST ? -INFINITY : 0;
+    return way == MAXIMISING ? -INFINITY : 0;
 }
 
 FUNCTION place in_line(place line, const launch_values *v, int64_t i) {
@@ -45,7 +45,7 @@ typedef struct tally {
 } tally;
 
 FUNCTION tally tally_chain(tally before, number chain, int way) {
-    const number term = way == LARGEST ? chain : chain + before.lost, all = combine(before.all, term, way);
+    const number term = way == MAXIMISING ? chain : chain + before.lost, all = combine(before.all, term, way);
     const tally after = {all, isfinite(all) ? term - (all - before.all) : 0};
     return after;
 }

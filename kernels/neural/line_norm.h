@@ -22,7 +22,7 @@ FUNCTION number deviation(number x, line_state state) {
 
 FUNCTION number line_term(number x, line_state state, int way) {
     const number d = deviation(x, state);
-    return way == LARGEST ? fabs(x) : way == SQUARING ? d * d : d;
+    return way == MAXIMISING ? fabs(x) : way == SQUARING ? d * d : d;
 }
 
 FUNCTION number scale_for(number size) {
@@ -35,7 +35,7 @@ FUNCTION number scale_for(number size) {
 FUNCTION line_state line_study(LOCAL total *pool, place line, const launch_values *v) {
     const number root = scalar_at(v, NORM_EPSILON), length = (number)v->length, first = x_at(line);
     line_state state = {1, 0, 0, 1};
-    state.scale = scale_for(fmax(fold_line(pool, line, v, state, LARGEST), root));
+    state.scale = scale_for(fmax(fold_line(pool, line, v, state, MAXIMISING), root));
     for (int round = 0; round < v->numbers[NORM_ROUNDS]; round++) {
         state.pivot = round == 0 ? first * state.scale : state.pivot + state.offset;
         state.offset = 0;

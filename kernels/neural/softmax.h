@@ -14,12 +14,12 @@ FUNCTION bool is_logarithm(const launch_values *v) {
 }
 
 FUNCTION number line_term(number x, line_state state, int way) {
-    return way == LARGEST ? x : exp_of_negative(x - state.pivot);
+    return way == MAXIMISING ? x : exp_of_negative(x - state.pivot);
 }
 
 FUNCTION line_state line_study(LOCAL total *pool, place line, const launch_values *v) {
     line_state state = {1, 0, 0, 1};
-    state.pivot = fold_line(pool, line, v, state, LARGEST);
+    state.pivot = fold_line(pool, line, v, state, MAXIMISING);
     const number sum = fold_line(pool, line, v, state, ADDING);
     if (is_logarithm(v))
         state.offset = log(sum);

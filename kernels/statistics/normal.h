@@ -40,7 +40,7 @@ FUNCTION double standard_normal_tail(double z, bool lower_tail, bool log_p) {
 }
 
 // @operation dnorm dnorm4
-// @provides dnorm4 usual_dnorm
+// @provides dnorm4 dnorm usual_dnorm
 // @depends ENDLESS LOG_ROOT_2_PI gaussian_times is_usual_scale no_density own_exp own_log
 
 FUNCTION double usual_dnorm(double x, double mean, double sd, bool give_log) {
@@ -63,8 +63,12 @@ ROUTINE double dnorm4(double x, double mean, double sd, bool give_log) {
     return give_log ? logarithm : own_exp(logarithm);
 }
 
+FUNCTION double dnorm(double x, double mean, double sd, bool give_log) {
+    return dnorm4(x, mean, sd, give_log);
+}
+
 // @operation pnorm pnorm5
-// @provides pnorm5 usual_pnorm
+// @provides pnorm5 pnorm usual_pnorm
 // @depends NOT_A_NUMBER standard_normal_tail tail_beyond
 
 FUNCTION double usual_pnorm(double q, double mean, double sd, bool lower_tail, bool log_p) {
@@ -77,6 +81,10 @@ ROUTINE double pnorm5(double q, double mean, double sd, bool lower_tail, bool lo
     if (!isnan(usual) || isnan(q - mean) || !(sd >= 0))
         return usual;
     return tail_beyond(q < mean, lower_tail, log_p);
+}
+
+FUNCTION double pnorm(double q, double mean, double sd, bool lower_tail, bool log_p) {
+    return pnorm5(q, mean, sd, lower_tail, log_p);
 }
 
 // @provides middle_normal_quantile
@@ -118,7 +126,7 @@ ROUTINE double standard_normal_quantile(double p, bool lower_tail, bool log_p) {
 }
 
 // @operation qnorm qnorm5
-// @provides qnorm5 usual_qnorm
+// @provides qnorm5 qnorm usual_qnorm
 // @depends NOT_A_NUMBER centred_tail_of is_probability middle_normal_quantile moved_quantile
 // @depends standard_normal_quantile usual_moved
 
@@ -130,6 +138,10 @@ FUNCTION double qnorm5(double p, double mean, double sd, bool lower_tail, bool l
     if (!is_probability(p, log_p))
         return NOT_A_NUMBER;
     return moved_quantile(standard_normal_quantile(p, lower_tail, log_p), mean, sd);
+}
+
+FUNCTION double qnorm(double p, double mean, double sd, bool lower_tail, bool log_p) {
+    return qnorm5(p, mean, sd, lower_tail, log_p);
 }
 
 // By inversion, so a draw takes one uniform number, and its size is at most 8.21.

@@ -1,14 +1,15 @@
 // The uniform distribution from `low` to `high`, and uniform whole numbers.
 // @operation dunif
 // @provides dunif
-// @depends NOT_A_NUMBER no_density own_log
+// @depends LOG_2 NOT_A_NUMBER no_density own_log
 
 FUNCTION double dunif(double x, double low, double high, bool give_log) {
     if (isnan(x) || !(low < high))
         return NOT_A_NUMBER;
     if (x < low || x > high)
         return no_density(give_log);
-    return give_log ? 0 - own_log(high - low) : 1 / (high - low);
+    const double unit = isinf(high - low) ? 0.5 : 1, width = high * unit - low * unit;
+    return give_log ? (unit < 1 ? -LOG_2 : 0) - own_log(width) : unit / width;
 }
 
 // @operation punif
@@ -36,11 +37,7 @@ FUNCTION double punif(double q, double low, double high, bool lower_tail, bool l
 // @depends NOT_A_NUMBER is_probability tail_target
 
 FUNCTION double qunif(double p, double low, double high, bool lower_tail, bool log_p) {
-    if (!is_probability(p, log_p) || !(low <= high))
-        return NOT_A_NUMBER;
-    if (low == high)
-        return low;
-    if (!isfinite(low) || !isfinite(high))
+    if (!is_probability(p, log_p) || !(low <= high && isfinite(low) && isfinite(high)))
         return NOT_A_NUMBER;
     const tail_target target = target_of(p, lower_tail, log_p);
     const double part = isinf(high - low) ? target.p * high - target.p * low : target.p * (high - low);

@@ -76,6 +76,10 @@ static opreg_status logsumexp(opreg_context *ctx, const opreg_tensor *x, opreg_i
     return reduce_by_steps(ctx, logsumexp_steps, (reduction){x, axis, keepdims, 0}, -INFINITY, out);
 }
 
+static opreg_status logspace_sum(opreg_context *ctx, const opreg_tensor *x, int32_t axis, opreg_tensor *out) {
+    return opreg_ops_logsumexp(ctx, x, (opreg_int64_list){(const int64_t[]){axis}, 1}, false, out);
+}
+
 COMPOSITE_KERNELS(COMPOSITE(mean, OPREG_DECLARED(mean) & ~HALF_DTYPES, mean, "sum divide"),
                   COMPOSITE(mean, HALF_DTYPES, mean, "astype astype:float32 sum:float32 divide:float32"),
                   COMPOSITE(min, OPREG_DTYPES_FLOATING, min, "negative max"),
@@ -83,4 +87,5 @@ COMPOSITE_KERNELS(COMPOSITE(mean, OPREG_DECLARED(mean) & ~HALF_DTYPES, mean, "su
                   COMPOSITE(all, OPREG_DECLARED(all), all, "astype min:bool"),
                   COMPOSITE(any, OPREG_DECLARED(any), any, "astype max:bool"),
                   COMPOSITE(logsumexp, FULL_DTYPES, logsumexp, "max clip subtract exp sum log add"),
-                  COMPOSITE_IN_FLOAT32(logsumexp, logsumexp))
+                  COMPOSITE_IN_FLOAT32(logsumexp, logsumexp),
+                  COMPOSITE(logspace_sum, OPREG_DECLARED(logspace_sum), logspace_sum, "logsumexp"))

@@ -61,6 +61,7 @@ opreg_status gpu_enumerate(void *user, int32_t index, opreg_device_properties *p
     properties->memory_bytes = properties->largest_allocation = (int64_t)bytes;
     properties->alignment = ALIGNMENT;
     properties->usual_block = USUAL_BLOCK;
+    properties->private_bytes = vendor->private_bytes;
     properties->has_addresses = true;
     return gpu_check(vendor, error, reason);
 }

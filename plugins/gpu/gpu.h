@@ -52,6 +52,7 @@ typedef struct gpu_vendor {
     /// Optional: whether the image may be loaded on the device at all.
     bool (*has_image_for)(const gpu_device *device);
     int processors_attribute, block_attribute, warp_attribute;
+    int64_t private_bytes; ///< A thread's most, which no attribute gives.
     /// Fills in `call`.
     opreg_status (*open_driver)(opreg_reason *reason);
     /// Names an error that is not 0, and gives its status: OPREG_NOT_FOUND where there is no device.

@@ -110,6 +110,8 @@ opreg_status opencl_enumerate(void *user, int32_t index, opreg_device_properties
     properties->processors = (int32_t)number_of(device, CL_DEVICE_MAX_COMPUTE_UNITS);
     uint64_t largest = number_of(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
     properties->largest_block = (int32_t)(largest < sides[0] ? largest : sides[0]);
+    properties->private_bytes =
+        INT64_C(16) * 1024; // OpenCL has no query for it, so this is a cautious figure.
     if (is_gpu(device))
         properties->usual_block =
             properties->largest_block < USUAL_BLOCK ? properties->largest_block : USUAL_BLOCK;

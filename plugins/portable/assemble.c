@@ -22,13 +22,16 @@ typedef struct unit {
 typedef struct chain {
     word name;
     const struct chain *wanted_by;
+    int32_t depth;
 } chain;
 
 typedef struct assembly {
     opreg_context *ctx;
     unit *units;
-    int64_t count, callers; ///< The caller's come first.
-    FILE *out;
+    int64_t count, callers;       ///< The caller's come first.
+    FILE *out;                    ///< Or NULL, for a walk.
+    opreg_section_visitor *visit; ///< Or NULL.
+    void *user;
 } assembly;
 
 static word next_word(const char **text) {
@@ -58,6 +61,9 @@ static bool provides(const unit *each, word name) {
         for (word next; (next = next_word(&rest)).length > 0;)
             if (same_words(next, name))
                 return true;
+    for (const char *rest = each->file.text; (rest = next_tag(rest, "@operation"));)
+        if (same_words(next_word(&rest), name))
+            return true;
     return false;
 }
 
@@ -96,20 +102,26 @@ static opreg_status add_name(const assembly *a, const chain *wanted) {
                               other->file.path, wanted->name.length, wanted->name.start);
     if (found->state == OPEN)
         return refuse(a, OPREG_CYCLE, "a cycle of dependencies leads back to the file of", wanted);
+    if (a->visit)
+        a->visit(a->user,
+                 &(opreg_section){sizeof(opreg_section), wanted->depth, wanted->name.start, found->file.path,
+                                  wanted->name.length, found->line, found->state == WRITTEN});
     if (found->state == WRITTEN)
         return OPREG_OK;
     found->state = OPEN;
     for (const char *rest = found->file.text; (rest = next_tag(rest, "@depends"));)
         OPREG_TRY(add_names(a, &rest, wanted));
     found->state = WRITTEN;
-    write_place(a->out, found->file.path, found->line);
-    (void)fprintf(a->out, "%.*s\n", found->length, found->file.text);
+    if (a->out) {
+        write_place(a->out, found->file.path, found->line);
+        (void)fprintf(a->out, "%.*s\n", found->length, found->file.text);
+    }
     return OPREG_OK;
 }
 
 static opreg_status add_names(const assembly *a, const char **names, const chain *wanted_by) {
     for (word next; (next = next_word(names)).length > 0;)
-        OPREG_TRY(add_name(a, &(chain){next, wanted_by}));
+        OPREG_TRY(add_name(a, &(chain){next, wanted_by, wanted_by ? wanted_by->depth + 1 : 0}));
     return OPREG_OK;
 }
 
@@ -159,42 +171,51 @@ static int64_t list_units(const opreg_source_file *files, int64_t file_count, co
     return count;
 }
 
-static opreg_status write_program(const assembly *a, const opreg_portable *request) {
-    const opreg_compiler *compiler = a->ctx->host->extension(a->ctx, OPREG_COMPILER, OPREG_COMPILER_VERSION);
-    const opreg_device_properties *properties = a->ctx->host->properties(a->ctx);
-    (void)fprintf(a->out, "#define DTYPE %d\n#define VARIANT %d\n#define BLOCK %d\n#define HAS_FLOAT64 %d\n",
+static opreg_status add_all(assembly *a, const char *library, const char *names,
+                            const opreg_source_file *files, int64_t file_count) {
+    a->callers = list_units(files, file_count, "", NULL);
+    a->count = list_units(files, file_count, library, NULL);
+    a->units = calloc((size_t)a->count + 1, sizeof *a->units);
+    if (!a->units)
+        return portable_no_memory(a->ctx);
+    list_units(files, file_count, library, a->units);
+    opreg_status status = OPREG_OK;
+    while (status == OPREG_OK && *(names += strspn(names, "\r\n")))
+        status = add_names(a, &names, NULL);
+    free(a->units);
+    return status;
+}
+
+static void write_opening(opreg_context *ctx, FILE *out, const opreg_portable *request) {
+    const opreg_compiler *compiler = ctx->host->extension(ctx, OPREG_COMPILER, OPREG_COMPILER_VERSION);
+    const opreg_device_properties *properties = ctx->host->properties(ctx);
+    (void)fprintf(out, "#define DTYPE %d\n#define VARIANT %d\n#define BLOCK %d\n#define HAS_FLOAT64 %d\n",
                   request->dtype, request->variant, request->block,
                   !properties || opreg_dtype_in(OPREG_FLOAT64, properties->dtypes));
-    portable_write_file(
-        a->out,
-        (opreg_source_file){"prelude", compiler && compiler->prelude ? compiler->prelude : portable_c11});
+    portable_write_file(out, (opreg_source_file){"prelude", compiler && compiler->prelude ? compiler->prelude
+                                                                                          : portable_c11});
     if (portable_defines(request))
-        (void)fprintf(a->out, "%s\n", request->defines);
-    for (const char *rest = request->names; *(rest += strspn(rest, "\r\n"));)
-        OPREG_TRY(add_names(a, &rest, NULL));
-    return OPREG_OK;
+        (void)fprintf(out, "%s\n", request->defines);
 }
 
 opreg_status portable_assemble(opreg_context *ctx, const opreg_portable *request,
                                const opreg_source_file *files, int64_t file_count, char **text) {
-    assembly a = {.ctx = ctx,
-                  .count = list_units(files, file_count, request->library, NULL),
-                  .callers = list_units(files, file_count, "", NULL)};
     size_t length;
     *text = NULL;
-    a.units = calloc((size_t)a.count + 1, sizeof *a.units);
-    a.out = a.units ? open_memstream(text, &length) : NULL;
-    opreg_status status = OPREG_OK;
-    bool has_memory = a.out;
-    if (has_memory) {
-        list_units(files, file_count, request->library, a.units);
-        status = write_program(&a, request);
-        has_memory = portable_close(a.out);
-    }
-    free(a.units);
-    if (status == OPREG_OK && has_memory)
+    assembly a = {.ctx = ctx, .out = open_memstream(text, &length)};
+    if (!a.out)
+        return portable_no_memory(ctx);
+    write_opening(ctx, a.out, request);
+    const opreg_status status = add_all(&a, request->library, request->names, files, file_count);
+    if (portable_close(a.out) && status == OPREG_OK)
         return OPREG_OK;
     free(*text);
     *text = NULL;
     return status == OPREG_OK ? portable_no_memory(ctx) : status;
+}
+
+opreg_status portable_walk(opreg_context *ctx, const char *library, const char *names,
+                           const opreg_source_file *files, int64_t file_count, opreg_section_visitor *visit,
+                           void *user) {
+    return add_all(&(assembly){.ctx = ctx, .visit = visit, .user = user}, library, names, files, file_count);
 }

@@ -32,6 +32,11 @@ void portable_write_file(FILE *out, opreg_source_file file);
 opreg_status portable_assemble(opreg_context *ctx, const opreg_portable *request,
                                const opreg_source_file *files, int64_t file_count, char **text);
 
+/// As opreg_program_walk, with `library` as opreg_portable has it.
+opreg_status portable_walk(opreg_context *ctx, const char *library, const char *names,
+                           const opreg_source_file *files, int64_t file_count, opreg_section_visitor *visit,
+                           void *user);
+
 // build.c
 
 opreg_status portable_build_request(opreg_context *ctx, const opreg_portable *request,

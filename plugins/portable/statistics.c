@@ -2,6 +2,7 @@
 #include "library_portable.h"
 #include "portable.h"
 
+#include "kernels/host/inquiry.h"
 #include "kernels/host/statistic.h"
 
 typedef struct device_statistic {
@@ -50,6 +51,10 @@ opreg_status portable_add_statistics(const opreg_host *host, opreg_plugin *plugi
                   .flags = OPREG_STRIDED | OPREG_USES_FLOAT64, .priority = OPREG_PRIORITY_PORTABLE,          \
                   .user = (void *)&statistic_##op, .extension = OPREG_COMPILER),
     static const opreg_kernel kernels[] = {
+        OPREG_KERNEL(r_check_user_interrupt, OPREG_EVERY_DEVICE, OPREG_BOOL, inquire_interrupt,
+                     .flags = OPREG_UNCANCELLED, .priority = OPREG_PRIORITY_PORTABLE),
+        OPREG_KERNEL(r_check_stack, OPREG_EVERY_DEVICE, OPREG_BOOL, inquire_stack,
+                     .priority = OPREG_PRIORITY_PORTABLE),
 #include "statistics.inc"
     };
     return host->add_kernels(plugin, kernels, OPREG_COUNT(kernels));

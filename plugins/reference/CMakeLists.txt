@@ -14,4 +14,4 @@ file(CONFIGURE OUTPUT tables.inc CONTENT "${tables}")
 opreg_add_builtin_plugin(reference SOURCES ${shared} ${kernels} LIBRARIES opreg::launch)
 # A fused multiply-add would make results depend on the compiler and the processor.
 target_compile_options(reference_objects PRIVATE -ffp-contract=off)
-set_property(SOURCE statistics/statistics.c PROPERTY COMPILE_OPTIONS -O2 -fno-math-errno)
+set_property(SOURCE statistics/statistics.c statistics/multinomial.c PROPERTY COMPILE_OPTIONS -O2 -fno-math-errno)

@@ -25,7 +25,7 @@ bool opr_call_has_work(const opr_call *call) {
 
 opreg_status opr_call_enter(opr_call *call, opreg_function function) {
     opr_context *ctx = call->ctx;
-    if (opr_detours(ctx) & OPR_CANCELLED)
+    if ((opr_detours(ctx) & OPR_CANCELLED) && !(call->target.kernel->row.flags & OPREG_UNCANCELLED))
         return opr_fail(OPREG_CANCELLED, "%s: the context is cancelled", call->op->entry.name);
     if (!opr_call_has_work(call))
         return OPREG_OK;

@@ -35,7 +35,7 @@ struct cli_arguments {
 };
 
 extern const cli_command list_command, show_command, devices_command, plugins_command, doctor_command,
-    explain_command, run_command, new_command, check_command, bench_command, tune_command;
+    explain_command, run_command, new_command, check_command, bench_command, tune_command, source_command;
 
 // arguments.c
 

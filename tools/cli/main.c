@@ -10,7 +10,8 @@
 
 static const cli_command *const commands[] = {
     &list_command, &show_command,    &explain_command, &run_command,    &check_command, &bench_command,
-    &tune_command, &plugins_command, &devices_command, &doctor_command, &new_command,   NULL,
+    &tune_command, &plugins_command, &devices_command, &doctor_command, &new_command,   &source_command,
+    NULL,
 };
 
 static void print_overview(FILE *stream) {

@@ -62,9 +62,9 @@ def retagged(section: Section, sections: list[Section]) -> str:
     )
 
 
-def faults_of(sections: list[Section]) -> list[str]:
+def faults_of(sections: list[Section], beside: list[Section]) -> list[str]:
     """On the CPU the files are included whole, and all together."""
-    faults, owners = [], dict[str, Section]()
+    faults, owners = [], {name: other for other in beside for name in other.functions + other.others}
     for number, section in enumerate(sections):
         for name in section.functions + section.others:
             if owners.setdefault(name, section) is not section:
@@ -80,7 +80,9 @@ def main(arguments: list[str]) -> int:
     paths = sorted((kernels / "statistics").glob("*.h"))
     generated = sorted((kernels / "coefficients").glob("*.h"))
     sections = [Section(path, text) for path in paths + generated for text in START.split(path.read_text())]
-    faults = faults_of(sections)
+    # A program may hold the launch forms and the rest of the library too.
+    beside = [path for folder in ("forms", "library") for path in sorted((kernels / folder).glob("*.h"))]
+    faults = faults_of(sections, [Section(path, path.read_text()) for path in beside])
     for path in paths:
         text = "".join(retagged(section, sections) for section in sections if section.path == path)
         if text != path.read_text() and "--write" in arguments:

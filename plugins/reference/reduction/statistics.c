@@ -112,10 +112,15 @@ static opreg_status logsumexp(opreg_context *ctx, const opreg_tensor *x, opreg_i
     return measure(ctx, x, axis, log_sum_of, 0, out);
 }
 
+static opreg_status logspace_sum(opreg_context *ctx, const opreg_tensor *x, int32_t axis, opreg_tensor *out) {
+    return logsumexp(ctx, x, (opreg_int64_list){(const int64_t[]){axis}, 1}, false, out);
+}
+
 static const opreg_kernel kernels[] = {
     REFERENCE_KERNEL(var, var),
     REFERENCE_KERNEL(std, std),
     REFERENCE_KERNEL(vector_norm, vector_norm),
     REFERENCE_KERNEL(logsumexp, logsumexp),
+    REFERENCE_KERNEL(logspace_sum, logspace_sum),
 };
 const reference_table REFERENCE_TABLE = {kernels, OPREG_COUNT(kernels)};

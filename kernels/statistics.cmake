@@ -1,9 +1,12 @@
 # Reads the tags of kernels/statistics, and writes the files that kernels/host/statistic.h describes.
 
-# Gives the type that `name` returns and its parameters, as they are defined in the caller's `text`.
+# Gives the type that `name` returns and its parameters, as the caller's `text` or the file that provides it has them.
 function(opreg_read_function type parameters name)
+  if(file_of_${name})
+    file(READ ${file_of_${name}} text)
+  endif()
   if(NOT text MATCHES "(FUNCTION|ROUTINE) ([a-z0-9_]+)[ \n]${name}\\(([^)]*)\\)")
-    message(FATAL_ERROR "${file}: a tag names ${name}, which the file does not define")
+    message(FATAL_ERROR "${file}: a tag names ${name}, which it does not define and no file provides")
   endif()
   set(${type} ${CMAKE_MATCH_2} PARENT_SCOPE)
   string(REGEX REPLACE "[ \n]+" " " list "${CMAKE_MATCH_3}")

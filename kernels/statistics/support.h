@@ -46,7 +46,7 @@ FUNCTION double ftrunc(double x) {
 }
 
 // @provides power_by_squaring
-// @depends extended extended_multiply power_by_squaring
+// @depends extended extended_multiply
 
 /// x^n for n from 0 on. It has twice a double's digits, so powers that a double can hold come out exact.
 FUNCTION extended power_by_squaring(double x, int n) {
@@ -59,11 +59,11 @@ FUNCTION extended power_by_squaring(double x, int n) {
     return power;
 }
 
-// @provides power_by_squaring
+// @provides extended_whole_power
 // @depends ROOT_2 ROUTINE extended extended_divide own_ldexp own_pow power_by_squaring split_double
 
 /// For a finite x other than 0.
-ROUTINE double power_by_squaring(double x, double n) {
+ROUTINE double extended_whole_power(double x, double n) {
     const double signum = x < 0 && n != 2 * rint(n / 2) ? -1 : 1;
     if (fabs(n) > 1100)
         return signum * own_pow(fabs(x), n);
@@ -75,7 +75,7 @@ ROUTINE double power_by_squaring(double x, double n) {
 
 // @operation r_pow R_pow
 // @provides R_pow
-// @depends ENDLESS own_pow power_by_squaring power_by_squaring
+// @depends ENDLESS extended_whole_power own_pow
 
 /// Unlike in C, -0 counts as 0, and a negative x has no power that is infinite or not whole.
 ROUTINE double R_pow(double x, double y) {
@@ -86,7 +86,7 @@ ROUTINE double R_pow(double x, double y) {
         return NOT_A_NUMBER;
     if (x == 0 || isinf(x))
         return (x == 0) == (y > 0) ? 0 : x < 0 && y != 2 * rint(y / 2) ? -ENDLESS : ENDLESS;
-    return is_whole ? power_by_squaring(x, y) : y == 0.5 ? sqrt(x) : own_pow(x, y);
+    return is_whole ? extended_whole_power(x, y) : y == 0.5 ? sqrt(x) : own_pow(x, y);
 }
 
 // @operation r_pow_di R_pow_di
@@ -113,8 +113,7 @@ FUNCTION double pow1p(double x, double y) {
 }
 
 // @provides times_ten_to
-// @depends ROUTINE extended extended_divide extended_times own_ldexp power_by_squaring power_by_squaring
-// @depends split_double
+// @depends ROUTINE extended extended_divide extended_times own_ldexp power_by_squaring split_double
 
 /// x 10^n rounded once, for a whole n up to 400 in size.
 ROUTINE double times_ten_to(double x, double n) {

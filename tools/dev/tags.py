@@ -1,7 +1,7 @@
 """Keeps the tags of kernels/statistics true: tags.py [--write] ROOT.
 
-A section depends on just the names that it uses. It provides those that it lists, if it defines them, and those
-that another section uses.
+A section depends on just the names that it uses. It provides those that it lists, if it defines them, and
+those that another section uses.
 """
 
 import re

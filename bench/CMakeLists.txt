@@ -1,4 +1,5 @@
-# opreg-bench, against the libtorch, MKL and oneDNN of the conda environment OPREG_PEERS, and CLBlast.
+# opreg-bench, against the libtorch, MKL and oneDNN of the conda environment OPREG_PEERS, CLBlast and
+# R's maths library. That is under the GPL, so opreg-bench is never installed.
 enable_language(CXX)
 
 set(peers "")
@@ -13,6 +14,7 @@ endforeach()
 
 find_package(OpenCL REQUIRED)
 find_library(CLBLAST clblast REQUIRED)
+find_library(RMATH Rmath REQUIRED)
 
 add_executable(opreg_bench_peak dispatch/peak.c)
 set_target_properties(opreg_bench_peak PROPERTIES OUTPUT_NAME opreg-bench-peak
@@ -26,7 +28,7 @@ opreg_compile_declarations(opreg_bench NAME noop FILES dispatch/noop.op)
 target_include_directories(opreg_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(opreg_bench SYSTEM PRIVATE ${OPREG_PEERS}/include)
 target_compile_options(opreg_bench PRIVATE -fopenmp)
-target_link_libraries(opreg_bench PRIVATE opreg_tools ${CMAKE_DL_LIBS} OpenCL::OpenCL ${CLBLAST} ${peers})
+target_link_libraries(opreg_bench PRIVATE opreg_tools ${CMAKE_DL_LIBS} OpenCL::OpenCL ${CLBLAST} ${RMATH} ${peers})
 # The peers need a newer libstdc++ than the compiler's, and get their own at run time. New dtags let
 # LD_LIBRARY_PATH choose another libopreg.
 target_link_options(opreg_bench PRIVATE LINKER:--no-as-needed,--allow-shlib-undefined,--enable-new-dtags

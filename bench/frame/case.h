@@ -140,14 +140,15 @@ struct Suite {
     bool threaded;        ///< Runs on one thread and again on all.
     double goal;          ///< That of its cases, unless they set their own.
     bool every_mkl_path;  ///< Peers named "MKL ..." run on each of MKL's code paths: see mkl_path.h.
-    double mean_goal = 0; ///< For the geometric mean of its ratios; 0 for none.
+    double mean_goal = 0; ///< For the geometric mean of its ratios on each number of threads; 0 for none.
 };
 
 inline constexpr Suite dispatch_suite = {"dispatch", false, 0, false};
 inline constexpr Suite dense_suite = {"dense", true, 0.9, true};
 inline constexpr Suite sparse_suite = {"sparse", true, 0.9, true};
 inline constexpr Suite device_suite = {"device", false, 0.8, false, 1};
-inline constexpr const Suite *suites[] = {&dispatch_suite, &dense_suite, &sparse_suite, &device_suite};
+inline constexpr Suite stats_suite = {"stats", true, 1, false, 2};
+inline constexpr const Suite *suites[] = {&dispatch_suite, &dense_suite, &sparse_suite, &stats_suite, &device_suite};
 
 struct Size {
     int rows, columns;

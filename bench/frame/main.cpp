@@ -19,12 +19,12 @@ constexpr char usage[] =
     R"(usage: opreg-bench [SUITE] [--case GLOB]... [--headline] [--threads N] [--quick] [--chart FILE]
                    [--json | --markdown | --compare | --list]
 
-Times opreg beside libtorch, MKL, oneDNN and CLBlast. SUITE is dispatch, dense, sparse or device; the default
+Times opreg beside libtorch, MKL, oneDNN, CLBlast, R and SciPy. SUITE is dispatch, dense, sparse, stats or device; the default
 is all of them.
 
   --case GLOB   only the cases whose names match, such as 'add/*'
   --headline    only the dense and sparse cases that the geometric means and the chart are of
-  --threads N   run dense and sparse on N threads, and not on one and then on all
+  --threads N   run dense, sparse and stats on N threads, and not on one and then on all
   --quick       fewer turns, for tuning
   --chart FILE  draw the dense headline cases there, as SVG
   --json        print [{"suite", "case", "threads", "peer", "ours_ns", "peer_ns"}]

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
+#include <map>
 
 namespace bench {
 namespace {
@@ -192,18 +194,17 @@ void print_goal_count(FILE *stream, const std::vector<Result> &results) {
         met += (result.goal > 0 && fast_enough(result)) + (result.peak_mib && small_enough(result));
     }
     for (const Suite *suite : suites) {
-        double logarithms = 0, count = 0;
-        for (const Result &result : results) {
-            logarithms += result.suite == suite->name ? std::log(result.ratio()) : 0;
-            count += result.suite == suite->name;
+        std::map<int, std::vector<double>> logarithms;
+        for (const Result &result : results)
+            if (suite->mean_goal > 0 && result.suite == suite->name)
+                logarithms[result.threads].push_back(std::log(result.ratio()));
+        for (const auto &[threads, each] : logarithms) {
+            const double mean = std::exp(std::accumulate(each.begin(), each.end(), 0.0) / static_cast<double>(each.size()));
+            (void)fprintf(stream, "\nThe geometric mean of the %s suite on %s is %s, and its goal %g.\n", suite->name,
+                          threads_text(threads).c_str(), number(mean).c_str(), suite->mean_goal);
+            goals++;
+            met += mean >= suite->mean_goal;
         }
-        if (suite->mean_goal == 0 || count == 0)
-            continue;
-        const double mean = std::exp(logarithms / count);
-        (void)fprintf(stream, "\nThe geometric mean of the %s suite is %s, and its goal %g.\n", suite->name,
-                      number(mean).c_str(), suite->mean_goal);
-        goals++;
-        met += mean >= suite->mean_goal;
     }
     (void)fprintf(stream, "\n%d of %d goals met. A ratio is the peer's time over opreg's.\n", met, goals);
 }

@@ -93,7 +93,8 @@ FUNCTION double own_cospi(double x) {
 }
 
 FUNCTION double own_tanpi(double x) {
-    return own_sinpi(x) / own_cospi(x);
+    const double within = x - rint(x);
+    return fabs(within) == 0.25 ? 4 * within : own_sinpi(x) / own_cospi(x);
 }
 
 // @provides own_atan

@@ -129,7 +129,7 @@ def test_tuning_variables_do_not_reach_the_peers(bench):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["dence"], "the suites are dispatch, dense, sparse, device"),
+        (["dence"], "the suites are dispatch, dense, sparse, stats, device"),
         (["dense", "sparse"], "second suite"),
         (["--case", "nothing*"], "no case matches"),
         (["--case"], "--case needs a value"),

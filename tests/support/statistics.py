@@ -8,6 +8,7 @@ import numpy as np
 from support.binding import Caller
 
 VALUES = Path(__file__).resolve().parents[1] / "statistics" / "values"
+FAMILIES = sorted(path.stem for path in VALUES.glob("*.tsv"))
 TOLERANCE = 1e-12
 # The four forms of a probability, as attributes.
 FORMS = [{"lower_tail": lower, "log_p": log_p} for lower in (True, False) for log_p in (False, True)]

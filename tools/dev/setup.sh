@@ -75,6 +75,7 @@ need_for_tests() {
     need_for_opencl oclgrind=oclgrind
     want_hip
     need so:libopenblas.so.0=libopenblas0-pthread
+    provide so:libRmath.so.1=r-mathlib || say "r-mathlib is missing, so the comparisons with R are skipped"
     provide pc:mpi-c=libopenmpi-dev mpirun=openmpi-bin || say "MPI is missing, so the tests on several ranks are skipped"
     need_for_build c++=g++ pc:check=check python3=python3 py:ensurepip=python3-venv file:/usr/share/i18n/locales=locales "$@"
     if ! cmp -s requirements-dev.txt "$venv/requirements.txt" || ! "$venv/bin/python" -c '' 2>/dev/null; then
@@ -122,6 +123,6 @@ need_peers() {
 
 need_for_bench() {
     need_for_build c++=g++
-    need_for_opencl file:/usr/include/clblast.h=libclblast-dev
+    need_for_opencl file:/usr/include/clblast.h=libclblast-dev file:/usr/include/Rmath.h=r-mathlib
     need_peers
 }

@@ -12,6 +12,14 @@ FUNCTION double beta_atom(double shape1, double shape2) {
     return shape1 == shape2 ? 0.5 : shape1 < shape2 ? 0 : 1;
 }
 
+// @provides beta_share_of
+// @depends same_bits
+
+/// The x for which x / (1 - x) is `odds`.
+FUNCTION double beta_share_of(double odds) {
+    return odds > 1 ? 1 - 1 / (1 + odds) : odds / (1 + odds);
+}
+
 // @operation dbeta
 // @hoists dbeta beta_density beta_law_of
 // @provides dbeta
@@ -71,7 +79,8 @@ FUNCTION double pbeta(double q, double shape1, double shape2, bool lower_tail, b
 // @operation qbeta
 // @hoists qbeta beta_quantile beta_law_of
 // @provides qbeta
-// @depends ENDLESS LOG_2 beta_atom beta_guess beta_law beta_root is_probability own_exp own_log tail_target
+// @depends ENDLESS LOG_2 beta_atom beta_guess beta_law beta_root beta_share_of is_probability own_exp
+// @depends own_log tail_target
 
 FUNCTION double beta_quantile(const beta_law *law, double p, bool lower_tail, bool log_p) {
     const double a = law->a, b = law->b;
@@ -88,10 +97,39 @@ FUNCTION double beta_quantile(const beta_law *law, double p, bool lower_tail, bo
     const double odds =
         beta_root(law, 1, 1, guess > 0 && guess < ENDLESS ? guess : own_exp(log_f + own_log(a) - own_log(b)),
                   target, p, lower_tail, log_p);
-    return odds > 1 ? 1 - 1 / (1 + odds) : odds / (1 + odds);
+    return beta_share_of(odds);
 }
 
 FUNCTION double qbeta(double p, double shape1, double shape2, bool lower_tail, bool log_p) {
     const beta_law law = beta_law_of(shape1, shape2);
     return beta_quantile(&law, p, lower_tail, log_p);
+}
+
+// @provides gamma_ratio_draw
+// @depends ROUTINE draws exp_rand extended_of rgamma scaled_exp
+
+/// The ratio of two gamma variates, as factor exp(exponent). One of a shape below 1 is one of the next shape
+/// times a power of a uniform number (Stuart's theorem), which would underflow if it were worked out.
+ROUTINE scaled_exp gamma_ratio_draw(draws *stream, double a, double b) {
+    const double above = rgamma(stream, a < 1 ? a + 1 : a, 1), below = rgamma(stream, b < 1 ? b + 1 : b, 1);
+    const double of_a = a < 1 ? exp_rand(stream) : 0, of_b = b < 1 ? exp_rand(stream) : 0,
+                 least = a < b ? a : b;
+    return scaled_exp_of(extended_of(least < 1 ? (of_b * (least / b) - of_a * (least / a)) / least : 0),
+                         above / below);
+}
+
+// @operation rbeta
+// @provides rbeta
+// @depends NOT_A_NUMBER beta_atom beta_share_of draws gamma_ratio_draw own_exp own_log scaled_exp unif_rand
+
+FUNCTION double rbeta(draws *stream, double shape1, double shape2) {
+    if (!(shape1 >= 0 && shape2 >= 0))
+        return NOT_A_NUMBER;
+    if (shape1 == 0 && shape2 == 0)
+        return unif_rand(stream) < 0.5 ? 0 : 1;
+    if (!beta_is_spread(shape1, shape2))
+        return beta_atom(shape1, shape2);
+    const scaled_exp ratio = gamma_ratio_draw(stream, shape1, shape2);
+    return beta_share_of(ratio.exponent.high == 0 ? ratio.factor
+                                                  : own_exp(ratio.exponent.high + own_log(ratio.factor)));
 }

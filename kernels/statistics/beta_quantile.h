@@ -34,17 +34,15 @@ ROUTINE double beta_guess(const beta_law *law, tail_target target) {
 }
 
 // @provides beta_step
-// @depends EPSILON beta_law beta_point own_log1p
+// @depends EPSILON own_log1p
 
 /// The change in s that makes up for `error` in the logarithm of a tail, whose derivative is `slope`. Near
 /// the root it reverts the Taylor series to the fourth power, and further off it takes the slope to change
 /// exponentially. `is_last` is set if the step leaves no error to speak of.
-FUNCTION double beta_step(const beta_law *law, const beta_point *point, double log_tail, double error,
+FUNCTION double beta_step(double a, double b, double x, double y, double lambda, bool is_far, double error,
                           double slope, bool *is_last) {
-    const double x = point->x.high, y = point->y.high, lambda = point->lambda.high, e = -error / slope;
-    const double c = law->a * x * y + law->b * x * y;
-    // k is the derivative of log |slope|, and k1 and k2 are its own. Far out, lambda - slope cancels.
-    const bool is_far = log_tail < -1e7;
+    const double e = -error / slope, c = a * x * y + b * x * y;
+    // k is the derivative of log |slope|, and k1 is its own. Far out, lambda - slope cancels.
     const double k = is_far ? -c / lambda : lambda - slope, k1 = -c - slope * k;
     const double size_squared = e * e * (is_far ? 1 + k * k : 1 + k * k + c + fabs(slope * k));
     *is_last = size_squared < (is_far ? 1e-16 : 4e-6);
@@ -60,10 +58,27 @@ FUNCTION double beta_step(const beta_law *law, const beta_point *point, double l
            (1 - second + (2 * second * second - third) + (5 * second * (third - second * second) - fourth));
 }
 
+// @provides beta_wanted_log
+// @depends beta_law beta_log_share extended extended_log extended_multiply extended_plus extended_ratio
+// @depends log1mexp
+
+/// The logarithm that beta_series must give for its tail. With a tiny shape, the last digit of a tail spans
+/// many of the root's.
+FUNCTION extended beta_wanted_log(const beta_law *law, bool is_lower, double p, bool lower_tail, bool log_p) {
+    if (log_p)
+        return extended_of(is_lower == lower_tail ? p : log1mexp(-p));
+    const extended tail = is_lower == lower_tail ? extended_of(p) : extended_sum(1, -p);
+    const double a = is_lower ? law->a : law->b, b = is_lower ? law->b : law->a;
+    if (!(b < 1e-4 && a * 0x1p-1000 < b && a >= b * 0x1p-60))
+        return extended_log(tail);
+    // With two, the tail is all but b / (a + b). The error of that logarithm is made to cancel.
+    return extended_subtract(extended_log(extended_multiply(tail, extended_plus(extended_ratio(a, b), 1))),
+                             beta_log_share(a, b));
+}
+
 // @provides beta_root
-// @depends ENDLESS beta_law beta_point beta_point_of_odds beta_step beta_tail beta_tail_at extended
-// @depends extended_exp extended_log extended_log1p extended_subtract log1mexp own_exp own_expm1 own_log
-// @depends root_search tail_target
+// @depends ENDLESS beta_law beta_point beta_point_of_odds beta_step beta_tail beta_tail_at beta_wanted_log
+// @depends extended_exp extended_subtract own_exp own_expm1 own_log root_search tail_target
 
 /// The v at which x / y = u v / w has the probability p, which is not that of an end. With u = 0, x / y is
 /// v^2 / w. A root beyond the range of doubles is 0 or infinity.
@@ -82,12 +97,8 @@ ROUTINE double beta_root(const beta_law *law, double u, double w, double guess, 
         double slope = tail.slope, log_tail = tail.exponent.high;
         bool is_lower = tail.is_lower;
         if (tail.factor == 1) {
-            // With a tiny shape, the last digit of a tail spans many of the root's.
-            const bool is_given = is_lower == lower_tail;
-            const extended wanted = log_p      ? extended_of(is_given ? p : log1mexp(-p))
-                                    : is_given ? extended_log(extended_of(p))
-                                               : extended_log1p(-p);
-            error = extended_subtract(tail.exponent, wanted).high;
+            error =
+                extended_subtract(tail.exponent, beta_wanted_log(law, is_lower, p, lower_tail, log_p)).high;
         } else if (is_lower == target.is_lower) {
             error = (log_tail - target.log_p) + own_log(tail.factor);
         } else {
@@ -98,7 +109,8 @@ ROUTINE double beta_root(const beta_law *law, double u, double w, double guess, 
             error = log_tail - target.log_p;
         }
         bool is_last;
-        const double change = beta_step(law, &point, log_tail, error, is_lower ? slope : -slope, &is_last);
+        const double change = beta_step(law->a, law->b, point.x.high, point.y.high, point.lambda.high,
+                                        log_tail < -1e7, error, is_lower ? slope : -slope, &is_last);
         const double scaled = u > 0 ? change : change / 2;
         proposal = fabs(scaled) < 0.5 ? v + v * own_expm1(scaled) : own_exp(own_log(v) + scaled);
         proposal = proposal < least && v > least       ? least

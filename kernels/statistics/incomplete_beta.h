@@ -16,6 +16,14 @@ ROUTINE beta_law beta_law_of(double a, double b) {
     return law;
 }
 
+// @provides beta_shape_of
+// @depends same_bits
+
+/// The shape that goes with degrees of freedom, which does not underflow to 0.
+FUNCTION double beta_shape_of(double df) {
+    return df == 0x1p-1074 ? df : df / 2;
+}
+
 // @provides beta_point beta_point_of beta_point_at BETA_FAR
 // @depends beta_law extended extended_log extended_subtract extended_times
 
@@ -219,9 +227,20 @@ ROUTINE double beta_tail_as(const beta_tail *tail, bool lower_tail, bool log_p) 
     return tail_from(tail->factor * extended_exp(tail->exponent), tail->is_lower, lower_tail, log_p);
 }
 
+// @provides beta_log_share
+// @depends ROUTINE extended extended_log extended_plus extended_ratio own_log
+
+/// log((a + b) / b)
+ROUTINE extended beta_log_share(double a, double b) {
+    if (b >= 1 || a < b * 0x1p-60)
+        return extended_of(own_log1p(a / b));
+    return a * 0x1p-1000 < b ? extended_log(extended_plus(extended_ratio(a, b), 1))
+                             : extended_of(own_log(a) - own_log(b));
+}
+
 // @provides beta_series
-// @depends EPSILON beta_log_of_multiple beta_point beta_tail extended extended_log extended_plus
-// @depends extended_ratio extended_times lgamma1p lgamma_rise own_exp own_log
+// @depends EPSILON beta_log_of_multiple beta_log_share beta_point beta_tail extended extended_plus
+// @depends extended_times lgamma1p lgamma_rise own_exp own_log1p
 
 /// For a small a, x up to 1 / 2 and b x up to 2, by the power series of DLMF 8.17.7. The logarithm's error is
 /// in proportion to a, so that the other tail is accurate too.
@@ -236,12 +255,8 @@ ROUTINE beta_tail beta_series(const beta_point *point, bool is_lower, double a, 
     const bool is_huge = b > 1e8;
     const double rise = is_huge ? a * (1 + a) / 2 / b : lgamma_rise(extended_sum(1, b), a);
     const extended power = extended_times(beta_log_of_multiple(point, x, extended_of(is_huge ? b : 1)), a);
-    const extended log_share = b >= 1              ? extended_of(own_log1p(a / b))
-                               : a < b * 0x1p-60   ? extended_ratio(a, b)
-                               : a * 0x1p-1000 < b ? extended_log(extended_plus(extended_ratio(a, b), 1))
-                                                   : extended_of(own_log(a) - own_log(b));
-    const extended exponent =
-        extended_plus(extended_subtract(power, log_share), rise - lgamma1p(a) + own_log1p(a * sum));
+    const extended exponent = extended_plus(extended_subtract(power, beta_log_share(a, b)),
+                                            rise - lgamma1p(a) + own_log1p(a * sum));
     const beta_tail tail = {exponent, 1, a * own_exp(b * own_log1p(-x.high)) / (1 + a * sum), is_lower};
     return tail;
 }

@@ -26,57 +26,69 @@ ROUTINE extended extended_lbeta(double a, double b) {
     return extended_subtract(of_large, of_small);
 }
 
-// @operation lbeta
-// @provides lbeta
-// @depends ENDLESS LOG_ROOT_2_PI extended_lbeta own_log stirling_error_from_one
+// @provides plain_lbeta
+// @depends ENDLESS LOG_ROOT_2_PI lgammafn own_log stirling_error_from_one
 
-ROUTINE double lbeta(double a, double b) {
+/// The same in plain doubles, with an error of a few roundings of the result or of 1, and the limits.
+ROUTINE double plain_lbeta(double a, double b) {
+    const double small = a < b ? a : b, large = a < b ? b : a, sum = a + b;
     if (!(a >= 0 && b >= 0))
         return NOT_A_NUMBER;
-    if (a == 0 || b == 0)
-        return ENDLESS;
-    if (a == ENDLESS || b == ENDLESS)
-        return -ENDLESS;
-    const double small = a < b ? a : b, large = a < b ? b : a;
-    if (small <= 1 || large >= 0x1p1000)
-        return extended_lbeta(a, b).high + 0.0;
-    // From here on the terms have one sign, but for a small constant.
+    if (small == 0 || large == ENDLESS)
+        return small == 0 ? ENDLESS : -ENDLESS;
+    if (large < 1)
+        return lgammafn(a) + lgammafn(b) - lgammafn(sum);
     const double growth = own_log1p(small / large);
-    const double value = (LOG_ROOT_2_PI + stirling_error_from_one(a) + stirling_error_from_one(b) -
-                          stirling_error_from_one(a + b)) -
-                         (small - 0.5) * own_log(1 + large / small) - large * growth - 0.5 * own_log(large);
-    return value < -0.25 ? value : extended_lbeta(a, b).high;
+    const double of_large = stirling_error_from_one(large) - stirling_error_from_one(sum) - large * growth;
+    if (small < 1)
+        return lgammafn(small) + 0.5 * growth - small * (own_log(sum) - 1) + of_large;
+    return LOG_ROOT_2_PI + stirling_error_from_one(small) + of_large -
+           (small - 0.5) * own_log(1 + large / small) - 0.5 * own_log(large);
+}
+
+// @operation lbeta
+// @provides lbeta
+// @depends ROUTINE extended_lbeta plain_lbeta
+
+ROUTINE double lbeta(double a, double b) {
+    const double plain = plain_lbeta(a, b);
+    return fabs(plain) < 0.5 ? extended_lbeta(a, b).high + 0.0 : plain;
 }
 
 // @operation beta beta_function
 // @provides beta_function
-// @depends ENDLESS extended_exp extended_lbeta extended_of lbeta
+// @depends extended_exp extended_lbeta extended_of plain_lbeta
 
 FUNCTION double beta_function(double a, double b) {
-    const bool is_usual = a > 0 && a < ENDLESS && b > 0 && b < ENDLESS;
-    return extended_exp(is_usual ? extended_lbeta(a, b) : extended_of(lbeta(a, b)));
+    const double plain = plain_lbeta(a, b);
+    return extended_exp(fabs(plain) > 48 && fabs(plain) < 800 ? extended_lbeta(a, b) : extended_of(plain));
 }
 
 // @provides binomial_coefficient binomial_coefficient_of
 // @depends ENDLESS PI extended extended_add extended_divide extended_lbeta extended_log extended_multiply
-// @depends own_sinpi
+// @depends factorials own_sinpi
 
 /// factor exp(exponent). The exponent is 0 where the factor is the whole.
 typedef struct binomial_coefficient {
     extended factor, exponent;
 } binomial_coefficient;
 
-/// A product of few terms, which is exact where a double can hold it, and otherwise from the beta function.
+/// From factorials, a product of few terms or the beta function. A whole number up to 2^53 is exact.
 ROUTINE binomial_coefficient binomial_coefficient_of(double n, double given_k) {
     const double most_terms = 30, whole_k = rint(given_k);
     const bool is_count = n >= 0 && n == floor(n);
     const double k = is_count && n - whole_k < whole_k ? n - whole_k : whole_k;
     const double parity = k == 2 * floor(k / 2) ? 1 : -1;
+    const bool is_tabled = is_count && n <= 170 && k > 1;
+    const double tabled =
+        is_tabled ? factorials[(int)n] / (factorials[(int)k] * factorials[(int)(n - k)]) : 0;
     binomial_coefficient result = {{1, 0}, {0, 0}};
     if (isnan(n) || isnan(k) || k == ENDLESS) {
         result.factor.high = NOT_A_NUMBER;
     } else if (k <= 1) {
         result.factor.high = k < 0 ? 0 : k == 0 ? 1 : n;
+    } else if (is_tabled && (tabled < 0x1p49 || tabled > 0x1p54)) {
+        result.factor.high = rint(tabled);
     } else if (isinf(n)) {
         result.factor.high = n > 0 ? n : parity * ENDLESS;
     } else if (k < most_terms && fabs(n) < 1e10) {

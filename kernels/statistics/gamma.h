@@ -1,5 +1,5 @@
 // The gamma distribution with mean shape * scale, and the chi-squared one.
-// @provides gamma_density
+// @provides gamma_density usual_gamma_density
 // @depends ENDLESS extended extended_add extended_exp extended_lgamma extended_multiply gamma_exponent
 // @depends gamma_law gamma_log_point gamma_point no_density own_exp own_log plain_poisson_exponent
 // @depends scaled_exp_log scaled_exp_of scaled_exp_value
@@ -60,7 +60,16 @@ ROUTINE double dgamma(double x, double shape, double scale, bool give_log) {
     return gamma_density(&law, x, give_log);
 }
 
+// @provides usual_dgamma
+// @depends gamma_law usual_gamma_density
+
+FUNCTION double usual_dgamma(double x, double shape, double scale, bool give_log) {
+    const gamma_law law = gamma_law_of(shape, scale);
+    return usual_gamma_density(&law, x, give_log);
+}
+
 // @operation pgamma
+// @hoists pgamma gamma_probability gamma_law_of
 // @provides pgamma
 // @depends ROUTINE gamma_law gamma_probability
 
@@ -72,8 +81,9 @@ ROUTINE double pgamma(double q, double shape, double scale, bool lower_tail, boo
 // @operation qgamma
 // @provides qgamma
 // @depends ENDLESS extended extended_add extended_divide extended_exp extended_lgamma extended_log
-// @depends extended_log1p gamma_law gamma_tail is_probability lgamma1p_near lgammafn own_expm1 own_log
-// @depends root_search scaled_exp_log scaled_exp_of scaled_exp_value standard_normal_quantile tail_target
+// @depends extended_log1p gamma_law gamma_tail is_probability lgamma1p_near lgammafn own_exp own_expm1
+// @depends own_log root_search scaled_exp_log scaled_exp_of scaled_exp_value standard_normal_quantile
+// @depends tail_target
 
 /// From Cornish and Fisher's expansion about the normal quantile z, or far above the mean from an inverse of
 /// the deviance.
@@ -99,29 +109,43 @@ FUNCTION double outer_gamma_guess(double a, double power, tail_target target) {
     return depth + (a - 1) * own_log(0.65 + 0.75 * depth);
 }
 
+/// The quantile's Taylor series about x, where Newton's step on the tail is d x. It is NaN where six terms
+/// are too few. The derivatives follow from that of the density's logarithm, (a - 1) / x - 1.
+FUNCTION double gamma_root_near(double a, double x, double d) {
+    const double m = (x - (a - 1)) * d, b = (a - 1) * d * d, m2 = m * m;
+    const double fifth = m2 * (24 * m2 + 46 * b) + b * (7 * b + d * (6 * d - 22 * m));
+    const double sixth =
+        m * (m2 * (120 * m2 + 326 * b) + 127 * b * b) + b * d * (d * (96 * m - 24 * d) - 202 * m2 - 50 * b);
+    const double rest = (m * (6 * m2 + 7 * b) - 2 * b * d) * (1.0 / 24) + (6 * fifth + sixth) * (1.0 / 720);
+    const double root = x + x * d * (1 + (0.5 * m + ((2 * m2 + b) * (1.0 / 6) + rest)));
+    return m2 + fabs(b) + d * d < 6e-5 ? root : NOT_A_NUMBER;
+}
+
 /// Halley's method on the logarithm of a tail, which is nearly linear in log(x) below the mean and in x
-/// above.
+/// above, until the Taylor series reaches the root. For most guesses it does at once.
 FUNCTION double gamma_root(double a, double guess, tail_target target) {
     const gamma_law law = gamma_law_of(a, 1);
-    root_search search = root_search_of(guess, 0, ENDLESS, 0);
-    const double tolerance = 2 * EPSILON + 2e-5 / sqrt(4 + a);
+    root_search search = root_search_of(guess, 0, ENDLESS, 2 * EPSILON);
     double error, proposal;
     do {
         const double x = search.x;
         const gamma_tail tail = gamma_tail_at(&law, x);
         const double wanted = tail.is_lower == target.is_lower ? target.p : 1 - target.p;
-        const double excess = wanted > 0x1p-1000
-                                  ? tail.size.exponent.high + own_log(tail.size.factor / wanted)
-                                  : extended_plus(scaled_exp_log(tail.size), -target.log_p).high;
         const double side = tail.is_lower ? 1 : -1, slope = tail.pace / tail.size.factor;
-        // Far out the curvature is lost to rounding, and Newton's steps must serve.
-        const bool is_curved = slope < 1e8;
-        const double bend = is_curved ? a - x - side * slope - (tail.is_lower ? 0 : 1) : 0;
-        error = side * excess;
+        const bool is_held = wanted > 0x1p-1000;
+        const double deep = is_held ? 0 : extended_plus(scaled_exp_log(tail.size), -target.log_p).high;
+        const double ratio =
+            is_held ? wanted / tail.size.factor * extended_exp(extended_negate(tail.size.exponent))
+                    : own_exp(-deep);
+        const double root = gamma_root_near(a, x, side * (ratio - 1) / slope);
+        if (!isnan(root))
+            return root;
+        // Where the slope is steep, the curvature is lost to rounding, and Newton's steps must serve.
+        const double bend = slope < 1e8 ? a - x - side * slope - (tail.is_lower ? 0 : 1) : 0;
+        error = side * (is_held ? tail.size.exponent.high + own_log(tail.size.factor / wanted) : deep);
         const double newton = -error / slope, damping = 1 + 0.5 * newton * bend;
         const double move = damping > 0.25 && damping < 4 ? newton / damping : newton;
         proposal = x + x * (tail.is_lower ? own_expm1(move) : move);
-        search.tolerance = is_curved ? tolerance : 2 * EPSILON;
     } while (root_search_goes_on(&search, error, proposal));
     return search.x;
 }
@@ -167,7 +191,7 @@ FUNCTION gamma_sampler gamma_sampler_of(double shape, double scale) {
     return sampler;
 }
 
-// @provides gamma_proposal is_gamma_squeezed
+// @provides gamma_proposal gamma_squeeze
 // @depends same_bits
 
 /// mode (1 + w)^3, in which 1 + w is not rounded where w is small.
@@ -178,12 +202,14 @@ FUNCTION double gamma_proposal(double mode, double w) {
 
 /// A proposal is kept if log(u) < 3 mode (log(1 + w) - w + w^2 / 2 - w^3 / 3). Taylor's remainder bounds that
 /// by -3 mode w^4 / (4 min(1, 1 + w)), which settles all but about 1 / (36 mode) of them with no logarithm.
-FUNCTION bool is_gamma_squeezed(double mode, double w, double u) {
-    return 0.75 * (mode * (w * w)) * (w * w) < (1 - u) * (1 + 0.5 * (w - fabs(w)));
+/// This is u over that bound on the chance. Where it is below 1, it is uniform again, whatever w is.
+FUNCTION double gamma_squeeze(double mode, double w, double u) {
+    const double base = w < 0 ? 1 + w : 1, room = base - 0.75 * (mode * (w * w)) * (w * w);
+    return fabs(u * base) / (0.5 * (room + fabs(room)));
 }
 
 // @provides gamma_draw
-// @depends ENDLESS draws exp_rand extended_of gamma_proposal gamma_sampler norm_rand own_log scaled_exp_of
+// @depends ENDLESS draws extended_of gamma_proposal gamma_sampler norm_rand own_log scaled_exp_of
 // @depends scaled_exp_value unif_rand
 
 FUNCTION double gamma_draw(const gamma_sampler *law, draws *stream) {
@@ -191,10 +217,11 @@ FUNCTION double gamma_draw(const gamma_sampler *law, draws *stream) {
         return (law->shape == 0 || law->scale == 0) && !isnan(law->shape + law->scale) ? 0 : NOT_A_NUMBER;
     if (law->shape == ENDLESS || law->scale == ENDLESS)
         return ENDLESS;
-    double w = 0;
+    double w = 0, spare = 1;
     for (int trial = 0; trial < 64; trial++) {
         const double tried = law->spread * norm_rand(stream), u = unif_rand(stream);
-        if (is_gamma_squeezed(law->mode, tried, u) ||
+        spare = gamma_squeeze(law->mode, tried, u);
+        if (spare < 1 ||
             own_log(u) < 3 * law->mode * (own_log1p(tried) - tried * (1 - tried * (0.5 - tried / 3)))) {
             w = tried;
             break;
@@ -203,8 +230,25 @@ FUNCTION double gamma_draw(const gamma_sampler *law, draws *stream) {
     const double x = gamma_proposal(law->mode, w);
     if (law->shape >= 1)
         return x * law->scale;
-    return x *
-           scaled_exp_value(scaled_exp_of(extended_of(-exp_rand(stream) / law->shape), law->scale), false);
+    const double exponent = own_log(spare < 1 ? spare : unif_rand(stream)) / law->shape;
+    return x * scaled_exp_value(scaled_exp_of(extended_of(exponent), law->scale), false);
+}
+
+// @provides usual_rgamma
+// @depends NOT_A_NUMBER centred_tail_of gamma_proposal gamma_sampler is_usual_scale middle_normal_quantile
+// @depends own_exp own_log
+
+/// The first trial with no branch, from the stream's first two uniform numbers. It is NaN where that does not
+/// settle the draw. Without `may_be_small`, which costs a logarithm and an exponential, so are shapes
+/// below 1.
+FUNCTION double usual_rgamma(double first, double second, double shape, double scale, bool may_be_small) {
+    const gamma_sampler law = gamma_sampler_of(shape, scale);
+    const double w = law.spread * middle_normal_quantile(centred_tail_of(first, true, false));
+    const double spare = gamma_squeeze(law.mode, w, second), x = gamma_proposal(law.mode, w);
+    const double exponent = own_log(spare) / shape;
+    const bool is_covered = (shape >= 1) | (may_be_small & (shape > 0) & (exponent > -700));
+    const double drawn = x * (scale * ((may_be_small & (shape < 1)) ? own_exp(exponent) : 1));
+    return (is_covered & (spare < 1) & is_usual_scale(scale)) ? drawn : NOT_A_NUMBER;
 }
 
 // @operation rgamma
@@ -232,6 +276,7 @@ FUNCTION double dchisq(double x, double df, bool give_log) {
 }
 
 // @operation pchisq
+// @hoists pchisq gamma_probability chisq_law_of
 // @provides pchisq
 // @depends pgamma
 

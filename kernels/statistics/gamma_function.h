@@ -142,8 +142,13 @@ ROUTINE double gammafn(double x) {
         return x + ENDLESS;
     if (x == floor(x))
         return x > 0 ? factorials[(int)x - 1] : NOT_A_NUMBER;
-    if (x > -0.25 && x < 3)
-        return own_exp(lgamma1p_near(x)) / x;
+    if (fabs(x) < 24) {
+        double y = x > -0.25 ? x : -x, product = 1;
+        for (int k = 0; k < 24 && y >= 2; k++)
+            product *= --y;
+        const double direct = product * own_exp(lgamma1p_near(y)) / y;
+        return x > -0.25 ? direct : -PI / (x * own_sinpi(x) * direct);
+    }
     const extended of_size = extended_lgamma(fabs(x));
     if (x > 0)
         return extended_exp(of_size);

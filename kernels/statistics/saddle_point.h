@@ -87,7 +87,8 @@ FUNCTION double plain_poisson_exponent(const poisson_count *of, double mean) {
     const bool is_small = count < 1;
     const double ratio = is_small ? mean : mean / count, power = count * own_log(ratio);
     const double decay = is_small ? mean : count * (ratio - 1);
-    return fabs(power) + fabs(decay) < most && ratio > 0x1p-1000 ? power - decay - of->offset : NOT_A_NUMBER;
+    const double exponent = power - decay - of->offset;
+    return ((fabs(power) + fabs(decay) < most) & (ratio > 0x1p-1000)) ? exponent : NOT_A_NUMBER;
 }
 
 // @provides extended_poisson_exponent
@@ -143,8 +144,9 @@ FUNCTION extended log_dpois_raw(double x, double lambda) {
 }
 
 // @provides binomial_term
-// @depends NOT_A_NUMBER extended extended_add extended_lgamma extended_log extended_multiply
-// @depends extended_poisson_exponent own_log plain_poisson_exponent poisson_count scaled_exp
+// @depends NOT_A_NUMBER ONE_OVER_ROOT_2_PI extended extended_add extended_lgamma extended_log
+// @depends extended_multiply extended_poisson_exponent own_log plain_poisson_exponent poisson_count
+// @depends scaled_exp stirling_error_from_one
 
 /// The Poisson term of `count` whose mean is size * share, which may underflow.
 ROUTINE scaled_exp binomial_side(extended count, extended size, extended share, extended gap) {
@@ -165,6 +167,15 @@ ROUTINE scaled_exp binomial_side(extended count, extended size, extended share, 
 /// not negative and have a finite sum. p and q are positive, and add up to 1: pass `extended_sum(1, -p)` for
 /// q.
 ROUTINE scaled_exp binomial_term(extended x, extended y, extended p, extended q) {
+    if (x.high >= 1 && y.high >= 1) {
+        const double n = x.high + y.high;
+        const poisson_count of_x = poisson_count_of(x.high), of_y = poisson_count_of(y.high);
+        const double plain =
+            plain_poisson_exponent(&of_x, n * p.high) + plain_poisson_exponent(&of_y, n * q.high);
+        if (!isnan(plain))
+            return scaled_exp_of(extended_of(plain + stirling_error_from_one(n)),
+                                 ONE_OVER_ROOT_2_PI * sqrt(1 / x.high + 1 / y.high));
+    }
     const extended size = extended_add(x, y);
     if (x.high == 0 || y.high == 0) {
         const extended kept = x.high == 0 ? q : p, lost = x.high == 0 ? p : q;

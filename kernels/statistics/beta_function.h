@@ -84,7 +84,7 @@ ROUTINE binomial_coefficient binomial_coefficient_of(double n, double given_k) {
         is_tabled ? factorials[(int)n] / (factorials[(int)k] * factorials[(int)(n - k)]) : 0;
     binomial_coefficient result = {{1, 0}, {0, 0}};
     if (isnan(n) || isnan(k) || k == ENDLESS) {
-        result.factor.high = NOT_A_NUMBER;
+        result.factor.high = n > 0 && n < k ? 0 : NOT_A_NUMBER;
     } else if (k <= 1) {
         result.factor.high = k < 0 ? 0 : k == 0 ? 1 : n;
     } else if (is_tabled && (tabled < 0x1p49 || tabled > 0x1p54)) {

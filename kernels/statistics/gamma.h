@@ -155,9 +155,9 @@ ROUTINE double qgamma(double p, double shape, double scale, bool lower_tail, boo
         return NOT_A_NUMBER;
     if (p == (log_p ? -ENDLESS : 0) || p == (log_p ? 0 : 1))
         return (p == (log_p ? 0 : 1)) == lower_tail ? ENDLESS : 0;
-    if (shape < 0 || scale < 0)
+    if (shape < 0 || scale <= 0)
         return NOT_A_NUMBER;
-    if (shape == 0 || scale == 0 || shape == ENDLESS || scale == ENDLESS)
+    if (shape == 0 || shape == ENDLESS || scale == ENDLESS)
         return shape == 0 ? 0 : shape * scale;
     const tail_target target = target_of(p, lower_tail, log_p);
     const double z = standard_normal_quantile(p, lower_tail, log_p);

@@ -145,8 +145,8 @@ FUNCTION extended log_dpois_raw(double x, double lambda) {
 
 // @provides binomial_term
 // @depends NOT_A_NUMBER ONE_OVER_ROOT_2_PI extended extended_add extended_lgamma extended_log
-// @depends extended_multiply extended_poisson_exponent own_log plain_poisson_exponent poisson_count
-// @depends scaled_exp stirling_error_from_one
+// @depends extended_multiply extended_poisson_exponent lgamma1p_near lgamma_rise own_log
+// @depends plain_poisson_exponent poisson_count scaled_exp stirling_error_from_one
 
 /// The Poisson term of `count` whose mean is size * share, which may underflow.
 ROUTINE scaled_exp binomial_side(extended count, extended size, extended share, extended gap) {
@@ -176,14 +176,19 @@ ROUTINE scaled_exp binomial_term(extended x, extended y, extended p, extended q)
             return scaled_exp_of(extended_of(plain + stirling_error_from_one(n)),
                                  ONE_OVER_ROOT_2_PI * sqrt(1 / x.high + 1 / y.high));
     }
-    const extended size = extended_add(x, y);
-    if (x.high == 0 || y.high == 0) {
-        const extended kept = x.high == 0 ? q : p, lost = x.high == 0 ? p : q;
-        return scaled_exp_of(
-            extended_multiply(
-                size, extended_log(lost.high < kept.high ? extended_plus(extended_negate(lost), 1) : kept)),
-            1);
+    if (x.high < 0x1p-10 || y.high < 0x1p-10) {
+        // The term may be near 1, so its logarithm is summed from parts that vanish with the lesser count.
+        const bool is_first = x.high < y.high;
+        const extended kept = is_first ? q : p, lost = is_first ? p : q, most = is_first ? y : x;
+        const double least = is_first ? x.high : y.high;
+        const extended log_kept =
+            extended_log(lost.high < kept.high ? extended_plus(extended_negate(lost), 1) : kept);
+        const double rest = least == 0 ? 0
+                                       : lgamma_rise(extended_plus(most, 1), least) - lgamma1p_near(least) +
+                                             least * own_log(lost.high);
+        return scaled_exp_of(extended_plus(extended_multiply(most, log_kept), rest), 1);
     }
+    const extended size = extended_add(x, y);
     // Only the lesser mean is held well enough to give the gap, when the size is huge.
     const bool is_rare = p.high < q.high;
     const extended rare = is_rare ? p : q, common = is_rare ? q : p, few = is_rare ? x : y;

@@ -1,10 +1,12 @@
 """The gamma and beta functions, and binomial coefficients."""
 
+import math
 from collections.abc import Callable, Sequence
+from itertools import combinations_with_replacement, product
 
 from mpmath import mp, mpf
 
-from writers import Coefficients, Real
+from writers import Coefficients, Real, Values
 
 
 def rational(
@@ -89,3 +91,43 @@ def coefficients(out: Coefficients) -> None:
     out.array(
         "factorials", "All factorials that a double holds, from 0!.", [mp.factorial(n) for n in range(171)]
     )
+
+
+def around(zero: Real) -> list[float]:
+    """The doubles next to a zero, and two further off."""
+    x = float(zero)
+    return [math.nextafter(x, -math.inf), x, math.nextafter(x, math.inf), x + 1e-9, x - 1e-3]
+
+
+def gamma_values(out: Values) -> None:
+    sizes = (1e-300, 1e-17, 1e-5, 0.2, 0.26, 0.5, 0.74, 0.76, 1.5, 2.9, 3.99, 4.01, 9.3, 23.9, 24.1, 170.6)
+    zeros = [1, 2, *map(lgamma_zero, (4, 5, 6, 7, 10, 15, 24, 29, 33))]
+    far = (4e4 + 0.5, 1e10, 1e300, -171.0000000001, -1e10 - 0.25, -2.5, -2.6)
+    for x in (*sizes, *(-size for size in sizes), *far, *(x for zero in zeros for x in around(zero))):
+        if x > 0 or x % 1:
+            gamma = mp.gamma(x)
+            out.add("gammafn", (x,), gamma)
+            out.add("lgammafn", (x,), mp.log(abs(gamma)))
+            out.add("lgammafn_sign", (x,), mp.log(abs(gamma)), mp.sign(gamma))
+    for x in (*sizes, *(-size for size in sizes), 1 + 2**-52, 2**-53 - 1, 1e10):
+        out.add("lgamma1p", (x,), mp.log(abs(mp.gamma(1 + mpf(x)))))
+
+
+def beta_values(out: Values) -> None:
+    sizes = (1e-300, 1e-10, 0.4, 1, 1.0001, 2.5, 37, 480.5, 1e10, 1e300)
+    for a, b in combinations_with_replacement(sizes, 2):
+        logarithm = mp.loggamma(a) + mp.loggamma(b) - mp.loggamma(mpf(a) + b) if a != 1 else -mp.log(b)
+        out.add("beta", (b, a), mp.exp(logarithm))
+        out.add("lbeta", (a, b), logarithm)
+    for n, k in product(
+        (-1e10, -40.5, -3, 1e-10, 0.5, 7.25, 56, 60 + 1e-9, 171, 1000, 1e10), (2, 7, 29, 30, 55, 500)
+    ):
+        coefficient = mp.ff(n, k) / mp.factorial(k)
+        out.add("choose", (n, k), coefficient)
+        out.add("lchoose", (n, k), mp.log(abs(coefficient)))
+
+
+def values(out: Values) -> None:
+    with mp.workdps(340):
+        gamma_values(out)
+        beta_values(out)

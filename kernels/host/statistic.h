@@ -3,6 +3,7 @@
 // The build reads the @operation tags of kernels/statistics, and writes three files:
 // - statistic_text.h includes that text, in order.
 // - statistic_kernels.h has a kernel for each signature, STATISTIC_KERNEL_<op>, which calls statistic_start.
+//   STATISTIC_INPUTS_<op> counts the inputs, and STATISTIC_DRAWS_<op> is 1 for a generator.
 // - statistics.inc has a line for each operation. Its expressions read a statistic_element `e`:
 //       STATISTIC(op, the function's name, a call of it, limits as in statistic_limits,
 //                 the type of a law, the first input that it depends on, an expression that makes it,

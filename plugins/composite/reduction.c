@@ -77,7 +77,7 @@ static opreg_status logsumexp(opreg_context *ctx, const opreg_tensor *x, opreg_i
 }
 
 static opreg_status logspace_sum(opreg_context *ctx, const opreg_tensor *x, int32_t axis, opreg_tensor *out) {
-    return opreg_ops_logsumexp(ctx, x, (opreg_int64_list){(const int64_t[]){axis}, 1}, false, out);
+    return opreg_ops_logsumexp(ctx, x, &(opreg_int64_list){(const int64_t[]){axis}, 1}, false, out);
 }
 
 COMPOSITE_KERNELS(COMPOSITE(mean, OPREG_DECLARED(mean) & ~HALF_DTYPES, mean, "sum divide"),

@@ -38,15 +38,17 @@ def test_the_cpu_gives_the_bits_of_the_reference(call, reference, family):
         assert_same(call(op, *inputs, **attributes), reference(op, *inputs, **attributes), op)
 
 
-@pytest.mark.parametrize("op", [*VECTORISED, "runif", "lgammafn", "digamma"])
+@pytest.mark.parametrize("op", [*VECTORISED, "runif", "lgammafn", "digamma", "dgamma", "pgamma", "rgamma"])
 @pytest.mark.parametrize("broadcast", [False, True])
 def test_vector_loops_give_the_bits_of_the_whole_function(call, reference, op, broadcast):
     random, size = np.random.default_rng(3), 3001
 
     def mixed(low, high):
-        return np.where(random.random(size) < 0.1, random.choice(AWKWARD, size), random.uniform(low, high, size))
+        return np.where(
+            random.random(size) < 0.1, random.choice(AWKWARD, size), random.uniform(low, high, size)
+        )
 
-    count = 0 if "gamma" in op else 1 if op.endswith("exp") else 2
+    count = 0 if op in ("lgammafn", "digamma") else 1 if op.endswith("exp") else 2
     law = [0.75, 1.5][:count] if broadcast else [mixed(0, 3) for _ in range(count)]
     if op[0] == "r":
         calls = [(law, {"n": (size,), "seed": 9, "offset": 2**32 - 5})]
@@ -94,7 +96,9 @@ def test_a_mantissa_that_rounds_to_1_in_float32_keeps_its_value(call):
     np.testing.assert_allclose(np.ldexp(narrow, exponent - wide_exponent), wide, rtol=2**-24)
 
 
-@pytest.mark.parametrize(("op", "sizes"), [("pwilcox", (5, 1e9)), ("qwilcox", (1e9, 5)), ("dsignrank", ([3, 1e9],))])
+@pytest.mark.parametrize(
+    ("op", "sizes"), [("pwilcox", (5, 1e9)), ("qwilcox", (1e9, 5)), ("dsignrank", ([3, 1e9],))]
+)
 def test_a_size_beyond_its_limit_is_an_error(call, op, sizes):
     with pytest.raises(CallError, match=r"size\d? holds 1000000000, and its limit is \d+"):
         call(op, 0.5, *sizes)

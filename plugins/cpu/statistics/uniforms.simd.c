@@ -29,7 +29,14 @@ typedef double doubles __attribute__((vector_size(LANES * sizeof(double))));
 /// Each round waits for the last, so this many vectors go side by side.
 enum { ROUNDS = 10, ABREAST = 2 };
 
-void CPU_TIERED(cpu_draw_uniforms)(const statistic_block *block, double uniforms[STATISTIC_BLOCK]) {
+static inline void store_uniforms(words low, words high, double *to) {
+    const words bits = (low & UINT32_MAX) | high << 32;
+    const doubles drawn = (doubles)(bits >> 12 | (words)((doubles){0} + 1)) - (1 - 0x1p-53);
+    memcpy(to, &drawn, sizeof drawn);
+}
+
+void CPU_TIERED(cpu_draw_uniforms)(const statistic_block *block, double first[STATISTIC_BLOCK],
+                                   double *next) {
     const words zero = {0}, first_factor = zero + 0xD2511F53U, second_factor = zero + 0xCD9E8D57U;
     words keys[ROUNDS][2], element = zero + block->first;
     for (uint64_t turn = 0; turn < ROUNDS; turn++) {
@@ -55,9 +62,9 @@ void CPU_TIERED(cpu_draw_uniforms)(const statistic_block *block, double uniforms
             }
         }
         for (int v = 0; v < ABREAST; v++, done += LANES) {
-            const words bits = (a[v] & UINT32_MAX) | b[v] << 32;
-            const doubles drawn = (doubles)(bits >> 12 | (words)((doubles)zero + 1)) - (1 - 0x1p-53);
-            memcpy(uniforms + done, &drawn, sizeof drawn);
+            store_uniforms(a[v], b[v], first + done);
+            if (next)
+                store_uniforms(c[v], d[v], next + done);
         }
     }
 }

@@ -6,7 +6,9 @@
 
 #define PLAIN_C
 #define KERNEL void
+#ifndef FUNCTION
 #define FUNCTION static inline
+#endif
 #define ROUTINE static __attribute__((noinline, unused))
 #define CONSTANT static const
 #define GLOBAL

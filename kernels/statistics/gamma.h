@@ -60,14 +60,6 @@ ROUTINE double dgamma(double x, double shape, double scale, bool give_log) {
     return gamma_density(&law, x, give_log);
 }
 
-// @provides usual_dgamma
-// @depends gamma_law usual_gamma_density
-
-FUNCTION double usual_dgamma(double x, double shape, double scale, bool give_log) {
-    const gamma_law law = gamma_law_of(shape, scale);
-    return usual_gamma_density(&law, x, give_log);
-}
-
 // @operation pgamma
 // @hoists pgamma gamma_probability gamma_law_of
 // @provides pgamma
@@ -241,10 +233,10 @@ FUNCTION double gamma_draw(const gamma_sampler *law, draws *stream) {
 /// The first trial with no branch, from the stream's first two uniform numbers. It is NaN where that does not
 /// settle the draw. Without `may_be_small`, which costs a logarithm and an exponential, so are shapes
 /// below 1.
-FUNCTION double usual_rgamma(double first, double second, double shape, double scale, bool may_be_small) {
-    const gamma_sampler law = gamma_sampler_of(shape, scale);
-    const double w = law.spread * middle_normal_quantile(centred_tail_of(first, true, false));
-    const double spare = gamma_squeeze(law.mode, w, second), x = gamma_proposal(law.mode, w);
+FUNCTION double usual_rgamma(const gamma_sampler *law, double first, double second, bool may_be_small) {
+    const double shape = law->shape, scale = law->scale;
+    const double w = law->spread * middle_normal_quantile(centred_tail_of(first, true, false));
+    const double spare = gamma_squeeze(law->mode, w, second), x = gamma_proposal(law->mode, w);
     const double exponent = own_log(spare) / shape;
     const bool is_covered = (shape >= 1) | (may_be_small & (shape > 0) & (exponent > -700));
     const double drawn = x * (scale * ((may_be_small & (shape < 1)) ? own_exp(exponent) : 1));

@@ -7,6 +7,14 @@ FUNCTION bool is_usual_scale(double scale) {
     return (scale > 1e-290) & (scale < 1e290);
 }
 
+// @provides scale_term
+// @depends own_log
+
+/// What a density takes from its scale alone.
+FUNCTION double scale_term(double scale, bool give_log) {
+    return give_log ? own_log(scale) : 1 / scale;
+}
+
 // @provides centred_tail centred_tail_of
 // @depends LOG_2_HIGH own_exp own_expm1
 

@@ -19,13 +19,17 @@ FUNCTION double log1pexp(double x) {
     return (x > 0 ? x : 0) + own_log1p(own_exp(-fabs(x)));
 }
 
-// log(1 - exp(-x)), with the cut-off of Maechler, "Accurately computing log(1 - exp(-|a|))", 2012.
+// log(1 - exp(-x)). The exponential is 2^k (1 + rest), and what the difference from 1 loses is kept.
 // @operation log1mexp
 // @provides log1mexp
 // @depends LOG_2 own_exp own_expm1 own_log
 
 FUNCTION double log1mexp(double x) {
-    return x <= LOG_2 ? own_log(-own_expm1(-x)) : own_log1p(-own_exp(-x));
+    const exponential_parts parts = split_exponential(x > 750 ? -750 : x < -1 ? 1 : -x, -0.0);
+    const double power = times_two_to(1, parts.k), whole = 1 - power, part = power * parts.rest;
+    const double difference = whole - part;
+    const double logarithm = log_plus(difference, ((whole - difference) - part) / difference);
+    return x > 36.5 ? -times_two_to(1 + parts.rest, parts.k) : logarithm;
 }
 
 // @operation logspace_add

@@ -1,20 +1,20 @@
 // The logistic distribution, whose standard form has the lower tail 1 / (1 + exp(-z)).
 // @operation dlogis
 // @provides dlogis usual_dlogis
-// @depends NOT_A_NUMBER is_usual_scale own_exp own_log
+// @depends NOT_A_NUMBER is_usual_scale own_exp own_log scale_term
 
-FUNCTION double usual_dlogis(double x, double location, double scale, bool give_log) {
+FUNCTION double usual_dlogis(double x, double location, double scale, double term, bool give_log) {
     const double size = fabs((x - location) / scale), odds = own_exp(-size);
     const double density =
-        give_log ? -(size + 2 * own_log1p(odds) + own_log(scale)) : odds / (scale * (1 + odds) * (1 + odds));
+        give_log ? -(size + 2 * own_log1p(odds) + term) : odds * term / ((1 + odds) * (1 + odds));
     return (is_usual_scale(scale) & (give_log | (size < 700))) ? density : NOT_A_NUMBER;
 }
 
 ROUTINE double dlogis(double x, double location, double scale, bool give_log) {
-    const double usual = usual_dlogis(x, location, scale, give_log);
+    const double usual = usual_dlogis(x, location, scale, scale_term(scale, give_log), give_log);
     if (!isnan(usual) || !(scale > 0))
         return usual;
-    const double logarithm = usual_dlogis((x - location) / scale, 0, 1, true) - own_log(scale);
+    const double logarithm = usual_dlogis((x - location) / scale, 0, 1, 0, true) - own_log(scale);
     return give_log ? logarithm : own_exp(logarithm);
 }
 

@@ -10,19 +10,19 @@ FUNCTION double lognormal_deviate(extended log_x, double meanlog, double sdlog) 
 // @operation dlnorm
 // @provides dlnorm usual_dlnorm
 // @depends ENDLESS LOG_ROOT_2_PI extended extended_log gaussian_times is_usual_scale lognormal_deviate
-// @depends no_density own_exp own_log
+// @depends no_density own_exp own_log scale_term
 
-FUNCTION double usual_dlnorm(double x, double meanlog, double sdlog, bool give_log) {
+FUNCTION double usual_dlnorm(double x, double meanlog, double sdlog, double term, bool give_log) {
     const extended log_x = extended_log(extended_of(x));
-    const double z = lognormal_deviate(log_x, meanlog, sdlog), spread = x * sdlog;
-    const double density = give_log ? -(0.5 * z * z + (LOG_ROOT_2_PI + own_log(sdlog)) + log_x.high)
-                                    : gaussian_times(z, ONE_OVER_ROOT_2_PI / spread);
-    return ((sdlog > 0) & is_usual_scale(spread)) ? density : NOT_A_NUMBER;
+    const double z = lognormal_deviate(log_x, meanlog, sdlog);
+    const double density = give_log ? -(0.5 * z * z + (LOG_ROOT_2_PI + term) + log_x.high)
+                                    : gaussian_times(z, ONE_OVER_ROOT_2_PI * term / x);
+    return (is_usual_scale(sdlog) & is_usual_scale(x * sdlog)) ? density : NOT_A_NUMBER;
 }
 
 ROUTINE double dlnorm(double x, double meanlog, double sdlog, bool give_log) {
-    if (sdlog > 0 && is_usual_scale(x * sdlog))
-        return usual_dlnorm(x, meanlog, sdlog, give_log);
+    if (is_usual_scale(sdlog) && is_usual_scale(x * sdlog))
+        return usual_dlnorm(x, meanlog, sdlog, scale_term(sdlog, give_log), give_log);
     if (isnan(x) || isnan(meanlog) || !(sdlog >= 0))
         return NOT_A_NUMBER;
     const extended log_x = extended_log(extended_of(x));

@@ -41,18 +41,18 @@ FUNCTION double standard_normal_tail(double z, bool lower_tail, bool log_p) {
 
 // @operation dnorm dnorm4
 // @provides dnorm4 dnorm usual_dnorm
-// @depends ENDLESS LOG_ROOT_2_PI gaussian_times is_usual_scale no_density own_exp own_log
+// @depends ENDLESS LOG_ROOT_2_PI gaussian_times is_usual_scale no_density own_exp own_log scale_term
 
-FUNCTION double usual_dnorm(double x, double mean, double sd, bool give_log) {
+FUNCTION double usual_dnorm(double x, double mean, double sd, double term, bool give_log) {
     const double z = (x - mean) / sd;
-    const double density = give_log ? -(0.5 * z * z + (LOG_ROOT_2_PI + own_log(sd)))
-                                    : gaussian_times(z, ONE_OVER_ROOT_2_PI / sd);
+    const double density =
+        give_log ? -(0.5 * z * z + (LOG_ROOT_2_PI + term)) : gaussian_times(z, ONE_OVER_ROOT_2_PI * term);
     return is_usual_scale(sd) ? density : NOT_A_NUMBER;
 }
 
 ROUTINE double dnorm4(double x, double mean, double sd, bool give_log) {
     if (is_usual_scale(sd))
-        return usual_dnorm(x, mean, sd, give_log);
+        return usual_dnorm(x, mean, sd, scale_term(sd, give_log), give_log);
     if (isnan(x) || isnan(mean) || !(sd >= 0))
         return NOT_A_NUMBER;
     if (sd == ENDLESS)

@@ -93,5 +93,11 @@ foreach(file IN LISTS files)
 endforeach()
 file(CONFIGURE OUTPUT tables.inc CONTENT "${tables}")
 
+# GCC 12 fuses a product with a sum where it packs neighbouring statements, even with contraction off. Threading
+# jumps leaves branches in the loops that should have none.
+set(statistics ${files})
+list(FILTER statistics INCLUDE REGEX "^statistics/")
+set_property(SOURCE ${statistics} PROPERTY COMPILE_OPTIONS
+  "$<$<C_COMPILER_ID:GNU>:-fno-tree-slp-vectorize;-fno-thread-jumps;-fno-tree-pre;-fno-tree-sink>")
 opreg_write_unreplaced_statistics(${PROJECT_BINARY_DIR}/kernels/scalar_statistics.inc ${files})
 opreg_compile_portable(cpu_objects NAME cpu FILES ${portable_files} ONLY cpu REPLACED_IN ${files})

@@ -77,15 +77,17 @@ static inline void sum_gamma_list(gamma_list *list, bool is_series, double *sums
         sums[list->place[i]] = list->sum[i];
 }
 
-/// For up to STATISTIC_BLOCK elements. It gives NaN for those that it leaves to the whole function.
-static void map_usual_pgamma(int64_t count, const double *q, const double *shape, const double *scale,
-                             bool lower_tail, bool log_p, double *restrict out) {
+/// The lanes have the offset and the factor of each shape's poisson_count. It gives NaN for those that it
+/// leaves to the whole function.
+static void map_usual_pgamma(const lanes *v, bool lower_tail, bool log_p, double *restrict out) {
+    const int64_t count = v->count & -WIDEST;
+    const double *q = v->x, *shape = v->a, *scale = v->b;
     double x[STATISTIC_BLOCK], exponent[STATISTIC_BLOCK], front[STATISTIC_BLOCK], method[STATISTIC_BLOCK];
     // A method is 1 for the series, -1 for the fraction, and 0 or NaN for any other.
     INDEPENDENT
     for (int64_t i = 0; i < count; i++) {
         const double a = shape[i], point = q[i] / scale[i];
-        const poisson_count of = poisson_count_of(a);
+        const poisson_count of = {a, v->c[i], v->d[i]};
         const double plain = plain_poisson_exponent(&of, point),
                      of_fraction = a * of.factor * (1 / (point - a + 1));
         const bool is_usual =

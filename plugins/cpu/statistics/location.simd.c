@@ -4,26 +4,32 @@
 // @replaces unif_rand norm_rand exp_rand: float64
 #include "statistics/vectors.h"
 
-VECTOR(dnorm, 2, LOG, usual_dnorm(x, a, b, in_logs))
-VECTOR(pnorm, 2, LOG_P, usual_pnorm(x, a, b, lower_tail, in_logs))
-VECTOR(qnorm, 2, LOG_P, usual_qnorm(x, a, b, lower_tail, in_logs))
-VECTOR(rnorm, 2, false, usual_qnorm(x, a, b, true, false))
-VECTOR(dlnorm, 2, LOG, usual_dlnorm(x, a, b, in_logs))
-VECTOR(plnorm, 2, LOG_P, usual_plnorm(x, a, b, lower_tail, in_logs))
-VECTOR(qlnorm, 2, LOG_P, own_exp(usual_qnorm(x, a, b, lower_tail, in_logs)))
-VECTOR(rlnorm, 2, false, own_exp(usual_qnorm(x, a, b, true, false)))
-VECTOR(dlogis, 2, LOG, usual_dlogis(x, a, b, in_logs))
-VECTOR(plogis, 2, LOG_P, plogis(x, a, b, lower_tail, in_logs))
-VECTOR(qlogis, 2, LOG_P, usual_qlogis(x, a, b, lower_tail, in_logs))
-VECTOR(rlogis, 2, false, usual_qlogis(x, a, b, true, false))
-VECTOR(dexp, 1, LOG, usual_dexp(x, a, in_logs))
-VECTOR(pexp, 1, LOG_P, usual_pexp(x, a, lower_tail, in_logs))
-VECTOR(qexp, 1, LOG_P, qexp(x, a, lower_tail, in_logs))
-VECTOR(rexp, 1, false, usual_moved(-own_log(x), 0, a))
-VECTOR(runif, 2, false, uniform_between(x, a, b))
-VECTOR(unif_rand, 0, false, x)
-VECTOR(norm_rand, 0, false, middle_normal_quantile(centred_tail_of(x, true, false)))
-VECTOR(exp_rand, 0, false, -own_log(x))
+/// The last parameter is the scale.
+FUNCTION derived of_scale(double a, double b, bool in_logs) {
+    (void)a;
+    return (derived){scale_term(b, in_logs), 0};
+}
+
+DENSITY(dnorm, of_scale, usual_dnorm(x, a, b, of.c, logs))
+WITH_TAILS(pnorm, usual_pnorm(x, a, b, lower_tail, logs))
+WITH_TAILS(qnorm, usual_qnorm(x, a, b, lower_tail, logs))
+PLAIN(rnorm, usual_qnorm(x, a, b, true, false))
+DENSITY(dlnorm, of_scale, usual_dlnorm(x, a, b, of.c, logs))
+WITH_TAILS(plnorm, usual_plnorm(x, a, b, lower_tail, logs))
+WITH_TAILS(qlnorm, own_exp(usual_qnorm(x, a, b, lower_tail, logs)))
+PLAIN(rlnorm, own_exp(usual_qnorm(x, a, b, true, false)))
+DENSITY(dlogis, of_scale, usual_dlogis(x, a, b, of.c, logs))
+WITH_TAILS(plogis, plogis(x, a, b, lower_tail, logs))
+WITH_TAILS(qlogis, usual_qlogis(x, a, b, lower_tail, logs))
+PLAIN(rlogis, usual_qlogis(x, a, b, true, false))
+DENSITY(dexp, of_scale, usual_dexp(x, a, of.c, logs))
+WITH_TAILS(pexp, usual_pexp(x, a, lower_tail, logs))
+WITH_TAILS(qexp, qexp(x, a, lower_tail, logs))
+PLAIN(rexp, usual_moved(-own_log(x), 0, a))
+PLAIN(runif, uniform_between(x, a, b))
+PLAIN(unif_rand, x)
+PLAIN(norm_rand, middle_normal_quantile(centred_tail_of(x, true, false)))
+PLAIN(exp_rand, -own_log(x))
 
 #define FAMILY(name)                                                                                         \
     CPU_STATISTIC_ROW(d##name), CPU_STATISTIC_ROW(p##name), CPU_STATISTIC_ROW(q##name),                      \

@@ -85,7 +85,8 @@ typedef struct count_search {
 /// `least` is not negative. `most` may be infinite, and counts as reached.
 FUNCTION count_search count_search_of(double guess, double least, double most) {
     const double whole = guess > least ? floor(guess < LARGEST ? guess : LARGEST) : least;
-    const double last = most - 1 > least ? most - 1 : least, x = whole < last ? whole : last;
+    const double before = most > 0x1p53 ? most * (1 - EPSILON / 2) : most - 1;
+    const double last = before > least ? before : least, x = whole < last ? whole : last;
     const count_search search = {x, least - 1, most,        x * EPSILON > 1 ? floor(x * EPSILON) : 1,
                                  0, false,     least < most};
     return search;

@@ -56,7 +56,7 @@ FUNCTION double dbeta(double x, double shape1, double shape2, bool give_log) {
 // @operation pbeta
 // @hoists pbeta beta_distribution beta_law_of
 // @provides pbeta
-// @depends LOG_2 NOT_A_NUMBER beta_atom beta_law beta_point beta_probability tail_beyond
+// @depends LOG_2 NOT_A_NUMBER beta_atom beta_law beta_probability_at tail_beyond
 
 FUNCTION double beta_distribution(const beta_law *law, double q, bool lower_tail, bool log_p) {
     if (isnan(q) || !(law->a >= 0 && law->b >= 0))
@@ -67,8 +67,7 @@ FUNCTION double beta_distribution(const beta_law *law, double q, bool lower_tail
         return log_p ? -LOG_2 : 0.5;
     if (!beta_is_spread(law->a, law->b))
         return tail_beyond(q < beta_atom(law->a, law->b), lower_tail, log_p);
-    const beta_point point = beta_point_at(law, q, 1 - q);
-    return beta_probability(law, &point, lower_tail, log_p);
+    return beta_probability_at(law, q, 1 - q, lower_tail, log_p);
 }
 
 FUNCTION double pbeta(double q, double shape1, double shape2, bool lower_tail, bool log_p) {
@@ -106,11 +105,28 @@ FUNCTION double qbeta(double p, double shape1, double shape2, bool lower_tail, b
 }
 
 // @provides gamma_ratio_draw
-// @depends ROUTINE draws exp_rand extended_of rgamma scaled_exp
+// @depends ROUTINE draws exp_rand extended_of own_exp own_log rgamma scaled_exp unif_rand
+
+/// For shapes above 1, by rejection from a log-logistic variate (Cheng, "Generating beta variates with
+/// nonintegral shape parameters", 1978). Over 2 in 3 tries succeed. Its test cancels for huge shapes.
+FUNCTION double cheng_ratio_draw(draws *stream, double a, double b) {
+    const double sum = a + b, steepness = sqrt((a * (b - 1) + b * (a - 1)) / ((a - 1) + (b - 1)));
+    double w = a;
+    for (int turn = 0; turn < 64; turn++) {
+        const double u = unif_rand(stream), log_height = own_log(4 * u * u * unif_rand(stream));
+        const double v = own_log(u / (1 - u)) / steepness, rise = (a + steepness) * v - log_height;
+        w = a * own_exp(v);
+        if (rise >= w - a || rise >= sum * own_log((b + w) / sum))
+            break;
+    }
+    return w / b;
+}
 
 /// The ratio of two gamma variates, as factor exp(exponent). One of a shape below 1 is one of the next shape
 /// times a power of a uniform number (Stuart's theorem), which would underflow if it were worked out.
 ROUTINE scaled_exp gamma_ratio_draw(draws *stream, double a, double b) {
+    if (a > 1 && b > 1 && a + b < 1e6)
+        return scaled_exp_of(extended_of(0), cheng_ratio_draw(stream, a, b));
     const double above = rgamma(stream, a < 1 ? a + 1 : a, 1), below = rgamma(stream, b < 1 ? b + 1 : b, 1);
     const double of_a = a < 1 ? exp_rand(stream) : 0, of_b = b < 1 ? exp_rand(stream) : 0,
                  least = a < b ? a : b;

@@ -41,6 +41,14 @@ FUNCTION double double_of(uint64_t bits) {
     return both.value;
 }
 
+// @provides one_of
+// @depends bits_of
+
+/// is_first ? first : second, which no compiler turns into a branch. For conditions that cannot be predicted.
+FUNCTION double one_of(bool is_first, double first, double second) {
+    return double_of(bits_of(second) ^ ((bits_of(first) ^ bits_of(second)) & (0 - (uint64_t)is_first)));
+}
+
 // Powers of two. Exponents are doubles, since not every vector unit converts 64-bit integers.
 // @provides nearest_small two_to times_two_to
 // @depends bits_of

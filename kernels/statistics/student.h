@@ -134,28 +134,41 @@ FUNCTION double pt(double q, double df, bool lower_tail, bool log_p) {
 // @operation qt
 // @hoists qt student_quantile student_law_of
 // @provides qt
-// @depends ENDLESS LOG_2 beta_guess beta_law beta_root beta_shape_of beta_step is_probability own_exp
-// @depends own_expm1 own_log qnorm5 standard_normal_quantile student_both_tails tail_target
+// @depends ENDLESS LOG_2 beta_guess beta_law beta_root beta_shape_of is_probability own_exp own_expm1
+// @depends own_log qnorm5 standard_normal_quantile student_both_tails tail_target
 
-/// The positive t whose upper tail is p, for ordinary arguments, or NaN if a few steps do not find it. It
-/// starts from the normalising transformation of Hill, "Algorithm 395: Student's t-distribution", 1970, or
-/// far out from the leading power.
+/// w = log(1 + t^2 / df) where the upper tail is near p. It inverts the normalising series of Hill,
+/// "Algorithm 395: Student's t-distribution", 1970, as a fraction. Far out, the leading power is better.
+FUNCTION double student_guess(const student_law *law, double p) {
+    const double z = standard_normal_quantile(p, true, false), z2 = z * z, reduced = law->df - 0.5;
+    const double below = (48 * reduced * reduced + 20.7 + z2 * (5.1 + 0.4 * z2)) * (z2 + 3) + 32.4;
+    const double shrink = 1 - (z2 + 3) * (z2 + 3) / below, w = z2 / reduced * (shrink * shrink);
+    if (w < 2.5)
+        return w;
+    const double leading = own_log(law->steps[0] / (2 * p)) * 2 / law->df;
+    return leading + own_exp(-leading) / (law->df + 2);
+}
+
+/// The positive t whose upper tail is p, for ordinary arguments, or NaN if a few steps do not find it. Each
+/// is the Taylor series of the quantile function to the fifth power, and one is usually enough.
 FUNCTION double usual_student_quantile(const student_law *law, double p) {
-    const double df = law->df, a = df / 2, z = standard_normal_quantile(p, true, false), reduced = df - 0.5;
-    const double bend = z * z + 3, normal = z - z * bend / (48 * reduced * reduced + 2 * bend);
-    double w = normal * normal / reduced;
-    if (w > 1.5) {
-        w = own_log(law->steps[0] / (2 * p)) / a;
-        w += own_exp(-w) / (df + 2);
-    }
-    double odds = own_expm1(w);
-    for (int turn = 0; turn < 4 && w > 0 && w < 48; turn++) {
-        const double scaled = student_both_tails(law, odds, w), x = 1 / (1 + odds), y = odds * x;
-        const double error = own_log(scaled / (2 * p)) - a * w, slope = a * law->steps[0] * sqrt(y) / scaled;
-        bool is_last;
-        odds += odds * own_expm1(beta_step(0.5, a, y, x, x / 2 - a * y, false, error, -slope, &is_last));
-        if (is_last)
-            return sqrt(df * odds);
+    const double df = law->df;
+    double w = student_guess(law, p), odds = own_expm1(w);
+    for (int turn = 0; turn < 3 && w > 0 && w < 48; turn++) {
+        const double x = 1 / (1 + odds), y = odds * x, wanted = 2 * p * own_exp(df / 2 * w);
+        // Newton's step, as a share of t. k0 to k3 are derivatives of -log(density), times powers of t.
+        const double per_tail = 1 / (df * law->steps[0] * sqrt(y));
+        const double k0 = (df + 1) * y, k1 = k0 * (x - y), k2 = 2 * k0 * y * (y - 3 * x),
+                     k3 = -6 * k0 * y * (1 - 8 * x * y), square = k0 * k0;
+        const double third = (2 * square + k1) * (1.0 / 6),
+                     fourth = (k0 * (6 * square + 7 * k1) + k2) * (1.0 / 24),
+                     fifth =
+                         (square * (24 * square + 46 * k1) + 7 * k1 * k1 + 11 * k0 * k2 + k3) * (1.0 / 120);
+        const double e = (student_both_tails(law, odds, w) - wanted) * per_tail, e2 = e * e;
+        const double growth = 1 + (e + e2 * ((k0 / 2 + e * third) + e2 * (fourth + e * fifth)));
+        if (fabs(e) * (1 + k0) < 0.004)
+            return sqrt(df * odds) * growth;
+        odds *= growth * growth;
         w = own_log1p(odds);
     }
     return NOT_A_NUMBER;

@@ -137,6 +137,10 @@ def test_a_fractional_number_of_trials_is_nan(call):
     assert np.isnan(call("rbinom", 2.5, 0.3, n=[1]))
 
 
+def test_a_quantile_is_found_from_a_guess_beyond_a_huge_size(call):
+    assert call("qbinom", -1e29, 1e18, 1e-30, log_p=True) == 0
+
+
 def test_medians_and_the_uniform_density_are_exact(call):
     shapes = np.logspace(-300, 300, 41)
     assert (call("qt", 0.5, shapes) == 0).all()

@@ -137,5 +137,5 @@ FUNCTION double rf(draws *stream, double df1, double df2) {
     const scaled_exp ratio = gamma_ratio_draw(stream, a, b);
     if (ratio.exponent.high == 0)
         return ratio.factor / (a / b);
-    return own_exp(ratio.exponent.high + (own_log(ratio.factor * b) - own_log(a)));
+    return own_exp(ratio.exponent.high + own_log(ratio.factor) + (own_log(b) - own_log(a)));
 }

@@ -119,7 +119,9 @@ ROUTINE beta_tail beta_series(const beta_point *point, bool is_lower, double a, 
     const extended power = extended_times(beta_log_of_multiple(point, x, extended_of(is_huge ? b : 1)), a);
     const extended exponent = extended_plus(extended_subtract(power, beta_log_share(a, b)),
                                             rise - lgamma1p(a) + own_log1p(a * sum));
-    const beta_tail tail = {exponent, 1, a * own_exp(b * own_log1p(-x.high)) / (1 + a * sum), is_lower};
+    // With a subnormal shape, rounding errors may be all that is left of it.
+    const beta_tail tail = {exponent.high < 0 ? exponent : extended_of(-0x1p-1074), 1,
+                            a * own_exp(b * own_log1p(-x.high)) / (1 + a * sum), is_lower};
     return tail;
 }
 

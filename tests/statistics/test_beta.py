@@ -170,3 +170,8 @@ def test_draws_with_tiny_shapes_fall_at_the_ends_in_proportion(call):
         x = call("rbeta", a, 3 * a, n=[4000])
         assert set(x) == {0, 1}
         assert x.mean() == pytest.approx(0.25, abs=0.03)
+
+
+def test_the_least_shape_gives_a_logarithm_and_a_draw(call):
+    assert (call("pbeta", [1e-300, 0.3, 0.5], 5e-324, 1, lower_tail=False, log_p=True) < -730).all()
+    assert not np.isnan(call("rf", 0.3, 5e-324, n=[100])).any()

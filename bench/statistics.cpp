@@ -2,8 +2,6 @@
 #include "frame/case.h"
 #include "frame/python.h"
 
-
-
 #include <array>
 #include <cmath>
 #include <cstdio>
@@ -55,8 +53,14 @@ const Function functions[] = {
     {"dgamma", {point, shape}, EACH(dgamma(x[i], a[i], 1, 0)), "out = stats.gamma._pdf(x, a)"},
     {"pgamma", {point, shape}, EACH(pgamma(x[i], a[i], 1, 1, 0)), "special.gammainc(a, x, out=out)"},
     {"qgamma", {level, shape}, EACH(qgamma(x[i], a[i], 1, 1, 0)), "special.gammaincinv(a, x, out=out)"},
-    {"pbeta", {level, shape, shape}, EACH(pbeta(x[i], a[i], b[i], 1, 0)), "special.betainc(a, b, x, out=out)"},
-    {"qbeta", {level, shape, shape}, EACH(qbeta(x[i], a[i], b[i], 1, 0)), "special.betaincinv(a, b, x, out=out)"},
+    {"pbeta",
+     {level, shape, shape},
+     EACH(pbeta(x[i], a[i], b[i], 1, 0)),
+     "special.betainc(a, b, x, out=out)"},
+    {"qbeta",
+     {level, shape, shape},
+     EACH(qbeta(x[i], a[i], b[i], 1, 0)),
+     "special.betaincinv(a, b, x, out=out)"},
     {"pt", {normal, freedom}, EACH(pt(x[i], a[i], 1, 0)), "special.stdtr(a, x, out=out)"},
     {"qt", {level, freedom}, EACH(qt(x[i], a[i], 1, 0)), "special.stdtrit(a, x, out=out)"},
     {"lgammafn", {point}, EACH(lgammafn(x[i])), "special.gammaln(x, out=out)"},
@@ -76,7 +80,8 @@ class Passage {
     }
 
     void send(const Python &python, const std::string &name, const Array &array) const {
-        if (pwrite(fileno(file_.get()), array.data(), array.bytes(), 0) != static_cast<ssize_t>(array.bytes()))
+        if (pwrite(fileno(file_.get()), array.data(), array.bytes(), 0) !=
+            static_cast<ssize_t>(array.bytes()))
             throw std::runtime_error("cannot write a temporary file");
         python.run(name + " = numpy.fromfile(" + path_ + ")");
     }
@@ -153,9 +158,10 @@ void run(Case &c, const Function &function) {
     if (is_random)
         args.push_back(opreg_named("n", opreg_value_list(OPREG_TAG_INT_LIST, &length, 1)));
     const Array ours({length}, OPREG_FLOAT64), theirs({length}, OPREG_FLOAT64);
-    const opreg_op *op = find(c.ctx, function.op);
     opreg_value out = opreg_value_tensor(ours);
-    const auto call = [&] { return opreg_op_invoke(c.ctx, op, args.data(), static_cast<int32_t>(args.size()), &out, 1); };
+    const auto call = [&] {
+        return opreg_call(c.ctx, function.op, args.data(), static_cast<int32_t>(args.size()), &out, 1);
+    };
     // R's generator has one state for the whole process.
     const int threads = is_random ? 1 : c.result.threads;
     const auto call_r = [&] {

@@ -95,7 +95,7 @@ ROUTINE mixture mixture_of_odds(double a, extended m, double u, double v, double
     // A level that underflows is held by the beta's point, with a b that is as good as infinite.
     const double twice_b = w == ENDLESS && level.high < BETA_FAR ? LARGEST / 2 : w;
     const double b = beta_shape_of(twice_b);
-    const beta_law shapes = {a, b, 0, 0, 0};
+    const beta_law shapes = {a, b, 0, 0, 0, false};
     const beta_point of_gamma = {{0, 0}, {1, 0}, {0, 0}, {0, 0}};
     const beta_point at = b < ENDLESS ? beta_point_of_odds(&shapes, u, v, twice_b) : of_gamma;
     return mixture_of(a, b, m, at,

@@ -167,7 +167,7 @@ FUNCTION bool is_noncentral_beta(double shape1, double shape2, double ncp) {
 }
 
 FUNCTION mixture noncentral_beta_mixture(double x, double shape1, double shape2, double ncp) {
-    const beta_law shapes = {shape1, shape2, 0, 0, 0};
+    const beta_law shapes = {shape1, shape2, 0, 0, 0, false};
     return mixture_of(shape1, shape2, extended_of(ncp / 2), beta_point_at(&shapes, x, 1 - x),
                       extended_product(x, shape2));
 }

@@ -97,7 +97,7 @@ def test_quantiles_at_the_edges_are_rs_and_nan_for_any_bad_input(call, rmath, na
 @pytest.mark.parametrize("name", EDGES)
 def test_draws_at_the_edges_are_nan_or_certain_where_rs_are(call, rmath, name):
     parameters = grid(*EDGES[name][1:])
-    got = call(f"r{name}", *parameters, n=[parameters[0].size])
+    got = call(f"r{name}", *parameters, n=(parameters[0].size,))
     theirs = rmath(f"r{name}", *(np.tile(x, (200, 1)) for x in parameters))
     assert np.array_equal(np.isnan(got), np.isnan(theirs[0]))
     is_certain = (theirs == theirs[0]).all(axis=0)
@@ -134,7 +134,7 @@ def test_a_fractional_count_has_no_mass_and_the_tail_of_its_floor(call, name):
 
 def test_a_fractional_number_of_trials_is_nan(call):
     assert np.isnan([call(f"{kind}binom", 1, 2.5, 0.3) for kind in "dpq"]).all()
-    assert np.isnan(call("rbinom", 2.5, 0.3, n=[1]))
+    assert np.isnan(call("rbinom", 2.5, 0.3, n=(1,)))
 
 
 def test_a_quantile_is_found_from_a_guess_beyond_a_huge_size(call):
@@ -167,11 +167,11 @@ def test_neighbouring_methods_meet_in_the_recurrence_on_a_shape(call):
 
 def test_draws_with_tiny_shapes_fall_at_the_ends_in_proportion(call):
     for a in (1e-10, 1e-310):
-        x = call("rbeta", a, 3 * a, n=[4000])
+        x = call("rbeta", a, 3 * a, n=(4000,))
         assert set(x) == {0, 1}
         assert x.mean() == pytest.approx(0.25, abs=0.03)
 
 
 def test_the_least_shape_gives_a_logarithm_and_a_draw(call):
     assert (call("pbeta", [1e-300, 0.3, 0.5], 5e-324, 1, lower_tail=False, log_p=True) < -730).all()
-    assert not np.isnan(call("rf", 0.3, 5e-324, n=[100])).any()
+    assert not np.isnan(call("rf", 0.3, 5e-324, n=(100,))).any()

@@ -47,7 +47,7 @@ def test_draws_for_degenerate_parameters_are_rs(call, rmath, family):
     parameters = grid(PARAMETERS, COUNTS[family] - 1)
     is_random = np.all([(x > 0) & (x < np.inf) for x in parameters], axis=0)
     parameters = [x[~is_random] for x in parameters]
-    drawn = call(f"r{family}", *parameters, n=[parameters[0].size])
+    drawn = call(f"r{family}", *parameters, n=(parameters[0].size,))
     assert_close(drawn, rmath(f"r{family}", *parameters), parameters)
 
 

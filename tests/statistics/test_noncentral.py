@@ -120,6 +120,6 @@ def test_a_quantile_beyond_the_doubles_is_the_end_of_the_support(call):
 
 
 def test_draws_without_degrees_of_freedom_have_a_mass_at_zero(call):
-    share = (call("rnchisq", 0, 2, n=[20000], seed=1) == 0).mean()
+    share = (call("rnchisq", 0, 2, n=(20000,), seed=1) == 0).mean()
     assert abs(share - np.exp(-1)) < 0.015
-    assert_close(call("rnchisq", [0, INF, 1, -1, 1], [0, 1, INF, 1, -1], n=[5]), [0, INF, NAN, NAN, NAN])
+    assert_close(call("rnchisq", [0, INF, 1, -1, 1], [0, 1, INF, 1, -1], n=(5,)), [0, INF, NAN, NAN, NAN])

@@ -14,7 +14,8 @@ typedef struct rank_law {
 
 FUNCTION rank_law rank_law_of(double few, double many) {
     const double top = many > 0 ? few * many : few * (few + 1) / 2;
-    rank_law law = {few, many, top, sqrt(top * (few + 1 + (many > 0 ? many : few)) / 12), {1, many > 0 ? 0 : few}};
+    rank_law law = {
+        few, many, top, sqrt(top * (few + 1 + (many > 0 ? many : few)) / 12), {1, many > 0 ? 0 : few}};
     for (int i = 1; many > 0 && i <= (int)few; i++) {
         const double next = law.total.mantissa * (many + i) / i;
         law.total.mantissa = next > 0x1p128 ? next * 0x1p-64 : next;
@@ -38,11 +39,8 @@ typedef struct rank_count {
 
 /// Multiplies the series out modulo 2^32, which is exact where the final counts fit.
 ROUTINE rank_count tabled_rank_count(const rank_law *law, int value) {
-    const int many = (int)law->many, factors = law->few < value ? (int)law->few : value;
-    uint32_t counts[RANK_TABLE_SIZE];
-    counts[0] = 1;
-    for (int k = 1; k <= value; k++)
-        counts[k] = 0;
+    const int many = law->many > 0 ? (int)law->many : 0, factors = law->few < value ? (int)law->few : value;
+    uint32_t counts[RANK_TABLE_SIZE] = {1};
     int degree = 0;
     for (int i = 1; i <= factors; i++) {
         degree += many ? many : i;
@@ -60,8 +58,9 @@ ROUTINE rank_count tabled_rank_count(const rank_law *law, int value) {
 }
 
 // Larger counts are Cauchy's integral over the circle |z| = exp(-rate), by the trapezoid rule. Where the
-// circle passes through the saddle point nothing cancels, however far out the value lies (Bornemann, "Accuracy
-// and stability of computing high-order derivatives of analytic functions by Cauchy integrals", 2011).
+// circle passes through the saddle point nothing cancels, however far out the value lies (Bornemann,
+// "Accuracy and stability of computing high-order derivatives of analytic functions by Cauchy integrals",
+// 2011).
 // @provides rank_circle rank_circle_for
 // @depends ROUTINE bits_of own_expm1 rank_law
 
@@ -91,7 +90,8 @@ ROUTINE rank_circle rank_circle_for(const rank_law *law, double value) {
             mean += weight * (of_i - of_j);
             variance += weight * (of_i * (of_i + i) - of_j * (of_j + j));
         }
-        // Beyond this distance the tilted law, which the rule aliases, holds under exp(-40) by Bernstein's bound.
+        // Beyond this distance the tilted law, which the rule aliases, holds under exp(-40) by Bernstein's
+        // bound.
         circle.nodes = ceil(fabs(mean - value) + 9 * sqrt(variance) + 40 / circle.rate);
         if (fabs(mean - value) < 0.25 * sqrt(variance) || (mean < value && next == least))
             break;
@@ -193,7 +193,8 @@ FUNCTION rank_values rank_values_at(const rank_law *law, const rank_points *poin
         values.exponent[lane] = -values.exponent[lane];
     }
     const double reach = ceil(45 / points->rate) - law->many;
-    multiply_rank_values(&values, points, gaps, -1, (int)law->many + 1, reach < factors ? (int)reach : factors);
+    multiply_rank_values(&values, points, gaps, -1, (int)law->many + 1,
+                         reach < factors ? (int)reach : factors);
     return values;
 }
 
@@ -232,10 +233,10 @@ ROUTINE void rank_terms_at(rank_terms *terms, const rank_law *law, const rank_po
 /// The count that is not wanted may have only a few digits.
 ROUTINE rank_count integrated_rank_count(const rank_law *law, double value, bool wants_tail) {
     const rank_circle circle = rank_circle_for(law, value);
-    // The sum may end with the peak on the positive axis, unless the peak at another root of unity counts. The
-    // highest of those is at the second, third or fourth root.
+    // The sum may end with the peak on the positive axis, unless the peak at another root of unity counts.
+    // The highest of those is at the second, third or fourth root.
     rank_points points = {circle.rate, 12, {0, 6, 4, 3}};
-    rank_terms terms;
+    rank_terms terms = {{0}, {0}, 0, {0}};
     rank_terms_at(&terms, law, &points, (int)circle.factors, value, wants_tail);
     const double negligible = 1e-33 * terms.square[0];
     const bool is_alone = terms.square[1] + terms.square[2] + terms.square[3] < 100 * negligible;
@@ -283,8 +284,8 @@ ROUTINE rank_count integrated_rank_count(const rank_law *law, double value, bool
 
 /// For a whole value from 0 to the middle.
 ROUTINE rank_count rank_count_of(const rank_law *law, double value, bool wants_tail) {
-    // 2^32 exceeds the partitions of 127, and those of any tabled value into distinct parts. No value has more
-    // than a share 1 / (2 sd) of the orderings.
+    // 2^32 exceeds the partitions of 127, and those of any tabled value into distinct parts. No value has
+    // more than a share 1 / (2 sd) of the orderings.
     const bool fits = value <= 127 || law->many == 0 ||
                       (law->total.exponent == 0 && law->total.mantissa < 0x1p33 * law->sd);
     return value < RANK_TABLE_SIZE && fits ? tabled_rank_count(law, (int)value)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy import inf, nan
 
+from support.binding import CallError
 from support.statistics import FORMS, assert_close
 
 SIZES = [nan, -inf, -1, 0, 0.4, 1, 2.6, 4]
@@ -56,6 +57,18 @@ def test_exact_fractions_are_met(call):
     assert call("qwilcox", [0.05, 0.1, 0.5], 3, 3).tolist() == [0, 1, 4]
     assert call("qwilcox", 0.5, 9999, 9999) == (9999**2 - 1) / 2
     assert call("dsignrank", 0, 1074) == 5e-324
+
+
+def test_a_size_beyond_the_limit_is_an_error(call):
+    for form in "dpq":
+        with pytest.raises(CallError, match="size2 holds 10001, and its limit is 10000"):
+            call(form + "wilcox", 0, 3, [4, 10001])
+        with pytest.raises(CallError, match="size holds 10001, and its limit is 10000"):
+            call(form + "signrank", 0, 10001)
+    with pytest.raises(CallError, match="size1 holds 100001, and its limit is 100000"):
+        call("rwilcox", 100001, 3, n=[1])
+    with pytest.raises(CallError, match="size holds 100001, and its limit is 100000"):
+        call("rsignrank", 100001, n=[1])
 
 
 def test_an_infinite_size_gives_nan(call):

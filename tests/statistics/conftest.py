@@ -6,8 +6,8 @@ import ctypes.util
 import numpy as np
 import pytest
 
-from support.statistics import Functions
 from support.binding import context
+from support.statistics import Functions
 
 
 @pytest.fixture(scope="session")

@@ -57,7 +57,7 @@ def test_the_integrated_tail_rises_by_the_density(call):
     ],
 )
 def test_each_way_of_drawing_fits(call, urn):
-    draws = call("rhyper", *urn, n=[20000], seed=5)
+    draws = call("rhyper", *urn, n=(20000,), seed=5)
     edges = np.unique(call("qhyper", np.linspace(0.01, 0.95, 15), *urn))
     shares = np.diff([0, *call("phyper", edges, *urn), 1])
     counts = np.bincount(np.searchsorted(edges, draws), minlength=shares.size)
@@ -70,4 +70,6 @@ def test_an_urn_with_one_outcome_gives_it_and_a_bad_one_nan(call):
         [0, 5, 0, 3, 3, 3, 3, 1, 1],
         [0, 2, 3, 0, 7, 8, 1, 1, 1],
     )
-    assert_close(call("rhyper", white, black, drawn, n=[9]), [0, 0, 3, 0, 4, nan, nan, nan, nan], tolerance=0)
+    assert_close(
+        call("rhyper", white, black, drawn, n=(9,)), [0, 0, 3, 0, 4, nan, nan, nan, nan], tolerance=0
+    )

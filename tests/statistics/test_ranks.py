@@ -66,23 +66,23 @@ def test_a_size_beyond_the_limit_is_an_error(call):
         with pytest.raises(CallError, match="size holds 10001, and its limit is 10000"):
             call(form + "signrank", 0, 10001)
     with pytest.raises(CallError, match="size1 holds 100001, and its limit is 100000"):
-        call("rwilcox", 100001, 3, n=[1])
+        call("rwilcox", 100001, 3, n=(1,))
     with pytest.raises(CallError, match="size holds 100001, and its limit is 100000"):
-        call("rsignrank", 100001, n=[1])
+        call("rsignrank", 100001, n=(1,))
 
 
 def test_an_infinite_size_gives_nan(call):
     assert np.isnan(call("pwilcox", 3, [inf, 2], [2, inf])).all()
     assert np.isnan(call("dsignrank", 3, inf))
-    assert np.isnan(call("rwilcox", [inf, -1, nan], 2, n=[3])).all()
-    assert np.isnan(call("rsignrank", [inf, -1, nan], n=[3])).all()
+    assert np.isnan(call("rwilcox", [inf, -1, nan], 2, n=(3,))).all()
+    assert np.isnan(call("rsignrank", [inf, -1, nan], n=(3,))).all()
 
 
 def test_draws_have_their_moments_at_every_size(call):
-    assert not call("rwilcox", [0, 3], [3, 0], n=[2]).any()
-    assert not call("rsignrank", 0, n=[2]).any()
+    assert not call("rwilcox", [0, 3], [3, 0], n=(2,)).any()
+    assert not call("rsignrank", 0, n=(2,)).any()
     for name, sizes, spread in (("wilcox", (700, 40), 741), ("signrank", (200,), 401)):
         top = top_of(sizes)
-        z = (call("r" + name, *sizes, n=[2000]) - top / 2) / np.sqrt(top * spread / 12)
+        z = (call("r" + name, *sizes, n=(2000,)) - top / 2) / np.sqrt(top * spread / 12)
         assert abs(z.mean()) < 0.1
         assert abs(z.std() - 1) < 0.07

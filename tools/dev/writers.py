@@ -78,7 +78,7 @@ class Coefficients:
         count: int,
         weight: Callable[[Real], Real] | None = None,
     ) -> None:
-        """Fits `count` terms by Remez's exchange, for the least weighted error: by default the relative one."""
+        """Fits `count` terms by Remez's exchange, for the least weighted error, or else relative one."""
 
         def decimal(value: Real) -> Decimal:
             return Decimal(mp.nstr(mpf(value), mp.dps))
@@ -102,7 +102,7 @@ class Coefficients:
 
 
 class Values:
-    """Rows of an operation, its attributes, its inputs and its outputs, all as the doubles nearest to them."""
+    """Rows of an operation, its attributes, its inputs and its outputs, as the nearest doubles."""
 
     def __init__(self, family: str) -> None:
         self.family, self.path = family, f"tests/statistics/values/{family}.tsv"

@@ -14,6 +14,7 @@ kernel='STANDIN_GLOBAL +(STANDIN_BOUND\(([^()]*)\))? *void +(\w+)'
     echo "$text"
     echo "$text" | grep -v '^#' | tr '\n' ' ' | { grep -oE "$kernel" || true; } |
         sed -E "s/$kernel/extern \"C\" const standin_kernel standin_\\3 = describe_kernel<\\3>(\\3, \\2 + 0);/"
-} | g++ -std=c++17 -x c++ -O1 -w -march=native -ffp-contract=fast -fno-strict-aliasing -fno-gnu-unique \
+} | g++ -std=c++17 -x c++ -O1 -w -march=native -ffp-contract="${CONTRACTION:-fast}" \
+    -fno-strict-aliasing -fno-gnu-unique \
     -fsanitize=alignment -fsanitize-undefined-trap-on-error -shared -fPIC -Wl,-Bsymbolic -nodefaultlibs - \
     -lm -lc -lgcc -o "$library"

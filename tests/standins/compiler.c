@@ -66,6 +66,14 @@ static standin_bytes take(const char *folder, const char *name, size_t before) {
     return bytes;
 }
 
+/// NVRTC obeys an option, and hiprtc a pragma, which GCC does not know.
+static bool contracts(const char *source, const char *prefix, int option_count, const char *const *options) {
+    for (int i = 0; i < option_count; i++)
+        if (strcmp(options[i], "--fmad=false") == 0)
+            return false;
+    return strcmp(prefix, "hiprtc") != 0 || !strstr(source, "\nNO_CONTRACTION");
+}
+
 bool standin_compile(standin_program *program, const char *prefix, int option_count,
                      const char *const *options) {
     const char *real = getenv("STANDIN_REAL_COMPILER");
@@ -73,7 +81,7 @@ bool standin_compile(standin_program *program, const char *prefix, int option_co
         return false;
     char folder[] = P_tmpdir "/standin-XXXXXX", *command;
     must(mkdtemp(folder));
-    if (asprintf(&command, "'" STANDIN_COMPILE "' - %s/library 2>%s/log", folder, folder) < 0)
+    if (asprintf(&command, "CONTRACTION=%s '" STANDIN_COMPILE "' - %s/library 2>%s/log", contracts(program->source, prefix, option_count, options) ? "fast" : "off", folder, folder) < 0)
         abort();
     FILE *input = must(popen(command, "we"));
     (void)fputs(program->source, input);

@@ -21,20 +21,20 @@ static const standin_item *running_item;
 #define __shared__ static
 
 template <class To, class From>
-static inline To same_bits(From from) {
+static inline To standin_bits(From from) {
     To to = {};
     __builtin_memcpy(&to, &from, sizeof from < sizeof to ? sizeof from : sizeof to);
     return to;
 }
 
 #define __syncthreads() running_item->barrier()
-#define __int_as_float same_bits<float, int>
-#define __uint_as_float same_bits<float, unsigned>
-#define __float_as_uint same_bits<unsigned, float>
+#define __int_as_float standin_bits<float, int>
+#define __uint_as_float standin_bits<float, unsigned>
+#define __float_as_uint standin_bits<unsigned, float>
 
 template <class T>
 static inline T __shfl_xor(T value, int mask) {
-    return same_bits<T>(running_item->shuffle(same_bits<unsigned long long>(value), mask));
+    return standin_bits<T>(running_item->shuffle(standin_bits<unsigned long long>(value), mask));
 }
 
 template <class T>

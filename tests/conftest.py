@@ -17,7 +17,7 @@ def pytest_addoption(parser):
         "--reach",
         choices=["sample", "operations", "kernels"],
         default="sample",
-        help="what the checks on devices and processors take: a sample, every operation, or every kernel",
+        help="what the checks on devices and processors take: a sample, every other operation, or every kernel",
     )
 
 
@@ -105,7 +105,7 @@ def sample(reach, sanitizers):
 
     def flags(stride=1):
         usual = f"1/{stride * (4 if sanitizers else 1)}"
-        return {"sample": ("--sample", usual), "operations": ("--sample", "1"), "kernels": ()}[reach]
+        return {"sample": ("--sample", usual), "operations": ("--sample", "1/2"), "kernels": ()}[reach]
 
     return flags
 

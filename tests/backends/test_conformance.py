@@ -1,7 +1,9 @@
 """opreg check on each backend: on a sample of the kernels, which --reach widens."""
 
+import ctypes as ct
 import os
 import platform
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -162,6 +164,29 @@ def test_the_portable_kernels_of_gpus_which_the_real_compilers_take_too(on, conf
     assert conforms(
         device, "--provider", "portable", "--quick", "--seed", seed, stride=16, until_all=(), **env
     )
+
+
+@pytest.mark.parametrize(
+    ("device", "prefix", "option"),
+    [("cuda", "nvrtc", b"--gpu-architecture=sm_80"), ("hip", "hiprtc", b"--offload-arch=gfx90a")],
+)
+@slow_compiler
+def test_the_real_compilers_read_the_whole_statistical_library(on, root, device, prefix, option):
+    files = sorted((root / "kernels" / "statistics").glob("*.h"))
+    names = [name for file in files for name in re.findall(r"^// @provides (\w+)", file.read_text(), re.M)]
+    text = on(device)("source", *names, "--device", device).stdout + "KERNEL nothing() {}"
+    library, program, log = (
+        ct.CDLL(str(real_compiler(device))),
+        ct.c_void_p(),
+        ct.create_string_buffer(1 << 20),
+    )
+    assert (
+        getattr(library, prefix + "CreateProgram")(ct.byref(program), text.encode(), b"all", 0, None, None)
+        == 0
+    )
+    status = getattr(library, prefix + "CompileProgram")(program, 1, (ct.c_char_p * 1)(option))
+    getattr(library, prefix + "GetProgramLog")(program, log)
+    assert status == 0, log.value.decode()
 
 
 @pytest.mark.parametrize(

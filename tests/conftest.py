@@ -17,7 +17,7 @@ def pytest_addoption(parser):
         "--reach",
         choices=["sample", "operations", "kernels"],
         default="sample",
-        help="what the checks on devices and processors take: a sample, every other operation, or every kernel",
+        help="what checks on devices and processors take: a sample, every other operation, or every kernel",
     )
 
 

@@ -198,14 +198,3 @@ ROUTINE double beta_probability_at(const beta_law *law, double x, double y, bool
     const beta_point point = beta_point_at(law, x, y);
     return beta_probability(law, &point, lower_tail, log_p);
 }
-
-// @provides incomplete_beta
-// @depends ROUTINE beta_law beta_probability_at tail_beyond
-
-/// The smaller of x and y is taken as exact, and may be 0.
-ROUTINE double incomplete_beta(double x, double y, double a, double b, bool lower_tail, bool log_p) {
-    if (x <= 0 || y <= 0)
-        return tail_beyond(x <= 0, lower_tail, log_p);
-    const beta_law law = beta_law_of(a, b);
-    return beta_probability_at(&law, x, y, lower_tail, log_p);
-}

@@ -53,15 +53,6 @@ ROUTINE extended extended_deviance(extended x, extended mean, extended gap) {
     return extended_add(extended_multiply(x, extended_plus(log_ratio, -1)), mean);
 }
 
-// @provides deviance
-// @depends extended extended_deviance
-
-/// x log(x / mean) + mean - x, for finite x and mean, of which x may be 0.
-FUNCTION extended deviance(double x, double mean) {
-    return x == 0 ? extended_of(mean)
-                  : extended_deviance(extended_of(x), extended_of(mean), extended_sum(x, -mean));
-}
-
 // @provides poisson_count poisson_count_of
 // @depends ONE_OVER_ROOT_2_PI lgamma1p_near stirling_error_from_one
 
@@ -134,13 +125,6 @@ FUNCTION scaled_exp poisson_term_or_limit(double x, double lambda) {
 
 ROUTINE double dpois_raw(double x, double lambda, bool give_log) {
     return scaled_exp_value(poisson_term_or_limit(x, lambda), give_log);
-}
-
-// @provides log_dpois_raw
-// @depends extended poisson_term_or_limit scaled_exp_log
-
-FUNCTION extended log_dpois_raw(double x, double lambda) {
-    return scaled_exp_log(poisson_term_or_limit(x, lambda));
 }
 
 // @provides binomial_term
@@ -222,11 +206,4 @@ ROUTINE scaled_exp binomial_term_or_limit(double x, double size, double p, doubl
 
 FUNCTION double dbinom_raw(double x, double size, double p, double q, bool give_log) {
     return scaled_exp_value(binomial_term_or_limit(x, size, p, q), give_log);
-}
-
-// @provides log_dbinom_raw
-// @depends binomial_term_or_limit extended scaled_exp_log
-
-FUNCTION extended log_dbinom_raw(double x, double size, double p, double q) {
-    return scaled_exp_log(binomial_term_or_limit(x, size, p, q));
 }

@@ -23,7 +23,6 @@ def coefficients(out: Coefficients) -> None:
     out.constants(
         "The factors of normal densities.",
         ROOT_2=mp.sqrt(2),
-        ROOT_PI=mp.sqrt(pi),
         ROOT_2_PI=mp.sqrt(2 * pi),
         ONE_OVER_ROOT_2_PI=1 / mp.sqrt(2 * pi),
         LOG_ROOT_2_PI=mp.log(2 * pi) / 2,

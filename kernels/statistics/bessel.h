@@ -68,6 +68,9 @@ ROUTINE split_double bessel_cylinder(double x, double order, double of_j, double
     const bool is_far = reach >= DEBYE_REACH;
     if (!is_far && order >= 100)
         return bessel_split(olver_turning(x, order, of_j, of_y), 0);
+    // Beyond this, two doubles hold the phase to little better than 1e-12.
+    if (x > order && root > 1e19 && order / x * order > 1e19)
+        return bessel_split(NOT_A_NUMBER, 0);
     if (is_far ? x > order : x > 2) {
         const bessel_complex hankel =
             is_far ? debye_oscillating(x, order, reach) : bessel_hankel_recurrence(x, order);

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from mpmath import mp
 
 from support.statistics import assert_close
 
@@ -83,3 +84,22 @@ def test_the_ex_form_overflows_where_its_exponent_passes_2_to_the_53(call):
         ("y", 1, 1e300, -np.inf),
     ]:
         assert call(f"bessel_{kind}_ex", x, nu) == (wanted, 0)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("op", ["bessel_j", "bessel_y"])
+def test_a_phase_that_cannot_be_held_gives_nan(call, op, sign):
+    x, nu = np.array([3e20, 1e30, 1e100, 1.7e308]), sign * np.array([2e20, 9e29, 1e61, 1e308])
+    mantissa, exponent = call(op + "_ex", x, nu)
+    assert np.isnan([call(op, x, nu), mantissa]).all()
+    assert not exponent.any()
+
+
+def test_the_phase_is_right_up_to_its_limit(call):
+    """At these sizes, the leading term of DLMF 10.19.6 is the whole."""
+    for x, nu in [(1.004e20, 1e20), (1.4e19, 1e19), (3e19, 1.7e19), (1e30, 3e24), (1e300, 3e159)]:
+        with mp.workdps(340):
+            root = mp.sqrt(mp.mpf(x) ** 2 - mp.mpf(nu) ** 2)
+            wanted = mp.sqrt(2 / (mp.pi * root)) * mp.expj(root - nu * mp.atan(root / nu) - mp.pi / 4)
+        got = call("bessel_j", x, nu) + 1j * call("bessel_y", x, nu)
+        assert abs(got / complex(wanted) - 1) < 1e-12, (x, nu)

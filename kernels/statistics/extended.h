@@ -127,6 +127,25 @@ FUNCTION extended extended_log(extended x) {
     return result;
 }
 
+// @provides full_log
+// @depends ROUTINE extended extended_add extended_divide extended_multiply extended_sqrt
+
+/// For a positive finite x, to about 2^-100 of itself unless x is tiny: the series of atanh (DLMF 4.6.4),
+/// after square roots have brought x near 1.
+ROUTINE extended full_log(extended x) {
+    double times = 2;
+    for (int turn = 0; turn < 16 && (x.high > 1.1 || x.high < 0.91); turn++) {
+        x = extended_sqrt(x);
+        times *= 2;
+    }
+    const extended s = extended_divide(extended_plus(x, -1), extended_plus(x, 1)),
+                   square = extended_multiply(s, s);
+    extended sum = extended_of(0);
+    for (int k = 23; k > 0; k -= 2)
+        sum = extended_add(extended_multiply(sum, square), extended_ratio(1, k));
+    return extended_times(extended_multiply(sum, s), times);
+}
+
 // @provides extended_log1p
 // @depends extended extended_log
 

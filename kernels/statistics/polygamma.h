@@ -23,22 +23,7 @@ FUNCTION double positive_digamma(double x) {
 
 // In two doubles, for the zeros at negative arguments.
 // @provides cancelled_zeta
-// @depends ROUTINE bernoulli_terms extended extended_add extended_divide extended_multiply extended_sqrt
-
-/// For x from 1 on, to about 2^-102 of itself: the series of atanh, after square roots have brought x near 1.
-FUNCTION extended full_log(extended x) {
-    double times = 2;
-    for (int turn = 0; turn < 16 && x.high > 1.1; turn++) {
-        x = extended_sqrt(x);
-        times *= 2;
-    }
-    const extended s = extended_divide(extended_plus(x, -1), extended_plus(x, 1)),
-                   square = extended_multiply(s, s);
-    extended sum = extended_of(0);
-    for (int k = 23; k > 0; k -= 2)
-        sum = extended_add(extended_multiply(sum, square), extended_ratio(1, k));
-    return extended_times(extended_multiply(sum, s), times);
-}
+// @depends ROUTINE bernoulli_terms extended extended_add extended_divide extended_multiply full_log
 
 ROUTINE extended extended_inverse_power(extended x, int n) {
     extended power = extended_of(1), base = extended_divide(power, x);

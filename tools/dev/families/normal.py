@@ -66,7 +66,7 @@ def values(out: Values) -> None:
                 z = (mpf(x) - mean) / sd
                 out.density("dnorm", (x, mean, sd), mp.npdf(z) / sd)
                 out.tails("pnorm", (x, mean, sd), upper_tail(-z), upper_tail(z))
-    for mean, sd in ((0.0, 1.0), (0.3, 1e-5), (-200.0, 12.0), (0.0, 1e10)):
+    for mean, sd in ((0.0, 1.0), (0.3, 1e-5), (-91.8, 1e-10), (7.3, 1e-10), (-200.0, 12.0), (0.0, 1e10)):
         for size in (-37, -5.5, -1e-9, 0.4, 3, 36, 50):
             x = float(mp.exp(min(max(mean + size * sd, -700), 700)))
             z = (mp.log(x) - mean) / sd

@@ -4,28 +4,24 @@ import numpy as np
 import pytest
 from scipy import special
 
-from support.statistics import FORMS, assert_close
+from support.statistics import FORMS, assert_close, grid
 
 POINTS = [np.nan, -np.inf, -1, 0, 0.5, 1, 3 - 1e-9, 3, np.inf]
 PARAMETERS = [np.nan, -1, 0, 0.5, 1, 3, np.inf]
-COUNTS = {"gamma": 2, "chisq": 1, "pois": 1}
-
-
-def grid(first, count):
-    return [np.ravel(x) for x in np.meshgrid(np.array(first), *[np.array(PARAMETERS)] * count)]
+AXES = {"gamma": [PARAMETERS, PARAMETERS], "chisq": [PARAMETERS], "pois": [PARAMETERS]}
 
 
 @pytest.mark.parametrize("log", [False, True])
-@pytest.mark.parametrize("family", COUNTS)
+@pytest.mark.parametrize("family", AXES)
 def test_densities_at_special_values_are_rs(call, rmath, family, log):
-    inputs = grid(POINTS, COUNTS[family])
+    inputs = grid(POINTS, *AXES[family])
     assert_close(call(f"d{family}", *inputs, log=log), rmath(f"d{family}", *inputs, log), inputs)
 
 
 @pytest.mark.parametrize("form", FORMS, ids=str)
-@pytest.mark.parametrize("family", COUNTS)
+@pytest.mark.parametrize("family", AXES)
 def test_probabilities_at_special_values_are_rs(call, rmath, family, form):
-    inputs = grid(POINTS, COUNTS[family])
+    inputs = grid(POINTS, *AXES[family])
     wanted = rmath(f"p{family}", *inputs, *form.values())
     if family != "pois":
         # For an infinite shape R has the limit only from q / scale = 1 on, and NaN before.
@@ -36,15 +32,15 @@ def test_probabilities_at_special_values_are_rs(call, rmath, family, form):
 
 
 @pytest.mark.parametrize("form", FORMS, ids=str)
-@pytest.mark.parametrize("family", COUNTS)
+@pytest.mark.parametrize("family", AXES)
 def test_quantiles_at_special_values_are_rs(call, rmath, family, form):
-    inputs = grid([np.nan, -np.inf, -2, 0, 0.3, 1, 2], COUNTS[family])
+    inputs = grid([np.nan, -np.inf, -2, 0, 0.3, 1, 2], *AXES[family])
     assert_close(call(f"q{family}", *inputs, **form), rmath(f"q{family}", *inputs, *form.values()), inputs)
 
 
-@pytest.mark.parametrize("family", COUNTS)
+@pytest.mark.parametrize("family", AXES)
 def test_draws_for_degenerate_parameters_are_rs(call, rmath, family):
-    parameters = grid(PARAMETERS, COUNTS[family] - 1)
+    parameters = grid(*AXES[family])
     is_random = np.all([(x > 0) & (x < np.inf) for x in parameters], axis=0)
     parameters = [x[~is_random] for x in parameters]
     drawn = call(f"r{family}", *parameters, n=(parameters[0].size,))
@@ -53,10 +49,10 @@ def test_draws_for_degenerate_parameters_are_rs(call, rmath, family):
 
 @pytest.mark.parametrize("log", [False, True])
 def test_the_inner_densities_are_rs(call, rmath, log):
-    x, size, p = np.meshgrid([-1, 0, 0.5, 3, 7.25, 40], [0, 0.5, 3, 40], [0, 0.0625, 0.5, 0.9375, 1])
+    x, size, p = grid([-1, 0, 0.5, 3, 7.25, 40], [0, 0.5, 3, 40], [0, 0.0625, 0.5, 0.9375, 1])
     got = call("dbinom_raw", x, size, p, 1 - p, log=log)
     assert_close(got, rmath("dbinom_raw", x, size, p, 1 - p, log), [x, size, p])
-    x, mean = np.meshgrid([-1, 0, 0.5, 3, 7.25, np.inf], [0, 1e-300, 0.5, 40, np.inf])
+    x, mean = grid([-1, 0, 0.5, 3, 7.25, np.inf], [0, 1e-300, 0.5, 40, np.inf])
     assert_close(call("dpois_raw", x, mean, log=log), rmath("dpois_raw", x, mean, log), [x, mean])
 
 
@@ -71,7 +67,7 @@ def test_ordinary_arguments_agree_with_scipy(call):
 
 @pytest.mark.parametrize("form", FORMS, ids=str)
 def test_qpois_gives_back_the_count_of_each_probability(call, form):
-    k, mean = np.meshgrid(np.arange(0.0, 22), [4.5, 10, 17.3])
+    k, mean = grid(np.arange(0.0, 22), [4.5, 10, 17.3])
     assert np.array_equal(call("qpois", call("ppois", k, mean, **form), mean, **form), k)
 
 

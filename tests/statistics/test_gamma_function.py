@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from support.statistics import assert_close
+from support.statistics import assert_close, grid
 
 SPECIAL = np.array([np.nan, -np.inf, -1e20, -7, -2.5, -1, -0.5, 0, 0.5, 1, 2, 7, 40, 171, 200, 1e20, np.inf])
 
@@ -20,7 +20,7 @@ def test_poles_limits_and_ordinary_arguments_are_as_in_r(call, rmath, op):
 
 @pytest.mark.parametrize("op", ["beta", "lbeta", "choose", "lchoose", "psigamma"])
 def test_pairs_of_special_values_are_as_in_r(call, rmath, op):
-    a, b = np.meshgrid(SPECIAL, SPECIAL)
+    a, b = grid(SPECIAL, SPECIAL)
     is_fair = np.ones(a.shape, bool)
     if op.endswith("choose"):
         # R loses n beside a huge k, and has the limit at an infinite n for a small k only.

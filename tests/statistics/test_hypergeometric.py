@@ -5,19 +5,19 @@ import pytest
 from numpy import inf, nan
 from scipy import stats
 
-from support.statistics import FORMS, assert_close
+from support.statistics import FORMS, assert_close, grid
 
 COUNTS = [nan, -1, 0, 1, 2.6, 5, inf]
 
 
 def test_edge_cases_are_rs(call, rmath):
-    inputs = np.meshgrid([nan, -inf, -1, 0, 0.5, 1, 2 - 1e-8, 3, 5, inf], COUNTS, COUNTS, COUNTS)
+    inputs = grid([nan, -inf, -1, 0, 0.5, 1, 2 - 1e-8, 3, 5, inf], COUNTS, COUNTS, COUNTS)
     # With endless balls, R's density is NaN, 0 or 1 by chance. It is NaN here, as both tails are.
     is_endless = (inputs[1] == inf) | (inputs[2] == inf)
     for log in (False, True):
         wanted = np.where(is_endless, nan, rmath("dhyper", *inputs, log))
         assert_close(call("dhyper", *inputs, log=log), wanted, inputs)
-    levels = np.meshgrid([nan, -2, -0.3, 0, 0.31, 1, 2, inf], COUNTS, COUNTS, COUNTS)
+    levels = grid([nan, -2, -0.3, 0, 0.31, 1, 2, inf], COUNTS, COUNTS, COUNTS)
     for form in FORMS:
         assert_close(call("phyper", *inputs, **form), rmath("phyper", *inputs, *form.values()), inputs)
         assert_close(call("qhyper", *levels, **form), rmath("qhyper", *levels, *form.values()), levels, 0)

@@ -1,11 +1,9 @@
 """The distributions with closed forms beside R's, on a grid of special values and on ordinary ones."""
 
-import itertools
-
 import numpy as np
 import pytest
 
-from support.statistics import FORMS, assert_close
+from support.statistics import assert_close, forms_of, grid
 
 SPECIAL = (-np.inf, -2, 0, 0.25, 1, 3, np.inf, np.nan)
 C_NAMES = {"dnorm": "dnorm4", "pnorm": "pnorm5", "qnorm": "qnorm5"}
@@ -22,21 +20,20 @@ INVALID = {
 
 
 def calls_of(name):
-    yield from (("d" + name, {"log": log}) for log in (False, True))
-    yield from ((letter + name, form) for letter in "pq" for form in FORMS)
+    return [(letter + name, form) for letter in "dpq" for form in forms_of(letter + name)]
 
 
 @pytest.mark.parametrize("name", INVALID)
 def test_special_values_give_what_r_gives(call, rmath, name):
-    grid = np.array(list(itertools.product(SPECIAL, repeat=2 if name == "exp" else 3))).T.copy()
+    inputs = grid(*[SPECIAL] * (2 if name == "exp" else 3))
     for op, flags in calls_of(name):
         wanted = np.where(
-            INVALID[name](*grid[1:]), np.nan, rmath(C_NAMES.get(op, op), *grid, *flags.values())
+            INVALID[name](*inputs[1:]), np.nan, rmath(C_NAMES.get(op, op), *inputs, *flags.values())
         )
-        got = call(op, *grid, **flags)
+        got = call(op, *inputs, **flags)
         if op in ("qcauchy", "dweibull"):  # With an infinite parameter, R's arithmetic loses some limits.
-            wanted = np.where(np.isnan(wanted) & np.isinf(grid[1:]).any(axis=0), got, wanted)
-        assert_close(got, wanted, grid, what=f"{op} {flags}")
+            wanted = np.where(np.isnan(wanted) & np.isinf(inputs[1:]).any(axis=0), got, wanted)
+        assert_close(got, wanted, inputs, what=f"{op} {flags}")
 
 
 @pytest.mark.parametrize("name", INVALID)

@@ -1,12 +1,10 @@
 """The non-central chi-squared, beta, F and t distributions."""
 
-import itertools
-
 import numpy as np
 import pytest
 from scipy import special, stats
 
-from support.statistics import FORMS, assert_close
+from support.statistics import assert_close, forms_of, grid
 
 INF, NAN = np.inf, np.nan
 POINTS = [NAN, -INF, -1, 0, 0.5, 1, 2, INF]
@@ -25,10 +23,8 @@ def r_is_wrong(op, x, *parameters):
     wrong = np.zeros(x.shape, bool)
     if op == "qnchisq":  # R's search misses the mass at 0.
         wrong |= (first == 0) & np.isfinite(ncp) & ((x == -1) | (x == 0.5))
-    if op in (
-        "pnbeta",
-        "qnbeta",
-    ):  # R answers at the ends, or gives 1 / 2, before it looks at the parameters.
+    # R answers at the ends, or gives 1 / 2, before it looks at the parameters.
+    if op in ("pnbeta", "qnbeta"):
         wrong |= ~((first > 0) & (second > 0) & (ncp >= 0) & np.isfinite(first + second + ncp))
     if op in ("dnf", "qnf"):  # Likewise.
         wrong |= ncp == INF
@@ -45,9 +41,9 @@ def r_is_wrong(op, x, *parameters):
 
 @pytest.mark.parametrize("op", [form + name for name in AXES for form in "dpq"])
 def test_special_arguments_give_what_r_gives(call, rmath, op):
-    grid = np.array(list(itertools.product(POINTS, *AXES[op[1:]]))).T
-    inputs = grid[:, ~r_is_wrong(op, *grid)]
-    for form in [{"log": False}, {"log": True}] if op[0] == "d" else FORMS:
+    inputs = grid(POINTS, *AXES[op[1:]])
+    inputs = inputs[:, ~r_is_wrong(op, *inputs)]
+    for form in forms_of(op):
         wanted = rmath(op, *inputs, *form.values())
         got = call(op, *inputs, **form)
         if form.get("log"):

@@ -1,12 +1,10 @@
 """What holds for every distribution: p never decreases, q undoes it, and no argument is too extreme."""
 
-import itertools
-
 import numpy as np
 import pytest
 
 from support.distributions import DISTRIBUTIONS, each_law
-from support.statistics import FORMS, assert_close
+from support.statistics import FORMS, assert_close, grid
 
 LEVELS = np.array([1e-280, 1e-100, 1e-20, 1e-8, 1e-3, 0.02, 0.1, 0.3, 0.45])
 EXTREMES = (5e-324, 1e-300, 1e-10, 0.5, 3, 1e10, 1e300)
@@ -58,7 +56,7 @@ def test_a_discrete_distribution_sums_its_density_and_q_gives_each_point_back(ca
 @pytest.mark.parametrize("name", [name for name, each in DISTRIBUTIONS.items() if each.positive])
 def test_extreme_parameters_give_probabilities(call, name):
     count = len(DISTRIBUTIONS[name].laws[0])
-    x, *law = np.array(list(itertools.product(EXTREMES, repeat=count + 1)))[:: 1 + 4 * (count > 2)].T.copy()
+    x, *law = grid(*[EXTREMES] * (count + 1))[:, :: 1 + 4 * (count > 2)]
     lower, upper = (call("p" + name, x, *law, lower_tail=side) for side in (True, False))
     assert_close(lower + upper, 1, [x, *law])
     assert ((lower >= 0) & (upper >= 0)).all()

@@ -46,7 +46,8 @@ def test_999_in_1000_results_are_met_to_1e_12(call, shared_data, table):
         got = call(op, *(np.array(columns[name], float) for name in inputs.split()), **attributes)
         errors.extend(relative_errors(got, wanted)[(np.abs(wanted) >= 1e-290) & (np.abs(wanted) <= 1e300)])
     missed = sum(error > TOLERANCE for error in errors)
-    print(f"\n{table}: {missed} of {len(errors)} missed; median {np.median(errors):.1e}, worst {max(errors):.1e}")
+    median, worst = np.median(errors), max(errors)
+    print(f"\n{table}: {missed} of {len(errors)} missed; median {median:.1e}, worst {worst:.1e}")
     assert missed <= len(errors) / 1000
 
 

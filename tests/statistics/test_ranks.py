@@ -5,7 +5,7 @@ import pytest
 from numpy import inf, nan
 
 from support.binding import CallError
-from support.statistics import FORMS, assert_close
+from support.statistics import FORMS, assert_close, grid
 
 SIZES = [nan, -inf, -1, 0, 0.4, 1, 2.6, 4]
 POINTS = [nan, -inf, -1, -0.4, 0, 0.5, 1, 2.6, 3 - 1e-8, 3 + 2e-7, 6, 10, 12, 17, inf]
@@ -20,13 +20,13 @@ def top_of(sizes):
 
 @pytest.mark.parametrize(("name", "count"), [("wilcox", 2), ("signrank", 1)])
 def test_edge_cases_are_rs(call, rmath, name, count):
-    inputs = np.meshgrid(POINTS, *[SIZES] * count)
+    inputs = grid(POINTS, *[SIZES] * count)
     for log in (False, True):
         assert_close(call("d" + name, *inputs, log=log), rmath("d" + name, *inputs, log), inputs)
     for form in FORMS:
         assert_close(call("p" + name, *inputs, **form), rmath("p" + name, *inputs, *form.values()), inputs)
         # R refuses a logarithm of -inf, which the next test covers.
-        levels = np.meshgrid([nan, -2, -0.3, 0, 0.3, 1, 2, inf], *[SIZES] * count)
+        levels = grid([nan, -2, -0.3, 0, 0.3, 1, 2, inf], *[SIZES] * count)
         assert_close(call("q" + name, *levels, **form), rmath("q" + name, *levels, *form.values()), levels, 0)
 
 

@@ -5,10 +5,10 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from support.statistics import assert_close
+from support.statistics import assert_close, grid
 
 SPECIAL = np.array([-np.inf, -1e300, -3, -2, -1, -0.5, -0.0, 0, 1e-300, 0.5, 1, 2, 3, 1e300, np.inf, np.nan])
-X, Y = (np.ravel(each) for each in np.meshgrid(SPECIAL, SPECIAL))
+X, Y = grid(SPECIAL, SPECIAL)
 
 
 @pytest.mark.parametrize("op", ["fmax2", "fmin2", "fsign"])

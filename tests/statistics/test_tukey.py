@@ -4,13 +4,13 @@ import numpy as np
 from numpy import inf, nan
 from scipy import stats
 
-from support.statistics import FORMS, assert_close
+from support.statistics import FORMS, assert_close, grid
 
 
 def test_edge_cases_are_rs(call, rmath):
     laws = [nan, 0.5, 1, 2], [nan, 1, 2, 3], [nan, 1.9, 2, inf]
     for op, points in (("ptukey", [nan, -inf, -1, 0, inf]), ("qtukey", [nan, -inf, 0, 1, 2])):
-        inputs = np.meshgrid(points, *laws)
+        inputs = grid(points, *laws)
         # R's ptukey forgives a bad parameter where q is not positive.
         is_valid = (inputs[1] >= 1) & (inputs[2] >= 2) & (inputs[3] >= 2)
         for form in FORMS:
@@ -31,7 +31,7 @@ def test_ordinary_arguments_agree_with_r_to_its_own_accuracy(call, rmath):
 
 
 def test_the_range_of_two_is_students_t(call):
-    q, df = np.meshgrid(np.geomspace(0.1, 40, 12), [2, 2.7, 9, 150, 1e6])
+    q, df = grid(np.geomspace(0.1, 40, 12), [2, 2.7, 9, 150, 1e6])
     assert_close(call("ptukey", q, 1, 2, df, lower_tail=False), 2 * stats.t.sf(q / np.sqrt(2), df), [q, df])
 
 

@@ -22,6 +22,16 @@ class Functions(Caller):
         return super().__call__(op, *arrays, **attributes)
 
 
+def grid(*axes):
+    """Every combination of the axes' numbers, as a row for each axis."""
+    return np.array(np.meshgrid(*axes, indexing="ij"), float).reshape(len(axes), -1)
+
+
+def forms_of(op):
+    """All the attributes of a density, a distribution function or a quantile, in R's order."""
+    return [{"log": False}, {"log": True}] if op[0] == "d" else FORMS
+
+
 def read_values(family):
     """Yields an operation, its attributes, and the columns of its inputs and of its outputs."""
     groups = defaultdict(list)

@@ -72,8 +72,10 @@ FUNCTION double geometric_quantile(const geometric_law *law, double p, bool lowe
     if (law->prob == 1 || log_upper == 0)
         return 0;
     const double trials = log_upper / law->log_failure, k = floor(trials);
-    // Only next to a whole number can rounding errors decide.
-    const double margin = 0x1p-40 * (trials + 1 / law->prob);
+    // Only next to a whole number can rounding errors decide. The last digit of a p near 1 is `blur` trials,
+    // and counts where it tells neighbours apart.
+    const double blur = lower_tail && !log_p ? EPSILON / 2 / (1 - p) / -law->log_failure : 0;
+    const double margin = 0x1p-40 * (trials + 1 / law->prob) + (blur < 1 ? 2 * blur : 0);
     if (isinf(trials) || (trials - k > margin && k + 1 - trials > margin))
         return k;
     count_search search = count_search_of(k, 0, ENDLESS);

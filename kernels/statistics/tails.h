@@ -76,6 +76,8 @@ FUNCTION tail_target target_of(double p, bool lower_tail, bool log_p) {
 /// `tail`. It allows for the rounding errors in both, so that a quantile of an exact probability is not one
 /// too high.
 FUNCTION bool is_reached(double tail, double p, bool lower_tail, bool log_p) {
-    const double slack = 64 * EPSILON * (log_p ? -p : p < 0.5 ? p : 1 - p);
+    // Near 1, the other tail's error may tip the rounding. Next to 1 it hardly can, and each double counts.
+    const double tipped = !log_p && p > 0.5 && p < 1 - 0x1p-20 ? EPSILON / 2 : 0;
+    const double slack = 64 * EPSILON * (log_p ? -p : p < 0.5 ? p : 1 - p) + tipped;
     return lower_tail ? tail >= p - slack : tail <= p + slack;
 }

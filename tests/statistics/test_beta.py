@@ -1,10 +1,13 @@
 """The distributions that rest on the incomplete beta function, and the geometric, beside R and each other."""
 
+from fractions import Fraction
+from math import comb
+
 import numpy as np
 import pytest
 from numpy import inf, nan
 
-from support.statistics import FORMS, assert_close
+from support.statistics import FORMS, assert_close, forms_of, grid
 
 POINTS = [nan, -inf, -1, 0, 0.25, 0.5, 1, 2.5, 3, inf]
 COUNTS = [nan, -inf, -1, 0, 1, 3, inf]
@@ -41,10 +44,6 @@ R_MISTAKES = {
 }
 
 
-def grid(*axes):
-    return [axis.ravel() for axis in np.meshgrid(*axes)]
-
-
 def ordinary(name, count=400):
     random = np.random.default_rng(7)
     parameters = [random.uniform(*ends, count) for ends in ORDINARY[name]]
@@ -62,8 +61,7 @@ def in_form(lower, lower_tail, log_p):
 @pytest.mark.parametrize("name", EDGES)
 def test_densities_and_tails_at_the_edges_are_rs(call, rmath, name):
     inputs = grid(*EDGES[name])
-    cases = [("d", {"log": log}) for log in (False, True)] + [("p", form) for form in FORMS]
-    for kind, form in cases:
+    for kind, form in [(letter, each) for letter in "dp" for each in forms_of(letter + name)]:
         wanted = rmath(kind + name, *inputs, *form.values())
         if kind + name in R_MISTAKES:
             is_wrong, value = R_MISTAKES[kind + name]
@@ -122,6 +120,21 @@ def test_a_count_is_the_quantile_of_its_own_tail(call, name):
     for form in FORMS:
         tail = call(f"p{name}", k, *parameters, **form)
         assert np.array_equal(call(f"q{name}", tail, *parameters, **form), k)
+
+
+@pytest.mark.parametrize("prob", [Fraction(1, 4), Fraction(1, 6), Fraction(9, 10)], ids=str)
+def test_the_quantile_of_a_rounded_exact_probability_is_its_count(call, prob):
+    laws = [("geom", (), [prob * (1 - prob) ** k for k in range(90)])]
+    for n in range(1, 30):
+        laws.append(("binom", (n,), [comb(n, k) * prob**k * (1 - prob) ** (n - k) for k in range(n)]))
+        laws.append(("nbinom", (n,), [comb(n + k - 1, k) * prob**n * (1 - prob) ** k for k in range(30)]))
+    for name, size, terms in laws:
+        lower = np.cumsum(terms)
+        # One that is halfway between two doubles near 1 may round to either.
+        k = [i for i, term in enumerate(terms) if term > 1e-11 and lower[i].denominator != 2**54]
+        for lower_tail, p in ((True, lower), (False, 1 - lower)):
+            got = call(f"q{name}", p[k].astype(float), *size, float(prob), lower_tail=lower_tail)
+            assert np.array_equal(got, k), (name, size, lower_tail)
 
 
 @pytest.mark.parametrize("name", DISCRETE)

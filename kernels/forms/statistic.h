@@ -2,7 +2,7 @@
 // element `e`. VARIANT is the number of inputs, which follow the output among the buffers. A second output
 // follows them. `numbers` has the two options, the seed, the offset, and the dtype of any second output.
 // @provides statistic_form
-// @depends axes real statistic_element draws_of
+// @depends axes real statistic_element draws_of carry_for_float32
 
 ENTRY {
     const launch_values *v = VALUES;
@@ -23,7 +23,10 @@ ENTRY {
         e->option[1] = (int32_t)v->numbers[1];
         e->second = 0;
         e->stream = draws_of((uint64_t)v->numbers[2], (uint64_t)v->numbers[3] + (uint64_t)i);
-        AT(real, at, 0) = (real)STATISTIC_CALL;
+        double result = STATISTIC_CALL;
+        if (DTYPE == DTYPE_FLOAT32 && v->numbers[4] == DTYPE_INT64)
+            carry_for_float32(&result, &e->second);
+        AT(real, at, 0) = (real)result;
         if (v->numbers[4] == DTYPE_INT64)
             AT(int64_t, at, 1 + VARIANT) = (int64_t)e->second;
         else if (v->numbers[4] == DTYPE)

@@ -7,7 +7,7 @@ import pytest
 
 from support.binding import CallError, context
 from support.distributions import DISTRIBUTIONS
-from support.statistics import FAMILIES, FORMS, Functions, read_values
+from support.statistics import FAMILIES, Functions, forms_of, read_values
 
 VECTORISED = [letter + name for name in ("norm", "lnorm", "logis", "exp") for letter in "dpqr"]
 AWKWARD = [0, -0.0, 5e-324, 1e-300, 1e-5, 1, -1, -800, 40, 1e300, np.inf, -np.inf, np.nan]
@@ -54,10 +54,8 @@ def test_vector_loops_give_the_bits_of_the_whole_function(call, reference, op, b
         calls = [(law, {"n": (size,), "seed": 9, "offset": 2**32 - 5})]
     elif not count:
         calls = [([mixed(-2, 30)], {})]
-    elif op[0] == "d":
-        calls = [([mixed(-9, 9), *law], {"log": log}) for log in (False, True)]
     else:
-        calls = [([mixed(-1, 1) if op[0] == "q" else mixed(-9, 9), *law], form) for form in FORMS]
+        calls = [([mixed(-1, 1) if op[0] == "q" else mixed(-9, 9), *law], form) for form in forms_of(op)]
     for inputs, attributes in calls:
         assert_same(call(op, *inputs, **attributes), reference(op, *inputs, **attributes), str(attributes))
 
@@ -90,10 +88,15 @@ def test_float32_is_computed_in_float64_and_rounded(call):
     assert_same(call("pgamma", x, shape), wanted, "pgamma")
 
 
-def test_a_mantissa_that_rounds_to_1_in_float32_keeps_its_value(call):
-    x, nu = np.linspace(1, 900, 4000, dtype=np.float32), np.array(0.5, np.float32)
-    (narrow, exponent), (wide, wide_exponent) = (call("bessel_i_ex", x.astype(t), nu.astype(t)) for t in "fd")
-    np.testing.assert_allclose(np.ldexp(narrow, exponent - wide_exponent), wide, rtol=2**-24)
+@pytest.mark.parametrize("provider", ["call", "reference", "opencl"])
+def test_a_mantissa_that_would_round_to_1_in_float32_is_carried(request, provider):
+    """J_0(x) is about 1 - x^2 / 4, so it is just below 1, and rounds to 1 for the first of these."""
+    x = np.geomspace(1e-5, 1e-3, 50, dtype=np.float32)
+    wanted = np.frexp((1 - x.astype(float) ** 2 / 4).astype(np.float32))
+    assert set(wanted[1]) == {0, 1}
+    got = request.getfixturevalue(provider)("bessel_j_ex", x, np.array(0, np.float32))
+    assert_same(got[0], wanted[0], "mantissa")
+    assert_same(got[1], wanted[1].astype(np.int64), "exponent")
 
 
 @pytest.mark.parametrize(

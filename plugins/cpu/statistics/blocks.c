@@ -1,6 +1,8 @@
 // Walks the tensors of a statistical function. Threads take chunks in turn, since elements differ in cost.
 #include "statistics/blocks.h"
 
+#include "kernels/c11.h"
+#include "kernels/statistics/mantissa.h"
 #include "parallel.h"
 
 #include <stdatomic.h>
@@ -94,6 +96,9 @@ static void evaluate_copies(const job *j, int64_t begin, int64_t end) {
             load(call->out->dtype, run.data[1 + i], run.steps[1 + i], block.step[i] ? run.length : 1,
                  inputs[i] + (run.position - begin) * block.step[i]);
     j->self->evaluate(&block);
+    if (call->out->dtype == OPREG_FLOAT32 && call->second && call->second->dtype == OPREG_INT64)
+        for (int64_t i = 0; i < block.count; i++)
+            carry_for_float32(&outputs[0][i], &outputs[1][i]);
     for (opreg_run run = opreg_walk_range(&j->walk, begin, end); opreg_walk_next(&j->walk, &run);) {
         const int32_t last = 1 + call->input_count;
         store(call->out->dtype, outputs[0] + (run.position - begin), run.length, run.data[0], run.steps[0]);

@@ -23,8 +23,10 @@ static opreg_status run(opreg_context *ctx, const statistic *common, const stati
                                    draws_of((uint64_t)call->seed, (uint64_t)call->offset + (uint64_t)i)};
         for (int32_t input = 0; input < call->input_count; input++)
             e.in[input] = opreg_tensor_get(&inputs[input], i).real;
-        opreg_tensor_set(call->out, i,
-                         opreg_scalar_real(((const reference_statistic *)common)->evaluate(&e)));
+        double result = ((const reference_statistic *)common)->evaluate(&e);
+        if (call->out->dtype == OPREG_FLOAT32 && call->second && call->second->dtype == OPREG_INT64)
+            carry_for_float32(&result, &e.second);
+        opreg_tensor_set(call->out, i, opreg_scalar_real(result));
         if (call->second)
             opreg_tensor_set(call->second, i, opreg_scalar_real(e.second));
     }

@@ -53,8 +53,9 @@ def commands_under(build: Path, folder: Path) -> list[tuple[Command, bool]]:
 
 def findings(job: tuple[Command, bool]) -> str:
     command, analyzed = job
-    # clang cannot read a header that GCC has precompiled.
-    command = command | {"command": re.sub(r" -include \S*cmake_pch\.h", "", command["command"])}
+    # clang cannot read a header that GCC has precompiled, and does not know GCC's passes.
+    of_gcc = r" -include \S*cmake_pch\.h| -fno-(tree-\S+|thread-jumps)"
+    command = command | {"command": re.sub(of_gcc, "", command["command"])}
     with tempfile.TemporaryDirectory() as folder:
         (Path(folder) / "compile_commands.json").write_text(json.dumps([command]))
         tidy = [os.environ.get("CLANG_TIDY", "clang-tidy"), "--quiet", "-p", folder, command["file"]]

@@ -2,8 +2,8 @@
 // @replaces dgamma pgamma rgamma lgammafn digamma: float32 float64
 #include "statistics/gamma_tails.h"
 
-PLAIN(lgammafn, (x > 0) & (x < ENDLESS) ? positive_lgamma(x) : NOT_A_NUMBER)
-PLAIN(digamma, (x > 0) & (x < ENDLESS) ? positive_digamma(x) : NOT_A_NUMBER)
+PLAIN(lgammafn, ((x > 0) & (x < ENDLESS)) ? positive_lgamma(x) : NOT_A_NUMBER)
+PLAIN(digamma, ((x > 0) & (x < ENDLESS)) ? positive_digamma(x) : NOT_A_NUMBER)
 
 FUNCTION derived of_shape(double shape, double scale, bool in_logs) {
     (void)scale, (void)in_logs;

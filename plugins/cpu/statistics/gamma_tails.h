@@ -90,8 +90,8 @@ static void map_usual_pgamma(const lanes *v, bool lower_tail, bool log_p, double
         const poisson_count of = {a, v->c[i], v->d[i]};
         const double plain = plain_poisson_exponent(&of, point),
                      of_fraction = a * of.factor * (1 / (point - a + 1));
-        const bool is_usual =
-            (scale[i] > 0) & (a > 0x1p-500) & !is_gamma_small(a, point) & !is_gamma_uniform(a, point);
+        const bool is_small = is_gamma_small(a, point), is_uniform = is_gamma_uniform(a, point);
+        const bool is_usual = (scale[i] > 0) & (a > 0x1p-500) & !is_small & !is_uniform;
         x[i] = point;
         exponent[i] = plain;
         front[i] = is_gamma_series(a, point) ? of.factor : of_fraction;

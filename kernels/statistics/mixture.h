@@ -1,4 +1,5 @@
-// Poisson mixtures of gamma and beta distributions, of which the non-central distributions are made.
+// Poisson mixtures of gamma and beta distributions, of which the non-central distributions are made
+// (Abramowitz and Stegun, 26.4.25 and 26.6.20).
 //
 // X has the gamma distribution whose shape is `a` plus a Poisson count of mean m, and Y that of shape b. The
 // lower tail is the chance that X is at most level Y / b, where Y / b is 1 for an infinite b. The slope is

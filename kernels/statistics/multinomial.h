@@ -1,4 +1,5 @@
-// The multinomial distribution: each class in turn gets a binomial share of the trials that are left.
+// The multinomial distribution: each class in turn gets a binomial share of the trials that are left (Davis,
+// "The computer generation of multinomial random variates", 1993).
 //
 //     multinomial_state state = multinomial_start(size);
 //     for each class: multinomial_weigh(&state, prob);

@@ -1,8 +1,8 @@
 // Counts the orderings that give each value of Wilcoxon's two statistics, in constant memory.
 //
 // The generating function of the rank sum is the product of (1 - z^(many + i)) / (1 - z^i), and that of the
-// signed rank statistic the product of 1 + z^i, for i from 1 to `few`. Both are symmetric, so only values up
-// to the middle are counted.
+// signed rank statistic the product of 1 + z^i, for i from 1 to `few` (DLMF 26.9.4 and 26.10.2). Both are
+// symmetric, so only values up to the middle are counted.
 // @provides rank_law rank_law_of
 // @depends split_double
 

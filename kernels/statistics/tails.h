@@ -78,6 +78,8 @@ FUNCTION tail_target target_of(double p, bool lower_tail, bool log_p) {
 FUNCTION bool is_reached(double tail, double p, bool lower_tail, bool log_p) {
     // Near 1, the other tail's error may tip the rounding. Next to 1 it hardly can, and each double counts.
     const double tipped = !log_p && p > 0.5 && p < 1 - 0x1p-20 ? EPSILON / 2 : 0;
-    const double slack = 64 * EPSILON * (log_p ? -p : p < 0.5 ? p : 1 - p) + tipped;
+    // A tail may be off by 1e-13 of itself, and a large logarithm by some roundings more.
+    const double size = log_p ? -p : p < 0.5 ? p : 1 - p;
+    const double slack = EPSILON * (64 * size + 448 * (size < 1 ? size : 1)) + tipped;
     return lower_tail ? tail >= p - slack : tail <= p + slack;
 }

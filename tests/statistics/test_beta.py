@@ -1,6 +1,7 @@
 """The distributions that rest on the incomplete beta function, and the geometric, beside R and each other."""
 
 from fractions import Fraction
+from itertools import accumulate
 from math import comb
 
 import numpy as np
@@ -135,6 +136,16 @@ def test_the_quantile_of_a_rounded_exact_probability_is_its_count(call, prob):
         for lower_tail, p in ((True, lower), (False, 1 - lower)):
             got = call(f"q{name}", p[k].astype(float), *size, float(prob), lower_tail=lower_tail)
             assert np.array_equal(got, k), (name, size, lower_tail)
+
+
+def test_the_quantile_of_an_exact_far_tail_is_its_count(call):
+    """There the computed tail is off by up to a hundred roundings."""
+    n, k = 600, np.arange(230)
+    sums = accumulate(comb(n, i) * 3**i * 5 ** (n - i) for i in range(k.size))
+    lower = [total / 8**n for total in sums]
+    assert np.array_equal(call("qbinom", lower, n, 3 / 8), k)
+    assert np.array_equal(call("qbinom", np.log(lower), n, 3 / 8, log_p=True), k)
+    assert np.array_equal(call("qbinom", lower, n, 5 / 8, lower_tail=False), n - 1 - k)
 
 
 @pytest.mark.parametrize("name", DISCRETE)

@@ -1,4 +1,5 @@
-// Makes a program's text: a prelude, and then the files that some names need, each after those it depends on.
+// Makes a program's text: a prelude, and then the sections that some names need, each after those it depends
+// on.
 #include "portable.h"
 
 #include <stdlib.h>
@@ -10,8 +11,10 @@ typedef struct word {
     int length;
 } word;
 
+/// A section: a whole file, or where comments with @provides follow code, the part from one such to the next.
 typedef struct unit {
-    opreg_source_file file;
+    opreg_source_file file; ///< Its text begins with the section, and runs on to the end of the file.
+    int length, line;
     enum { UNSEEN, OPEN, WRITTEN } state;
 } unit;
 
@@ -19,13 +22,16 @@ typedef struct unit {
 typedef struct chain {
     word name;
     const struct chain *wanted_by;
+    int32_t depth;
 } chain;
 
 typedef struct assembly {
     opreg_context *ctx;
     unit *units;
-    int64_t count, callers; ///< The caller's come first.
-    FILE *out;
+    int64_t count, callers;       ///< The caller's come first.
+    FILE *out;                    ///< Or NULL, for a walk.
+    opreg_section_visitor *visit; ///< Or NULL.
+    void *user;
 } assembly;
 
 static word next_word(const char **text) {
@@ -55,6 +61,9 @@ static bool provides(const unit *each, word name) {
         for (word next; (next = next_word(&rest)).length > 0;)
             if (same_words(next, name))
                 return true;
+    for (const char *rest = each->file.text; (rest = next_tag(rest, "@operation"));)
+        if (same_words(next_word(&rest), name))
+            return true;
     return false;
 }
 
@@ -72,6 +81,13 @@ static opreg_status refuse(const assembly *a, opreg_status status, const char *w
     return opreg_fail(a->ctx, status, "%s '%.*s': %s", why, last->name.length, last->name.start, names);
 }
 
+static void write_place(FILE *out, const char *path, int line) {
+    (void)fprintf(out, "#line %d \"", line);
+    for (const char *at = path; *at; at++)
+        (void)fputc(*at == '"' || *at == '\\' || (unsigned char)*at < ' ' ? '/' : *at, out);
+    (void)fputs("\"\n", out);
+}
+
 static opreg_status add_names(const assembly *a, const char **names, const chain *wanted_by);
 
 static opreg_status add_name(const assembly *a, const chain *wanted) {
@@ -86,19 +102,26 @@ static opreg_status add_name(const assembly *a, const chain *wanted) {
                               other->file.path, wanted->name.length, wanted->name.start);
     if (found->state == OPEN)
         return refuse(a, OPREG_CYCLE, "a cycle of dependencies leads back to the file of", wanted);
+    if (a->visit)
+        a->visit(a->user,
+                 &(opreg_section){sizeof(opreg_section), wanted->depth, wanted->name.start, found->file.path,
+                                  wanted->name.length, found->line, found->state == WRITTEN});
     if (found->state == WRITTEN)
         return OPREG_OK;
     found->state = OPEN;
     for (const char *rest = found->file.text; (rest = next_tag(rest, "@depends"));)
         OPREG_TRY(add_names(a, &rest, wanted));
     found->state = WRITTEN;
-    portable_write_file(a->out, found->file);
+    if (a->out) {
+        write_place(a->out, found->file.path, found->line);
+        (void)fprintf(a->out, "%.*s\n", found->length, found->file.text);
+    }
     return OPREG_OK;
 }
 
 static opreg_status add_names(const assembly *a, const char **names, const chain *wanted_by) {
     for (word next; (next = next_word(names)).length > 0;)
-        OPREG_TRY(add_name(a, &(chain){next, wanted_by}));
+        OPREG_TRY(add_name(a, &(chain){next, wanted_by, wanted_by ? wanted_by->depth + 1 : 0}));
     return OPREG_OK;
 }
 
@@ -107,59 +130,92 @@ static const char *without_mark(const char *text) {
 }
 
 void portable_write_file(FILE *out, opreg_source_file file) {
-    (void)fputs("#line 1 \"", out);
-    for (const char *at = file.path; *at; at++)
-        (void)fputc(*at == '"' || *at == '\\' || (unsigned char)*at < ' ' ? '/' : *at, out);
-    (void)fprintf(out, "\"\n%s\n", without_mark(file.text));
+    write_place(out, file.path, 1);
+    (void)fprintf(out, "%s\n", without_mark(file.text));
 }
 
-/// With `units` NULL, only counts them.
-static int64_t list_library(const char *library, unit *units) {
+/// Lists the sections of a file. With `units` NULL, only counts them.
+static int64_t list_sections(opreg_source_file file, unit *units) {
     int64_t count = 0;
-    for (const char *path = library; *path; count++) {
+    unit open = {.file = {file.path, without_mark(file.text)}, .line = 1};
+    bool follows_code = false;
+    const char *at = open.file.text;
+    for (int line = 1;; line++) {
+        const char first = at[strspn(at, " \t\r")];
+        if (!*at || (follows_code && first == '/' && next_tag(at, "@provides"))) {
+            open.length = (int)(at - open.file.text);
+            if (units)
+                units[count] = open;
+            count++;
+            open = (unit){.file = {file.path, at}, .line = line};
+        }
+        if (!*at)
+            return count;
+        follows_code = first == '\n' ? follows_code : first != '/';
+        at += strcspn(at, "\n");
+        at += *at != '\0';
+    }
+}
+
+/// Likewise for the caller's files, and then those of a library.
+static int64_t list_units(const opreg_source_file *files, int64_t file_count, const char *library,
+                          unit *units) {
+    int64_t count = 0;
+    for (int64_t i = 0; i < file_count; i++)
+        count += list_sections(files[i], units ? units + count : NULL);
+    for (const char *path = library; *path;) {
         const char *text = path + strlen(path) + 1;
-        if (units)
-            units[count].file = (opreg_source_file){path, without_mark(text)};
+        count += list_sections((opreg_source_file){path, text}, units ? units + count : NULL);
         path = text + strlen(text) + 1;
     }
     return count;
 }
 
-static opreg_status write_program(const assembly *a, const opreg_portable *request) {
-    const opreg_compiler *compiler = a->ctx->host->extension(a->ctx, OPREG_COMPILER, OPREG_COMPILER_VERSION);
-    const opreg_device_properties *properties = a->ctx->host->properties(a->ctx);
-    (void)fprintf(a->out, "#define DTYPE %d\n#define VARIANT %d\n#define BLOCK %d\n#define HAS_FLOAT64 %d\n",
+static opreg_status add_all(assembly *a, const char *library, const char *names,
+                            const opreg_source_file *files, int64_t file_count) {
+    a->callers = list_units(files, file_count, "", NULL);
+    a->count = list_units(files, file_count, library, NULL);
+    a->units = calloc((size_t)a->count + 1, sizeof *a->units);
+    if (!a->units)
+        return portable_no_memory(a->ctx);
+    list_units(files, file_count, library, a->units);
+    opreg_status status = OPREG_OK;
+    while (status == OPREG_OK && *(names += strspn(names, "\r\n")))
+        status = add_names(a, &names, NULL);
+    free(a->units);
+    return status;
+}
+
+static void write_opening(opreg_context *ctx, FILE *out, const opreg_portable *request) {
+    const opreg_compiler *compiler = ctx->host->extension(ctx, OPREG_COMPILER, OPREG_COMPILER_VERSION);
+    const opreg_device_properties *properties = ctx->host->properties(ctx);
+    (void)fprintf(out, "#define DTYPE %d\n#define VARIANT %d\n#define BLOCK %d\n#define HAS_FLOAT64 %d\n",
                   request->dtype, request->variant, request->block,
                   !properties || opreg_dtype_in(OPREG_FLOAT64, properties->dtypes));
-    portable_write_file(
-        a->out,
-        (opreg_source_file){"prelude", compiler && compiler->prelude ? compiler->prelude : portable_c11});
-    for (const char *rest = request->names; *(rest += strspn(rest, "\r\n"));)
-        OPREG_TRY(add_names(a, &rest, NULL));
-    return OPREG_OK;
+    portable_write_file(out, (opreg_source_file){"prelude", compiler && compiler->prelude ? compiler->prelude
+                                                                                          : portable_c11});
+    if (portable_defines(request))
+        (void)fprintf(out, "%s\n", request->defines);
 }
 
 opreg_status portable_assemble(opreg_context *ctx, const opreg_portable *request,
                                const opreg_source_file *files, int64_t file_count, char **text) {
-    assembly a = {
-        .ctx = ctx, .count = file_count + list_library(request->library, NULL), .callers = file_count};
     size_t length;
     *text = NULL;
-    a.units = calloc((size_t)a.count + 1, sizeof *a.units);
-    a.out = a.units ? open_memstream(text, &length) : NULL;
-    opreg_status status = OPREG_OK;
-    bool has_memory = a.out;
-    if (has_memory) {
-        for (int64_t i = 0; i < file_count; i++)
-            a.units[i].file = (opreg_source_file){files[i].path, without_mark(files[i].text)};
-        list_library(request->library, a.units + file_count);
-        status = write_program(&a, request);
-        has_memory = portable_close(a.out);
-    }
-    free(a.units);
-    if (status == OPREG_OK && has_memory)
+    assembly a = {.ctx = ctx, .out = open_memstream(text, &length)};
+    if (!a.out)
+        return portable_no_memory(ctx);
+    write_opening(ctx, a.out, request);
+    const opreg_status status = add_all(&a, request->library, request->names, files, file_count);
+    if (portable_close(a.out) && status == OPREG_OK)
         return OPREG_OK;
     free(*text);
     *text = NULL;
     return status == OPREG_OK ? portable_no_memory(ctx) : status;
+}
+
+opreg_status portable_walk(opreg_context *ctx, const char *library, const char *names,
+                           const opreg_source_file *files, int64_t file_count, opreg_section_visitor *visit,
+                           void *user) {
+    return add_all(&(assembly){.ctx = ctx, .visit = visit, .user = user}, library, names, files, file_count);
 }

@@ -44,6 +44,21 @@ static inline bool opr_kernel_is_collective(const opr_kernel *kernel) {
     return kernel->row.flags & OPREG_COLLECTIVE;
 }
 
+static inline bool opr_kernel_takes_slots(const opr_kernel *kernel) {
+    return kernel->row.flags & OPREG_SLOTS;
+}
+
+typedef opreg_status opr_unpack(opreg_context *ctx, const opreg_arg *args, opreg_function kernel);
+
+static inline opreg_status opr_pass_slots(opreg_context *ctx, const opreg_arg *args, opreg_function kernel) {
+    return ((opreg_slots_kernel *)kernel)(ctx, args);
+}
+
+/// What enters the kernel's function and its hooks.
+static inline opr_unpack *opr_kernel_unpack(const opr_kernel *kernel, const opreg_schema *schema) {
+    return opr_kernel_takes_slots(kernel) ? opr_pass_slots : schema->signature->unpack;
+}
+
 typedef struct opr_declaration {
     const opreg_schema *schema;
     opreg_plugin *plugin;

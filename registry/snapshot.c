@@ -127,7 +127,8 @@ static bool add_direct_targets(opr_arena *arena, opr_snapshot *snapshot) {
         const opr_kernel *kernel = snapshot->choices[i].kernel;
         opreg_dtypes first = open & snapshot->choices[i].dtypes;
         open &= ~first;
-        const bool is_plain = !kernel->row.accepts && !kernel->row.needs && !opr_kernel_is_collective(kernel);
+        const bool is_plain = !kernel->row.accepts && !kernel->row.needs &&
+                              !opr_kernel_is_collective(kernel) && !opr_kernel_takes_slots(kernel);
         for (; first && is_plain; first &= first - 1) {
             const opreg_dtype dtype = __builtin_ctzll(first), out_dtype = opr_param_dtype(out, dtype);
             const bool converts = out_dtype != dtype;

@@ -35,7 +35,8 @@ opreg_status opr_call_enter(opr_call *call, opreg_function function) {
         ctx->placement->entered = true;
     if (call->device != OPREG_HOST)
         opr_stream_note_work(&ctx->queue, call->op->entry.name);
-    opreg_status status = call->schema->signature->unpack(&ctx->visible, call->args, function);
+    opreg_status status =
+        opr_kernel_unpack(call->target.kernel, call->schema)(&ctx->visible, call->args, function);
     if (ctx->placement)
         status = opr_placement_unwatch(ctx->placement, status);
     if (status == OPREG_OK)

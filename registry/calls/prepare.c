@@ -147,7 +147,7 @@ static opreg_status fill(opreg_prepared *prepared, opr_values values, bool *hold
     opreg_status status = plan(prepared, values, holds_counts);
     swap_scratch(ctx, prepared);
     OPREG_TRY(status);
-    prepared->unpack = prepared->call.schema->signature->unpack;
+    prepared->unpack = opr_kernel_unpack(prepared->call.target.kernel, prepared->call.schema);
     prepared->target = prepared->call.target;
     prepared->target.caller = NULL;
     prepared->constant_moved = true;

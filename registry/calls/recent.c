@@ -312,7 +312,7 @@ void opr_remember(const opr_call *call, const opreg_arg *args) {
         return;
     recent->snapshot = NULL;
     recent->target = call->target;
-    recent->unpack = call->schema->signature->unpack;
+    recent->unpack = opr_kernel_unpack(call->target.kernel, call->schema);
     recent->flat = opr_call_flat(call);
     recent->device = ctx->visible.device;
     recent->count = (uint8_t)call->count;

@@ -67,7 +67,8 @@ opreg_status opr_prepared_refresh(opreg_prepared *prepared, opr_call *call) {
     OPREG_TRY(opr_call_check_apart(call));
     bool ready = is_ready(call);
     prepared->flat = opr_call_flat(call);
-    prepared->plain_inputs = call->snapshot->direct_inputs;
+    prepared->plain_inputs =
+        opr_kernel_takes_slots(prepared->target.kernel) ? 0 : call->snapshot->direct_inputs;
     if (ready)
         note_spans(prepared);
     if (prepared->constant_moved)

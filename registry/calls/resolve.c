@@ -11,7 +11,7 @@ static bool is_caller(const opr_call *call, const opr_kernel *kernel) {
 
 static opreg_status accepts(opr_call *call, const opr_kernel *kernel) {
     call->ctx->visible.flat = opr_call_flat(call);
-    return call->schema->signature->unpack(&call->ctx->visible, call->args, kernel->row.accepts);
+    return opr_kernel_unpack(kernel, call->schema)(&call->ctx->visible, call->args, kernel->row.accepts);
 }
 
 static opr_verdict judge(opr_call *call, const opr_choice *choice, bool has_args, bool settled) {

@@ -7,12 +7,6 @@ target_compile_options(opreg_objects PRIVATE -fno-semantic-interposition)
 
 set(libraries m pthread ${CMAKE_DL_LIBS})
 if(OPREG_CJSON)
-  find_path(CJSON_INCLUDE cjson/cJSON.h)
-  find_library(CJSON_LIBRARY cjson)
-  if(NOT CJSON_INCLUDE OR NOT CJSON_LIBRARY)
-    message(FATAL_ERROR "cJSON is missing. Install it (libcjson-dev), or pass -DOPREG_CJSON=OFF to do without "
-      "settings files and manifests.")
-  endif()
   target_include_directories(opreg_objects SYSTEM PRIVATE ${CJSON_INCLUDE})
   target_compile_definitions(opreg_objects PRIVATE OPREG_CJSON)
   list(APPEND libraries $<BUILD_INTERFACE:${CJSON_LIBRARY}> $<INSTALL_INTERFACE:cjson>)

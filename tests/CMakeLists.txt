@@ -2,7 +2,9 @@
 # Each plugins/NAME/ is a plugin that the tests load.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
-set(OPREG_PYTHON python3 CACHE STRING "A Python with the packages of requirements-dev.txt")
+if(NOT OPREG_PYTHON) # It needs the packages of requirements-dev.txt.
+  set(OPREG_PYTHON python3)
+endif()
 set(OPREG_DLPACK_INCLUDE "" CACHE PATH "The folder that holds dlpack/dlpack.h, version 1")
 
 set(test_plugin_dir ${CMAKE_CURRENT_BINARY_DIR}/plugins)

@@ -1,5 +1,7 @@
 """Fixtures that pass files through the opreg command."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -33,7 +35,7 @@ def refusal(opreg, tmp_path):
 
 @pytest.fixture
 def has_zlib(build):
-    return "OPREG_ZLIB:BOOL=OFF" not in (build / "CMakeCache.txt").read_text()
+    return not re.search(r"^OPREG_ZLIB:\w+=(OFF|FALSE)$", (build / "CMakeCache.txt").read_text(), re.M)
 
 
 @pytest.fixture

@@ -22,6 +22,7 @@ MAY_INCLUDE: dict[str, tuple[str, ...]] = {
     "tools/cli": ("base", "tools/formats", "tools/check", "tools/new"),
     "bench": ("base", "tools/formats"),
     "examples": (),
+    "python": (),
 }
 
 # Public headers that a part must do without: plugins do not link libopreg, and it knows no operation.

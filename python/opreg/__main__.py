@@ -1,0 +1,5 @@
+"""`python -m opreg` is the opreg command."""
+
+from ._command import main
+
+main()

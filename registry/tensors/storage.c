@@ -9,8 +9,10 @@
 
 /// Blocks of two huge pages or more ask for such pages, which spare the TLB and most page faults.
 enum { HUGE_PAGE = 2 << 20 };
+/// Up to this size, glibc's malloc has a cache for each thread, and its posix_memalign has none.
+enum { SMALL_BLOCK = 896 };
 
-_Static_assert(sizeof(opreg_storage) <= OPREG_ALIGNMENT, "the elements start one alignment into the block");
+_Static_assert(sizeof(opreg_storage) <= OPREG_ALIGNMENT, "an aligned block has one alignment for it");
 
 void *opr_allocate_aligned(size_t bytes) {
     void *block;
@@ -23,17 +25,26 @@ void *opr_allocate_aligned(size_t bytes) {
     return block;
 }
 
+/// The storage begins the block, and the elements begin at the first aligned address after it.
+static opreg_storage *allocate_block(size_t bytes) {
+#ifndef __SANITIZE_ADDRESS__ // It would miss a write into the slack.
+    if (bytes <= SMALL_BLOCK)
+        return malloc(sizeof(opreg_storage) + OPREG_ALIGNMENT + bytes);
+#endif
+    return opr_allocate_aligned(bytes + OPREG_ALIGNMENT);
+}
+
 opreg_status opr_tensor_allocate(opreg_tensor *tensor) {
     int64_t bytes;
     OPREG_TRY(opr_tensor_check_shape(tensor, &bytes));
-    opreg_storage *storage = opr_allocate_aligned((size_t)bytes + OPREG_ALIGNMENT);
+    opreg_storage *storage = allocate_block((size_t)bytes);
     if (!storage)
         return opr_fail(OPREG_OUT_OF_MEMORY, "out of memory: %s%s takes %" PRId64 " bytes",
                         opreg_dtype_name(tensor->dtype), opreg_shape_text(tensor).text, bytes);
     *storage = (opreg_storage){.count = 1, .bytes = bytes};
     tensor->device = OPREG_HOST;
     tensor->flags = 0;
-    tensor->memory = (char *)storage + OPREG_ALIGNMENT;
+    tensor->memory = (char *)(storage + 1) + (0 - (uintptr_t)(storage + 1)) % OPREG_ALIGNMENT;
     tensor->offset = 0;
     tensor->storage = storage;
     opreg_tensor_pack_strides(tensor);

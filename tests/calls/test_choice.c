@@ -215,6 +215,38 @@ START_TEST(a_kernel_may_be_built_of_other_calls) {
 }
 END_TEST
 
+static opreg_status negates_slots(opreg_context *context, const opreg_arg *args) {
+    (void)context;
+    const float *x = opreg_tensor_data(args[0].pointer);
+    float *out = opreg_tensor_data(args[1].pointer);
+    for (int64_t i = 0; i < opreg_tensor_count(args[1].pointer); i++)
+        out[i] = -x[i];
+    return OPREG_OK;
+}
+
+static opreg_status takes_one_in_slots(opreg_context *context, const opreg_arg *args) {
+    (void)context;
+    return opreg_tensor_count(args[0].pointer) == 1 ? OPREG_OK : OPREG_DECLINED;
+}
+
+START_TEST(a_kernel_and_its_hook_may_take_slots) {
+    opreg_kernel kernel = OPREG_KERNEL(exp, "cpu", OPREG_FLOAT32, only_notes, .flags = OPREG_SLOTS);
+    kernel.function = (opreg_function)negates_slots;
+    assert_ok(opreg_override(registry, "slots", &kernel, 1));
+    opreg_tensor x = TENSOR(((float[]){1, 4}), OPREG_FLOAT32, 2), y = TENSOR(results, OPREG_FLOAT32, 2);
+    for (int repeat = 0; repeat < 2; repeat++) {
+        results[0] = 0;
+        assert_ok(call_by(_i, "exp", VALUES(DENSE(x)), VALUES(DENSE(y))));
+        assert_tensor(y, "float32[2]{-1,-4}");
+    }
+    kernel.accepts = (opreg_function)takes_one_in_slots;
+    assert_ok(opreg_override(registry, "slots", &kernel, 1));
+    x = TENSOR(((float[]){0, 0}), OPREG_FLOAT32, 2);
+    assert_ok(call_by(_i, "exp", VALUES(DENSE(x)), VALUES(DENSE(y))));
+    assert_tensor(y, "float32[2]{1,1}");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_first_kernel_that_accepts_runs_as_explained, 0, WAYS);
     tcase_add_test(tests, a_key_is_explained_in_the_order_that_calls_try);
@@ -225,4 +257,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_kernels_call_of_its_own_operation_reaches_the_next_in_line, 0, WAYS);
     tcase_add_test(tests, a_nested_failure_shows_both_calls);
     tcase_add_loop_test(tests, a_kernel_may_be_built_of_other_calls, 0, WAYS);
+    tcase_add_loop_test(tests, a_kernel_and_its_hook_may_take_slots, 0, WAYS);
 }

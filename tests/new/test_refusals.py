@@ -70,7 +70,14 @@ def test_the_folder_is_named_after_the_project_and_may_hold_other_files(opreg, t
     (tmp_path / "acme" / "notes.txt").write_text("mine")
     assert "cd acme\n" in opreg("new", "device", "acme").stdout
     names = {file.name for file in (tmp_path / "acme").iterdir()}
-    assert names == {"notes.txt", "device.c", "CMakeLists.txt", "README.md", "package.cmake"}
+    assert names == {
+        "notes.txt",
+        "device.c",
+        "CMakeLists.txt",
+        "README.md",
+        "package.cmake",
+        "pyproject.toml",
+    }
     assert "cd 'a/it'\\''s here/'\n" in opreg("new", "device", "acme", "--dir", "a/it's here/").stdout
     assert (tmp_path / "a" / "it's here" / "device.c").is_file()
 

@@ -10,6 +10,10 @@ elseif(NOT Python_FOUND)
   return()
 endif()
 
+if(SKBUILD)
+  include(cmake/forward.cmake)
+endif()
+
 set(package ${CMAKE_CURRENT_BINARY_DIR}/opreg)
 file(GLOB sources CONFIGURE_DEPENDS extension/*.c)
 Python_add_library(opreg_python MODULE ${sources})

@@ -1,9 +1,11 @@
 """Fixtures of the tests that drive the built programs."""
 
+import importlib
 import json
 import os
 import re
 import subprocess
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
 import pytest
@@ -89,6 +91,24 @@ def sanitizers(build):
     """The flags that a program needs to link this build."""
     value = re.search(r"^OPREG_SANITIZE:STRING=(.*)$", (build / "CMakeCache.txt").read_text(), re.M)[1]
     return [f"-fsanitize={value}"] if value else []
+
+
+@pytest.fixture(scope="session")
+def package(build, sanitizers, tmp_path_factory):
+    """The Python package of the build, in this process, away from the user's settings and plugins."""
+    if sanitizers:
+        pytest.skip("Python cannot load a library that needs a sanitizer's runtime")
+    folder = build / "python"
+    if not any((folder / "opreg" / f"_core{suffix}").exists() for suffix in EXTENSION_SUFFIXES):
+        pytest.skip("the package was not built for this Python; it needs Python's headers")
+    with pytest.MonkeyPatch.context() as patch:
+        own = Program(None, tmp_path_factory.mktemp("home")).env
+        for name in os.environ.keys() | own.keys():
+            patch.setenv(name, own[name]) if name in own else patch.delenv(name)
+        patch.syspath_prepend(folder)
+        module = importlib.import_module("opreg")
+        module.plugins()  # The registry reads the environment as it starts.
+    return module
 
 
 @pytest.fixture(scope="session")

@@ -48,11 +48,17 @@ static double weight_of(const opreg_value *value) {
     }
 }
 
+static bool same_shape(const opreg_tensor *a, const opreg_tensor *b) {
+    bool same = a->rank == b->rank;
+    for (int32_t axis = 0; same && axis < a->rank; axis++)
+        same = a->shape[axis] == b->shape[axis];
+    return same;
+}
+
 static bool is_like_first(const opy_call *call, int32_t index) {
     const opreg_tensor *first = call->values[0].as.pointer, *other = call->values[index].as.pointer;
     return call->values[0].tag == OPREG_TAG_TENSOR && call->values[index].tag == OPREG_TAG_TENSOR &&
-           other->device == OPREG_HOST && first->rank == other->rank &&
-           memcmp(first->shape, other->shape, (size_t)first->rank * sizeof *first->shape) == 0;
+           other->device == OPREG_HOST && same_shape(first, other);
 }
 
 bool opy_call_is_quick(const opy_call *call) {
@@ -132,12 +138,43 @@ static bool run(opy_call *call) {
                    call_work, call);
 }
 
+/// The input whose shape an elementwise result has, where every other has the same or no axes. Else NULL.
+static const opreg_tensor *shaping_input(const opy_call *call) {
+    const opreg_tensor *shaping = NULL;
+    for (int32_t i = 0; i < call->schema->input_count; i++) {
+        const opreg_tensor *input = call->values[i].as.pointer;
+        if (call->values[i].tag != OPREG_TAG_TENSOR)
+            continue;
+        if (!shaping || shaping->rank == 0)
+            shaping = input;
+        else if (input->rank > 0 && !same_shape(input, shaping))
+            return NULL;
+    }
+    return shaping;
+}
+
+/// The registry's short paths are for outputs that are supplied. Where the result is plain to see, this makes
+/// it; otherwise it stays blank. The call checks it either way.
+static void foresee(const opy_call *call, opreg_tensor *result) {
+    const opreg_schema *schema = call->schema;
+    const opreg_param *out = schema->params[call->first_output];
+    const uint32_t derived = OPREG_PARAM_WIDEN | OPREG_PARAM_REAL;
+    if (!(schema->flags & OPREG_SCHEMA_ELEMENTWISE) || (out->flags & derived) || out->dtype_attribute >= 0)
+        return;
+    const opreg_dtype dtype = out->variable < 0 ? out->dtype : call->dtypes[out->variable];
+    const opreg_tensor *like = dtype ? shaping_input(call) : NULL;
+    if (like && opreg_tensor_create(dtype, like->rank, like->shape, result) != OPREG_OK)
+        *result = (opreg_tensor){0};
+}
+
 /// The commonest call fills its result's own descriptor.
 static PyObject *call_for_one_tensor(opy_call *call) {
     opy_tensor *result = opy_new(opy_tensor_type, sizeof *result);
     if (!result)
         return NULL;
     const opy_pace pace = opy_call_is_quick(call) ? OPY_QUICK : OPY_REPEATABLE;
+    if (pace == OPY_QUICK)
+        foresee(call, &result->tensor);
     call->values[call->first_output] = opreg_value_tensor(&result->tensor);
     if (!opy_run(&call->lease, pace, call_work, call)) {
         Py_DECREF((PyObject *)result);

@@ -339,6 +339,7 @@ bool opy_init_tensors(PyObject *module) {
         {Py_nb_int, as_int},
         {Py_nb_index, as_index},
         {Py_nb_bool, as_bool},
+        {Py_tp_iter, PySeqIter_New},
         {Py_sq_length, length},
         {Py_sq_item, row},
         {Py_mp_subscript, opy_subscript},

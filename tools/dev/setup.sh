@@ -76,7 +76,12 @@ need_for_tests() {
     want_hip
     need so:libopenblas.so.0=libopenblas0-pthread
     provide pc:mpi-c=libopenmpi-dev mpirun=openmpi-bin || say "MPI is missing, so the tests on several ranks are skipped"
-    need_for_build c++=g++ pc:check=check python3=python3 py:ensurepip=python3-venv file:/usr/share/i18n/locales=locales "$@"
+    need_for_python c++=g++ pc:check=check file:/usr/share/i18n/locales=locales "$@"
+}
+
+need_for_python() {
+    need_for_build python3=python3 py:ensurepip=python3-venv "$@"
+    need "file:$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h=python3-dev"
     if ! cmp -s requirements-dev.txt "$venv/requirements.txt" || ! "$venv/bin/python" -c '' 2>/dev/null; then
         say "installing the packages of requirements-dev.txt into $venv"
         "$venv/bin/python" -m pip --version >/dev/null 2>&1 || python3 -m venv --clear "$venv"

@@ -18,8 +18,8 @@ bool opy_call_bind_named(opy_call *call, PyObject *const *args, Py_ssize_t count
     call->entered = false;
     call->kept = NULL;
     if (count == 0)
-        return opy_fail(OPREG_WRONG_TYPE, "the first argument, an operation's name, is missing");
-    const opreg_op *op = opy_find(args[0]);
+        opy_fail(OPREG_WRONG_TYPE, "the first argument, an operation's name, is missing");
+    const opreg_op *op = count > 0 ? opy_find(args[0]) : NULL;
     return op && opy_call_bind(call, op, args + 1, count - 1, names);
 }
 
@@ -71,57 +71,6 @@ bool opy_call_is_quick(const opy_call *call) {
         if (call->values[i].tag != OPREG_TAG_NONE && !(is_elementwise && is_like_first(call, i)))
             elements *= weight_of(&call->values[i]);
     return elements <= QUICK_ELEMENTS;
-}
-
-PyObject *opy_result_share(const opreg_value *value, PyObject *home) {
-    if (value->tag == OPREG_TAG_TENSOR)
-        return opy_tensor_share(value->as.pointer, home);
-    if (value->tag == OPREG_TAG_SPARSE)
-        return opy_sparse_share(value->as.pointer, home);
-    const opreg_tensor_list *dense = value->tag == OPREG_TAG_TENSOR_LIST ? value->as.pointer : NULL;
-    const opreg_sparse_list *sparse = value->as.pointer;
-    const int64_t count = dense ? dense->count : sparse->count;
-    PyObject *list = PyList_New(count);
-    for (int64_t i = 0; list && i < count; i++) {
-        PyObject *item =
-            dense ? opy_tensor_share(&dense->items[i], home) : opy_sparse_share(&sparse->items[i], home);
-        if (!item || PyList_SetItem(list, i, item) < 0)
-            Py_CLEAR(list);
-    }
-    return list;
-}
-
-static const opreg_tag output_tags[] = {[OPREG_KIND_TENSOR] = OPREG_TAG_TENSOR,
-                                        [OPREG_KIND_SPARSE] = OPREG_TAG_SPARSE,
-                                        [OPREG_KIND_TENSOR_LIST] = OPREG_TAG_TENSOR_LIST,
-                                        [OPREG_KIND_SPARSE_LIST] = OPREG_TAG_SPARSE_LIST};
-
-/// Gives each output that is left out a blank descriptor.
-static bool add_blanks(opy_call *call) {
-    for (int32_t i = call->first_output; i < call->count; i++) {
-        if (call->values[i].tag != OPREG_TAG_NONE)
-            continue;
-        const void *blank = opy_call_room(call, sizeof(opreg_sparse)); // The largest.
-        if (!blank)
-            return false;
-        call->values[i] = opreg_value_pointer(output_tags[call->schema->params[i]->kind], blank);
-    }
-    return true;
-}
-
-static void release_blanks(const opy_call *call) {
-    for (int32_t i = call->first_output; i < call->count; i++) {
-        void *output = (void *)call->values[i].as.pointer;
-        const opreg_tag tag = call->objects[i] ? OPREG_TAG_NONE : call->values[i].tag;
-        if (tag == OPREG_TAG_TENSOR)
-            opreg_tensor_release(output);
-        else if (tag == OPREG_TAG_SPARSE)
-            opreg_sparse_release(output);
-        else if (tag == OPREG_TAG_TENSOR_LIST)
-            opreg_tensor_list_release(output);
-        else if (tag == OPREG_TAG_SPARSE_LIST)
-            opreg_sparse_list_release(output);
-    }
 }
 
 static opreg_status call_work(opreg_context *ctx, void *argument) {
@@ -199,19 +148,6 @@ static PyObject *take_result(const opy_call *call, int32_t index) {
     return opy_sparse_take(&taken, call->lease.home);
 }
 
-/// Gives one object for one output, and a tuple for several.
-static PyObject *gather(const opy_call *call, PyObject *(*make)(const opy_call *call, int32_t index)) {
-    if (call->schema->output_count == 1)
-        return make(call, call->first_output);
-    PyObject *results = PyTuple_New(call->schema->output_count);
-    for (int32_t i = call->first_output; results && i < call->count; i++) {
-        PyObject *result = make(call, i);
-        if (!result || PyTuple_SetItem(results, i - call->first_output, result) < 0)
-            Py_CLEAR(results);
-    }
-    return results;
-}
-
 /// To Python, a missing argument is a TypeError.
 static void reword_missing(const opy_call *call) {
     for (int32_t i = 0; i < call->first_output; i++) {
@@ -231,8 +167,8 @@ static PyObject *call_bound(opy_call *call) {
         call->schema->params[call->first_output]->kind == OPREG_KIND_TENSOR) {
         result = call_for_one_tensor(call);
     } else {
-        result = add_blanks(call) && run(call) ? gather(call, take_result) : NULL;
-        release_blanks(call);
+        result = opy_add_blanks(call) && run(call) ? opy_gather(call, take_result) : NULL;
+        opy_release_blanks(call);
     }
     if (!result)
         reword_missing(call);
@@ -288,9 +224,9 @@ static PyObject *make_function(PyObject *Py_UNUSED(module), PyObject *args) {
     return function;
 }
 
-static PyObject *plan_object(const void *descriptor, bool is_dense) {
-    const opreg_tensor *dense = descriptor;
-    const opreg_sparse *sparse = descriptor;
+static PyObject *plan_object(const void *item, bool is_dense, const void *Py_UNUSED(unused)) {
+    const opreg_tensor *dense = item;
+    const opreg_sparse *sparse = item;
     return opy_delegate(
         "opreg._inspect", "Plan", "(sNs)", opreg_dtype_name((is_dense ? dense : sparse->parts)->dtype),
         is_dense ? opy_sizes_tuple(dense->shape, dense->rank) : opy_sizes_tuple(sparse->shape, 2),
@@ -298,28 +234,18 @@ static PyObject *plan_object(const void *descriptor, bool is_dense) {
 }
 
 static PyObject *make_plan(const opy_call *call, int32_t index) {
-    const opreg_value *value = &call->values[index];
-    if (value->tag <= OPREG_TAG_SPARSE)
-        return plan_object(value->as.pointer, value->tag == OPREG_TAG_TENSOR);
-    const opreg_tensor_list *dense = value->tag == OPREG_TAG_TENSOR_LIST ? value->as.pointer : NULL;
-    const opreg_sparse_list *sparse = value->as.pointer;
-    PyObject *list = PyList_New(dense ? dense->count : sparse->count);
-    for (Py_ssize_t i = 0; list && i < PyList_Size(list); i++) {
-        PyObject *item = dense ? plan_object(&dense->items[i], true) : plan_object(&sparse->items[i], false);
-        if (!item || PyList_SetItem(list, i, item) < 0)
-            Py_CLEAR(list);
-    }
-    return list;
+    return opy_map_tensors(call->schema->params[index]->kind, call->values[index].as.pointer, plan_object,
+                           NULL);
 }
 
 static PyObject *infer_bound(opy_call *call) {
     PyObject *plans =
-        add_blanks(call) &&
+        opy_add_blanks(call) &&
                 opy_ok(opreg_op_infer(call->lease.ctx, call->op, call->values, call->first_output,
                                       call->values + call->first_output, call->schema->output_count))
-            ? gather(call, make_plan)
+            ? opy_gather(call, make_plan)
             : NULL;
-    release_blanks(call);
+    opy_release_blanks(call);
     return plans;
 }
 

@@ -85,8 +85,10 @@ bool opy_enter(opy_lease *lease, PyObject *device, PyObject *provider) {
     if (!context)
         return false;
     const bool nested = context == of_kernel;
-    if (context->busy && !nested)
-        return opy_fail(OPREG_BUSY, "the context is in use; give each thread its own");
+    if (context->busy && !nested) {
+        opy_fail(OPREG_BUSY, "the context is in use; give each thread its own");
+        return false;
+    }
     if (provider && !pin(context, provider))
         return false;
     Py_INCREF((PyObject *)context);
@@ -105,6 +107,17 @@ void opy_leave(opy_lease *lease) {
     }
     context->busy = lease->nested;
     Py_DECREF((PyObject *)context);
+}
+
+void opy_settle_failure(PyObject *home) {
+    if (!home || PyErr_ExceptionMatches(PyExc_KeyboardInterrupt))
+        return;
+    for (opy_context *each = opy_contexts; each; each = each->next) {
+        if (each->is_default && !each->busy && each->name && PyUnicode_Compare(each->name, home) == 0) {
+            const opreg_status raised = opreg_context_wait(each->ctx);
+            (void)raised;
+        }
+    }
 }
 
 static PyObject *create(PyTypeObject *Py_UNUSED(type), PyObject *args, PyObject *keywords) {

@@ -13,10 +13,6 @@ bool opy_fail(opreg_status status, const char *format, ...) {
     return false;
 }
 
-bool opy_ok(opreg_status status) {
-    return status == OPREG_OK || opy_fail(status, "%s", opreg_last_error());
-}
-
 bool opy_blame(const opreg_schema *schema, int32_t index) {
     PyObject *type, *error, *traceback;
     PyErr_Fetch(&type, &error, &traceback);

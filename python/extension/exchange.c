@@ -58,7 +58,7 @@ static PyObject *from_buffer(PyObject *Py_UNUSED(module), PyObject *object) {
         return PyErr_NoMemory();
     opreg_tensor tensor;
     if (PyObject_GetBuffer(object, buffer, PyBUF_RECORDS_RO) == 0 && adopt_buffer(buffer, &tensor))
-        return opy_tensor_take(&tensor, NULL);
+        return opy_tensor_take(&tensor, NULL); // NOLINT(clang-analyzer-unix.Malloc): its storage frees it.
     release_buffer(buffer);
     return NULL;
 }

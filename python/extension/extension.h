@@ -45,10 +45,15 @@ const char *opy_text(PyObject *object, const char *what);
 
 /// Raises the exception of `status`. `format` is PyUnicode_FromFormat's. Returns false.
 bool opy_fail(opreg_status status, const char *format, ...);
-/// Whether `status` is OPREG_OK. Otherwise raises it, with the registry's message.
-bool opy_ok(opreg_status status);
 /// Puts the operation and its parameter before the message of the opreg.Error that is being raised.
 bool opy_blame(const opreg_schema *schema, int32_t index);
+
+/// Whether `status` is OPREG_OK. Otherwise raises it, with the registry's message.
+static inline bool opy_ok(opreg_status status) {
+    if (status != OPREG_OK)
+        opy_fail(status, "%s", opreg_last_error());
+    return status == OPREG_OK;
+}
 
 // context.c
 
@@ -79,6 +84,9 @@ typedef struct opy_lease {
 /// `provider` is a str or NULL. Each success needs its opy_leave.
 bool opy_enter(opy_lease *lease, PyObject *device, PyObject *provider);
 void opy_leave(opy_lease *lease);
+/// Follows a download from the device `home` that failed. A late failure of its default contexts has now been
+/// raised, and must not fail a later call that has nothing to do with it.
+void opy_settle_failure(PyObject *home);
 
 // running.c
 
@@ -238,6 +246,19 @@ const opreg_op *opy_find(PyObject *name);
 bool opy_call_bind_named(opy_call *call, PyObject *const *args, Py_ssize_t count, PyObject *names);
 /// Whether the call is so small that giving up the GIL would cost more than it.
 bool opy_call_is_quick(const opy_call *call);
+
+// outputs.c
+
+/// `item` is an opreg_tensor or an opreg_sparse.
+typedef PyObject *opy_tensor_visitor(const void *item, bool is_dense, const void *argument);
+/// Makes an object of a tensor parameter of `kind`; for a list, a list of them.
+PyObject *opy_map_tensors(opreg_kind kind, const void *tensors, opy_tensor_visitor *make,
+                          const void *argument);
+/// Gives each output that is left out a blank descriptor; and releases what the call put there.
+bool opy_add_blanks(opy_call *call);
+void opy_release_blanks(const opy_call *call);
+/// Gives one object for one output, and a tuple for several.
+PyObject *opy_gather(const opy_call *call, PyObject *(*make)(const opy_call *call, int32_t index));
 /// A Tensor, a Sparse or a list of them, with counts of their own, for an output.
 PyObject *opy_result_share(const opreg_value *value, PyObject *home);
 

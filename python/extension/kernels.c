@@ -50,24 +50,16 @@ static PyObject *sparse_input(const visit *v, const opreg_sparse *sparse) {
     return opy_sparse_take(&lent, NULL);
 }
 
+static PyObject *input_item(const void *item, bool is_dense, const void *v) {
+    return is_dense ? dense_input(v, item) : sparse_input(v, item);
+}
+
 static PyObject *argument(const visit *v, int32_t index) {
     const opreg_param *param = v->schema->params[index];
     if (param->kind > OPREG_KIND_SPARSE_LIST)
         return opy_attribute_object(param, &v->args[index]);
     const void *given = v->args[index].pointer;
-    if (!given)
-        return opy_none();
-    if (param->kind <= OPREG_KIND_SPARSE)
-        return param->kind == OPREG_KIND_TENSOR ? dense_input(v, given) : sparse_input(v, given);
-    const opreg_tensor_list *dense = param->kind == OPREG_KIND_TENSOR_LIST ? given : NULL;
-    const opreg_sparse_list *sparse = given;
-    PyObject *list = PyList_New(dense ? dense->count : sparse->count);
-    for (Py_ssize_t i = 0; list && i < PyList_Size(list); i++) {
-        PyObject *item = dense ? dense_input(v, &dense->items[i]) : sparse_input(v, &sparse->items[i]);
-        if (!item || PyList_SetItem(list, i, item) < 0)
-            Py_CLEAR(list);
-    }
-    return list;
+    return given ? opy_map_tensors(param->kind, given, input_item, v) : opy_none();
 }
 
 /// A part of a sparse output has no planned shape, and may have no dtype.

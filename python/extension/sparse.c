@@ -73,11 +73,12 @@ static opreg_status cross(opreg_context *ctx, void *argument) {
     return OPREG_OK;
 }
 
-static PyObject *moved(const opy_lease *lease, const opreg_sparse *from) {
+static PyObject *moved(const opy_lease *lease, const opreg_sparse *from, PyObject *home) {
     opreg_sparse copy = retained(from);
     if (opy_run(lease, OPY_ONCE, cross, &copy))
         return opy_sparse_take(&copy, lease->home);
     opreg_sparse_release(&copy);
+    opy_settle_failure(home);
     return NULL;
 }
 
@@ -88,7 +89,7 @@ static PyObject *to(PyObject *self, PyObject *device) {
     const opreg_sparse *from = opy_sparse_for((opy_sparse *)self, lease.ctx);
     PyObject *result = NULL;
     if (from && is_on_host(from) != !lease.home)
-        result = moved(&lease, from);
+        result = moved(&lease, from, ((opy_sparse *)self)->home);
     else if (from)
         result = lease.home ? opy_sparse_share(from, lease.home) : Py_NewRef(self);
     opy_leave(&lease);

@@ -65,11 +65,12 @@ static opreg_status copy_to_managed(opreg_context *Py_UNUSED(ctx), void *argumen
     return opreg_tensor_manage(m->from, &m->to);
 }
 
-static PyObject *moved(const opy_lease *lease, const opreg_tensor *from) {
+static PyObject *moved(const opy_lease *lease, const opreg_tensor *from, PyObject *home) {
     move m = {.from = from};
     if (opy_run(lease, OPY_ONCE, lease->home ? copy_to_managed : copy_to_host, &m))
         return opy_tensor_take(&m.to, lease->home);
     opreg_tensor_release(&m.to);
+    opy_settle_failure(home);
     return NULL;
 }
 
@@ -83,7 +84,7 @@ static PyObject *move_to(opy_tensor *self, PyObject *device, bool copies) {
     if (from && !copies && (from->device == OPREG_HOST) == !lease.home)
         result = lease.home ? opy_tensor_share(from, lease.home) : Py_NewRef((PyObject *)self);
     else if (from)
-        result = moved(&lease, from);
+        result = moved(&lease, from, self->home);
     opy_leave(&lease);
     return result;
 }

@@ -90,7 +90,7 @@ PyObject *opy_as_strided(PyObject *self, PyObject *args, PyObject *keywords) {
         (dtype != Py_None && !opy_dtype(dtype, &view.dtype)))
         return NULL;
     const int64_t size = opreg_dtype_size(view.dtype);
-    const int64_t room = opreg_tensor_count(tensor) * opreg_dtype_size(tensor->dtype) / size;
+    const int64_t room = opreg_tensor_count(tensor) * opreg_dtype_size(tensor->dtype) / (size ? size : 1);
     const char *fault = !opreg_tensor_is_contiguous(tensor)  ? "the tensor is not contiguous"
                         : stride_count != view.rank          ? "shape and strides differ in length"
                         : !stays_within(&view, offset, room) ? "the view reaches outside the tensor"

@@ -210,6 +210,15 @@ def test_a_late_failure_reaches_the_wait(opreg, ops):
     opreg.trim()
 
 
+def test_a_late_failure_that_a_read_raised_fails_no_later_call(opreg, ops):
+    ops.awkward.control(fault="late")
+    spoilt = ops.add(floats(1), floats(1), device="awkward")
+    for _ in range(2):
+        with pytest.raises(opreg.Error, match="add failed after it was queued"):
+            spoilt.tolist()
+    assert ops.add(floats(1), floats(1), device="awkward", out=floats(0)).tolist() == [2]
+
+
 def test_a_context_has_its_own_settings(opreg, ops):
     with pytest.raises(opreg.NoKernelError, match="no kernel for sort on awkward"):
         ops.sort(floats(2, 1), device="awkward")

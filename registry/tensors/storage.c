@@ -9,10 +9,8 @@
 
 /// Blocks of two huge pages or more ask for such pages, which spare the TLB and most page faults.
 enum { HUGE_PAGE = 2 << 20 };
-/// Up to this size, glibc's malloc has a cache for each thread, and its posix_memalign has none.
-enum { SMALL_BLOCK = 896 };
 
-_Static_assert(sizeof(opreg_storage) <= OPREG_ALIGNMENT, "an aligned block has one alignment for it");
+_Static_assert(sizeof(opreg_storage) <= OPREG_ALIGNMENT, "the elements start one alignment into the block");
 
 void *opr_allocate_aligned(size_t bytes) {
     void *block;
@@ -25,19 +23,18 @@ void *opr_allocate_aligned(size_t bytes) {
     return block;
 }
 
-/// The storage begins the block, and the elements begin at the first aligned address after it.
-static opreg_storage *allocate_block(size_t bytes) {
-#ifndef __SANITIZE_ADDRESS__ // It would miss a write into the slack.
-    if (bytes <= SMALL_BLOCK)
-        return malloc(sizeof(opreg_storage) + OPREG_ALIGNMENT + bytes);
-#endif
-    return opr_allocate_aligned(bytes + OPREG_ALIGNMENT);
-}
-
 opreg_status opr_tensor_allocate(opreg_tensor *tensor) {
     int64_t bytes;
     OPREG_TRY(opr_tensor_check_shape(tensor, &bytes));
-    opreg_storage *storage = allocate_block((size_t)bytes);
+    // Up to this size, glibc's malloc has a cache for each thread, and its posix_memalign has none.
+    enum { SMALL = 896 };
+#ifdef __SANITIZE_ADDRESS__ // It would miss a write into the slack.
+    const bool is_small = false;
+#else
+    const bool is_small = bytes <= SMALL;
+#endif
+    opreg_storage *storage = is_small ? malloc(sizeof *storage + OPREG_ALIGNMENT + (size_t)bytes)
+                                      : opr_allocate_aligned((size_t)bytes + OPREG_ALIGNMENT);
     if (!storage)
         return opr_fail(OPREG_OUT_OF_MEMORY, "out of memory: %s%s takes %" PRId64 " bytes",
                         opreg_dtype_name(tensor->dtype), opreg_shape_text(tensor).text, bytes);

@@ -14,14 +14,22 @@ _Static_assert(sizeof(opreg_storage) <= OPREG_ALIGNMENT, "the elements start one
 opreg_status opr_tensor_allocate(opreg_tensor *tensor) {
     int64_t bytes;
     OPREG_TRY(opr_tensor_check_shape(tensor, &bytes));
-    opreg_storage *storage = opr_allocate_aligned((size_t)bytes + OPREG_ALIGNMENT);
+    // Up to this size, glibc's malloc has a cache for each thread, and its posix_memalign has none.
+    enum { SMALL = 896 };
+#ifdef __SANITIZE_ADDRESS__ // It would miss a write into the slack.
+    const bool is_small = false;
+#else
+    const bool is_small = bytes <= SMALL;
+#endif
+    opreg_storage *storage = is_small ? malloc(sizeof *storage + OPREG_ALIGNMENT + (size_t)bytes)
+                                      : opr_allocate_aligned((size_t)bytes + OPREG_ALIGNMENT);
     if (!storage)
         return opr_fail(OPREG_OUT_OF_MEMORY, "out of memory: %s%s takes %" PRId64 " bytes",
                         opreg_dtype_name(tensor->dtype), opreg_shape_text(tensor).text, bytes);
     *storage = (opreg_storage){.count = 1, .bytes = bytes};
     tensor->device = OPREG_HOST;
     tensor->flags = 0;
-    tensor->memory = (char *)storage + OPREG_ALIGNMENT;
+    tensor->memory = (char *)(storage + 1) + (0 - (uintptr_t)(storage + 1)) % OPREG_ALIGNMENT;
     tensor->offset = 0;
     tensor->storage = storage;
     opreg_tensor_pack_strides(tensor);

@@ -20,9 +20,15 @@ def test_the_reference_alone_serves_nothing(opreg):
             (row["op"], row["dtype"], row["format"]) for row in opreg.json("list", "--provider", provider)
         }
 
-    left = keys("reference") - keys("cpu")
-    assert left <= keys("composite")
-    assert {(op, form) for op, _, form in left} == {("vecdot", "dense"), ("sgd", "dense")}
+    left = keys("reference") - keys("cpu") - keys("mpi")
+    assert left <= keys("composite") | keys("portable")
+    inquiries = {"r_check_stack", "r_check_user_interrupt"}
+    assert {op for op, _, _ in left} == {
+        "vecdot",
+        "sgd",
+        "cg",
+        "logspace_sum",
+    } | inquiries
 
 
 @pytest.mark.parametrize("tier", [*FEATURES, "neon"])

@@ -103,6 +103,8 @@ static const opreg_kernel kernels[] = {
     REFERENCE_BINARY(greater_equal, .on_any = is_at_least),
     REFERENCE_BINARY(maximum, .on_any = larger),
     REFERENCE_BINARY(minimum, .on_any = smaller),
+    REFERENCE_BINARY(imax2, .on_any = larger),
+    REFERENCE_BINARY(imin2, .on_any = smaller),
     REFERENCE_KERNEL(clip, clip),
     REFERENCE_KERNEL(where, where),
 };

@@ -40,7 +40,8 @@ START_TEST(a_missing_kernel_names_the_key_and_what_exists) {
     opreg_sparse a = example_matrix(COO, OPREG_INT32, &(matrix_memory){0});
     y = TENSOR(elements[1], OPREG_FLOAT32, 4);
     a.format = "acme.coo";
-    assert_refused(OPREG_NO_KERNEL, "float32 in the format acme.coo\n  there are kernels for the formats csr",
+    assert_refused(OPREG_NO_KERNEL,
+                   "float32 in the format acme.coo\n  there are kernels for the formats banded, coo, csr",
                    "spmv", VALUES(SPARSE(a), DENSE(y)), TO_BLANK);
     assert_blank(blank);
 }

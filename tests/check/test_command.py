@@ -29,9 +29,10 @@ def test_the_reference_gives_the_same_results_in_every_layout(opreg, reach):
         "check", "--provider", "reference", "--quick", *(() if reach == "kernels" else ("--sample", 2))
     )
     assert report["passed"] > 100
-    # Only the cases that are drawn with an index out of range.
+    # Only the cases that are drawn with an index out of range, or a size beyond a limit.
     indexed = {"take", "take_along_axis", "scatter_add", "embedding", "embedding_grad"}
-    assert {kernel["op"] for kernel in report["kernels"] if kernel["refused"]} <= indexed
+    limited = {form + name for form in "dpqr" for name in ("wilcox", "signrank")}
+    assert {kernel["op"] for kernel in report["kernels"] if kernel["refused"]} <= indexed | limited
 
 
 def test_a_case_is_the_same_alone_as_among_the_others(opreg, broken):

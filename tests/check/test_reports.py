@@ -33,7 +33,8 @@ def test_coverage_counts_each_operation_once_under_what_serves_it(opreg, flawed)
     assert coverage["composite"] == sorted(listed - {"add", *other})
     assert coverage["missing"] == sorted(declared - listed)
     coverage = coverage_of(opreg, "add", "--plugin", flawed, OPREG_FLAWED_COMPILER=1)
-    assert sorted(coverage["own"] + coverage["portable"] + other + coverage["missing"]) == sorted(declared)
+    served = coverage["own"] + coverage["portable"] + coverage["composite"] + other
+    assert sorted(served + coverage["missing"]) == sorted(declared)
     assert (coverage["own"], coverage["next"]) == (["add"], [])
     assert {"exp", "matmul", "softmax", "sort"} <= set(coverage["portable"])
     # The device has float32 alone, so it could hold no index and no bool.

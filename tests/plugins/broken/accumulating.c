@@ -25,10 +25,9 @@ static opreg_status sum(opreg_context *ctx, const opreg_tensor *x, opreg_int64_l
     double *sums = opreg_scratch(ctx, count, sizeof *sums);
     if (!sums)
         return OPREG_OUT_OF_MEMORY;
-    if (has_fault("empty") && opreg_tensor_count(x) == 0)
-        return OPREG_OK;
+    const double identity = has_fault("empty") && opreg_tensor_count(x) == 0 ? 1 : 0;
     for (int64_t i = 0; i < count; i++)
-        sums[i] = has_fault("reads-output") ? 0 * *float_at(out, i) : 0;
+        sums[i] = has_fault("reads-output") ? 0 * *float_at(out, i) : identity;
     bool narrow = has_fault("naive-sum");
     for (int64_t i = 0; i < opreg_tensor_count(x); i++) {
         double *total = &sums[reduced_position(x, opreg_axes_mask(axis), i)];

@@ -106,7 +106,7 @@ def test_check_and_bench_reach_the_device(awkward):
     report = awkward.json("check", "--device", "awkward:1", "--quick", env=env)
     listed = awkward.json("list", "--device", "awkward")
     assert (report["passed"] + report["need_ranks"], report["failed"]) == (len(listed), 0)
-    assert {kernel["provider"] for kernel in listed} == {"awkward", "composite", "mpi"}
+    assert {kernel["provider"] for kernel in listed} == {"awkward", "composite", "mpi", "portable"}
     assert "awkward" in awkward("bench", "add", "--device", "awkward", "--size", "small", env=env).stdout
 
 

@@ -35,6 +35,13 @@ foreach(path IN LISTS modules OPREG_BIN_DIR OPREG_LIB_DIR)
   file(CREATE_LINK ${path} ${package}/${name} SYMBOLIC)
 endforeach()
 
+# With this folder on its path, PyTorch finds the backend as it would in an installed package.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ../pyproject.toml)
+file(READ ../pyproject.toml project)
+string(REGEX MATCH "entry-points\\.(torch_dynamo_backends)\\]\n([^\"]*)\"([^\"]*)" found "${project}")
+file(WRITE ${package}.egg-info/entry_points.txt "[${CMAKE_MATCH_1}]\n${CMAKE_MATCH_2}${CMAKE_MATCH_3}\n")
+file(WRITE ${package}.egg-info/PKG-INFO "Metadata-Version: 2.1\nName: opreg\nVersion: ${PROJECT_VERSION}\n")
+
 if(NOT OPREG_SANITIZE) # Python cannot load a library that needs a sanitizer's runtime.
   add_custom_command(OUTPUT ${package}/ops.pyi
     COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR}

@@ -44,6 +44,7 @@ set(sanitizer_options ASAN_OPTIONS=intercept_tls_get_addr=0
 # Tests run side by side, so a worker that spins takes the core from one that has work.
 set(no_spinning OMP_WAIT_POLICY=passive)
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c */test_*.py)
+list(FILTER tests EXCLUDE REGEX "^pytorch/") # ./dev test-torch runs those.
 foreach(file IN LISTS tests)
   string(REGEX REPLACE "/test_(.*)\\.(c|py)$" "/\\1" name ${file})
   if(file MATCHES "\\.c$")

@@ -22,6 +22,8 @@ enum {
     OPREG_READ_ONLY = 1, ///< Refused as an output.
     OPREG_CONSTANT = 2,  ///< Unchanged while a prepared call uses it, so a kernel may keep a packed copy.
     OPREG_VALIDATED = 4, ///< Sparse only: the indices were checked, and have not changed since.
+    OPREG_IMMUTABLE =
+        8, ///< With OPREG_CONSTANT: unchanged while its storage lasts, so calls may share that copy.
 };
 
 /// A dense tensor. All zeros is the blank descriptor: given as an output, it asks the call to allocate.

@@ -286,6 +286,7 @@ PyObject *opy_kernel_rows(opreg_list *list);
 bool opy_init_calls(PyObject *module);
 bool opy_init_contexts(PyObject *module);
 bool opy_init_exchange(PyObject *module);
+bool opy_init_graphs(PyObject *module);
 bool opy_init_kernels(PyObject *module);
 bool opy_init_listing(PyObject *module);
 bool opy_init_prepared(PyObject *module);

@@ -132,8 +132,8 @@ PyMODINIT_FUNC PyInit__core(void);
 
 PyMODINIT_FUNC PyInit__core(void) {
     static bool (*const parts[])(PyObject *) = {
-        opy_init_calls,    opy_init_contexts, opy_init_exchange, opy_init_kernels, opy_init_listing,
-        opy_init_prepared, opy_init_running,  opy_init_sparse,   opy_init_tensors,
+        opy_init_calls,   opy_init_contexts, opy_init_exchange, opy_init_graphs, opy_init_kernels,
+        opy_init_listing, opy_init_prepared, opy_init_running,  opy_init_sparse, opy_init_tensors,
     };
     PyObject *module = PyModule_Create(&definition);
     bool made = module && PyModule_AddStringConstant(module, "version", opreg_version()) == 0;

@@ -77,6 +77,10 @@ static void move_items(opreg_prepared *prepared, opr_items old, opr_items fresh)
         flags |= ours->flags;
         prepared->was_ready = false;
     }
+    // What a kernel keeps of a constant may be shared by the address of its storage, and so must end first.
+    for (int64_t i = 0; i < opr_part_count(old); i++)
+        if (opr_part(old, i)->flags & OPREG_CONSTANT)
+            opr_kept_release(&prepared->kept);
     for (int64_t i = 0; i < opr_part_count(old); i++)
         if (opr_part(old, i)->dtype != OPREG_NO_DTYPE)
             flags |= move_dense(opr_part(old, i), opr_part(fresh, i));

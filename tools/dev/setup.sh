@@ -113,16 +113,37 @@ need_for_lint() {
     export CLANG_TIDY
 }
 
-need_peers() {
+find_conda() {
+    command -v micromamba || command -v mamba || command -v conda
+}
+
+need_conda_peers() {
     local packages=(pytorch-cpu mkl-devel onednn pytest ml_dtypes)
     [[ -e $peers/lib/libtorch_cpu.so && -e $peers/include/mkl.h && -e $peers/include/dnnl.h &&
         -e $peers/bin/pytest ]] && return
     local conda
-    conda=$(command -v micromamba || command -v mamba || command -v conda) ||
+    conda=$(find_conda) ||
         fail "the peers come from conda-forge: install micromamba, or set OPREG_PEERS to an environment" \
             "that has ${packages[*]}"
     say "installing PyTorch, MKL and oneDNN from conda-forge into $peers"
     "$conda" create --quiet --yes --prefix "$peers" --override-channels --channel conda-forge "${packages[@]}" >&2
+}
+
+# torchvision, which timm imports, must match PyTorch, so it comes from conda-forge too.
+need_peers() {
+    need_conda_peers
+    local wheels=(transformers timm onnx onnxscript onnxruntime) missing
+    missing=$("$peers/bin/python" -c 'import importlib.util as u, sys; print(*(n for n in sys.argv[1:] if not u.find_spec(n)))' \
+        torchvision "${wheels[@]}")
+    [[ -n $missing ]] || return 0
+    say "installing into $peers: $missing"
+    if [[ $missing == torchvision* ]]; then
+        local conda
+        conda=$(find_conda) || fail "install micromamba, or add torchvision to $peers"
+        "$conda" install --quiet --yes --prefix "$peers" --override-channels --channel conda-forge --freeze-installed \
+            torchvision >&2
+    fi
+    "$peers/bin/python" -m pip install --quiet --disable-pip-version-check --root-user-action ignore "${wheels[@]}" >&2
 }
 
 need_for_bench() {

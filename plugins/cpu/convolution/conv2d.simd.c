@@ -1,9 +1,8 @@
 // The conv2d kernel, for all floating dtypes. What it declines goes to the composite.
 // @replaces conv2d: floating
 #include "convolution.h"
+#include "kept.h"
 #include "stage.h"
-
-#include <stdlib.h>
 
 extern const convolution_kernels CPU_JOIN(cpu_convolution_kernels_float32, CPU_TIER),
     CPU_JOIN(cpu_convolution_kernels_float64, CPU_TIER);
@@ -132,13 +131,19 @@ static opreg_status prepare(opreg_context *ctx, const opreg_tensor *x, const opr
     convolution c = describe(&w, weight, groups);
     c.way = cpu_convolution_way(&c, true);
     const int64_t bytes = filter_bytes(&c, weight);
-    void *memory;
-    if (bytes == 0 || posix_memalign(&memory, OPREG_ALIGNMENT, sizeof(kept_filters) + (size_t)bytes) != 0)
+    const cpu_origin origin = {weight, c.kernels, {c.way, groups}};
+    if (bytes == 0 || cpu_kept_join(ctx, origin))
+        return OPREG_OK;
+    kept_filters *kept = cpu_kept_allocate((int64_t)sizeof *kept + bytes);
+    if (!kept)
         return OPREG_OK; // The runs pack what they need.
-    kept_filters *kept = memory;
     kept->way = c.way;
-    opreg_keep(ctx, kept, free);
-    return make_filters(ctx, &c, weight, kept->numbers);
+    const opreg_status status = make_filters(ctx, &c, weight, kept->numbers);
+    if (status == OPREG_OK)
+        cpu_keep(ctx, origin, kept);
+    else
+        cpu_kept_release(kept);
+    return status;
 }
 
 static opreg_status accepts(opreg_context *ctx, const opreg_tensor *x, const opreg_tensor *weight,

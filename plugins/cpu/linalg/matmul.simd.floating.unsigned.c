@@ -50,7 +50,7 @@ static opreg_status prepare(opreg_context *ctx, const opreg_tensor *x1, const op
     if ((x2->flags & OPREG_CONSTANT) && opreg_tensor_count(out) > 0) {
         product work;
         describe(&work, x1, x2, out);
-        cpu_product_prepare(ctx, &work, FIND_PAIRING);
+        cpu_product_prepare(ctx, &work, x2, FIND_PAIRING);
     }
     return OPREG_OK;
 }

@@ -29,14 +29,15 @@ opreg_status cpu_product_multiply(opreg_context *ctx, product *work, pairing_fin
     return cpu_product_run(ctx, work);
 }
 
-void cpu_product_prepare(opreg_context *ctx, const product *work, pairing_finder *find) {
+void cpu_product_prepare(opreg_context *ctx, const product *work, const opreg_tensor *x2,
+                         pairing_finder *find) {
     const pairing *pairs = pairs_for(ctx, work, find);
     if (pairs) {
         const product paired = in_pairs(*work, pairs);
-        if (!cpu_product_gains_by_prepacking(&paired) || cpu_product_prepack(ctx, &paired))
+        if (!cpu_product_gains_by_prepacking(&paired) || cpu_product_prepack(ctx, &paired, x2))
             return;
     }
-    cpu_product_prepack(ctx, work);
+    cpu_product_prepack(ctx, work, x2);
 }
 
 static pair_lines lines_of(const product *work, matrix a, window part, matrix to) {

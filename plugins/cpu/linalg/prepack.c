@@ -1,7 +1,7 @@
 // Packs a constant x2 once, for all the runs of a prepared call.
 #include "product.h"
 
-#include <stdlib.h>
+#include "kept.h"
 
 /// Rows that are packed at once, so that what is being written stays in cache.
 enum { PREPACK_ROWS = 256 };
@@ -33,10 +33,13 @@ void cpu_product_use_prepacked(product *work, void *state) {
         }
 }
 
-bool cpu_product_prepack(opreg_context *ctx, const product *work) {
+bool cpu_product_prepack(opreg_context *ctx, const product *work, const opreg_tensor *x2) {
     const block_kernels *kernels = work->kernels;
     if (!cpu_product_gains_by_prepacking(work))
         return false;
+    const cpu_origin origin = {x2, kernels, {work->k, work->pairs != NULL}};
+    if (cpu_kept_join(ctx, origin))
+        return true;
     product distinct = *work;
     distinct.count = 1;
     for (int32_t i = 0; i < work->rank; i++) {
@@ -47,7 +50,7 @@ bool cpu_product_prepack(opreg_context *ctx, const product *work) {
     int64_t each = matrix_bytes(work), bytes;
     if (each == 0 || __builtin_mul_overflow(each, distinct.count, &bytes))
         return false;
-    packed *kept = aligned_alloc(OPREG_ALIGNMENT, sizeof *kept + (size_t)round_up(bytes, OPREG_ALIGNMENT));
+    packed *kept = bytes < INT64_MAX / 2 ? cpu_kept_allocate((int64_t)sizeof *kept + bytes) : NULL;
     if (!kept)
         return false; // The runs pack as they go.
     kept->pairs = work->pairs;
@@ -57,11 +60,11 @@ bool cpu_product_prepack(opreg_context *ctx, const product *work) {
             char *to = kept->panels + i * each + row * kernels->panel_width * kernels->size;
             if (!cpu_product_pack_panels(work, cpu_product_item(&distinct, i).b, part, to,
                                          work->k * kernels->panel_width)) {
-                free(kept);
+                cpu_kept_release(kept);
                 return false;
             }
         }
-    opreg_keep(ctx, kept, free);
+    cpu_keep(ctx, origin, kept);
     return true;
 }
 

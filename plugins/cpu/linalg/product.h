@@ -79,10 +79,11 @@ opreg_status cpu_product_run(opreg_context *ctx, const product *work);
 /// `find` is NULL but for the half types.
 opreg_status cpu_product_multiply(opreg_context *ctx, product *work, pairing_finder *find);
 /// The `prepare` hook that goes with it, for a constant x2.
-void cpu_product_prepare(opreg_context *ctx, const product *work, pairing_finder *find);
+void cpu_product_prepare(opreg_context *ctx, const product *work, const opreg_tensor *x2,
+                         pairing_finder *find);
 
 /// In a `prepare` hook: keeps x2 packed, where that saves work in each run. Says whether it did.
-bool cpu_product_prepack(opreg_context *ctx, const product *work);
+bool cpu_product_prepack(opreg_context *ctx, const product *work, const opreg_tensor *x2);
 /// The `pairs` of the product for which cpu_product_prepack kept `state`.
 const pairing *cpu_product_prepacked_pairs(const void *state);
 /// Makes `work` read b from what cpu_product_prepack kept.

@@ -215,7 +215,7 @@ static opreg_status copy(void *opened, void *queue, opreg_direction direction, o
     if (self->lost)
         status = opreg_because(reason, OPREG_DEVICE_LOST, "it fell off the bus");
     else if (direction == OPREG_WITHIN_DEVICE)
-        enqueue(self, queue, (entry){.step = {copy_within, {to, from}, bytes, {0}}});
+        enqueue(self, queue, (entry){.step = {copy_within, {to, from}, .count = bytes}});
     else if (strikes(direction == OPREG_TO_DEVICE ? "upload" : "download"))
         status = opreg_because(reason, OPREG_FAILED, "a parity error");
     else if (direction == OPREG_TO_DEVICE)

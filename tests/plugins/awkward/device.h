@@ -12,6 +12,7 @@ struct awkward_step {
     opreg_address addresses[5];
     int64_t count;
     float factors[2];
+    char message[4 * sizeof(opreg_tensor) + 32];
 };
 
 extern const opreg_backend awkward_backend;
@@ -19,6 +20,7 @@ extern int64_t awkward_memory_bytes;
 
 /// Queues the step on the context's stream.
 opreg_status awkward_launch(opreg_context *ctx, const awkward_step *step);
+opreg_status awkward_add_primitives(const opreg_host *host, opreg_plugin *plugin);
 /// Whether `fault` is armed, which it then no longer is, an overrun aside.
 bool awkward_strikes(const char *fault);
 opreg_status awkward_control(opreg_context *ctx, const char *fault, opreg_tensor *out);

@@ -24,7 +24,7 @@ static opreg_status same_shapes(opreg_context *ctx, const opreg_tensor *x1, cons
 static opreg_status add(opreg_context *ctx, const opreg_tensor *x1, const opreg_tensor *x2,
                         opreg_tensor *out) {
     int64_t count = opreg_tensor_count(out) + awkward_strikes("overrun");
-    return awkward_launch(ctx, &(awkward_step){add_step, {at(out), at(x1), at(x2)}, count, {1}});
+    return awkward_launch(ctx, &(awkward_step){add_step, {at(out), at(x1), at(x2)}, count, .factors = {1}});
 }
 
 static void negate_step(const awkward_step *step, void *const *data) {
@@ -39,7 +39,8 @@ static opreg_status subtract(opreg_context *ctx, const opreg_tensor *x1, const o
     int64_t count = opreg_tensor_count(x2);
     negated.device = ctx->device;
     OPREG_TRY(opreg_device_scratch(ctx, count * (int64_t)sizeof(float), &negated.memory));
-    OPREG_TRY(awkward_launch(ctx, &(awkward_step){negate_step, {at(&negated), at(x2)}, count, {0}}));
+    OPREG_TRY(
+        awkward_launch(ctx, &(awkward_step){negate_step, {at(&negated), at(x2)}, count, .factors = {0}}));
     return opreg_ops_add(ctx, x1, &negated, out);
 }
 
@@ -60,7 +61,7 @@ static void nonzero_step(const awkward_step *step, void *const *data) {
 }
 
 static opreg_status nonzero(opreg_context *ctx, const opreg_tensor *x, opreg_tensor *out) {
-    awkward_step step = {nonzero_step, {{0}, at(x)}, opreg_tensor_count(x), {0}};
+    awkward_step step = {nonzero_step, {{0}, at(x)}, opreg_tensor_count(x), .factors = {0}};
     OPREG_TRY(opreg_device_scratch(ctx, sizeof(int64_t), &step.addresses[0].memory));
     OPREG_TRY(awkward_launch(ctx, &step));
     int64_t found;
@@ -117,7 +118,7 @@ static opreg_status spmv(opreg_context *ctx, const opreg_sparse *a, const opreg_
     return awkward_launch(ctx, &(awkward_step){spmv_step,
                                                {at(out), at(&parts[0]), at(&parts[1]), at(&parts[2]), at(x)},
                                                a->shape[0],
-                                               {(float)alpha.real}});
+                                               .factors = {(float)alpha.real}});
 }
 
 static opreg_status is_plain(opreg_context *ctx, const opreg_sparse *a, const opreg_tensor *x,
@@ -143,10 +144,10 @@ static opreg_status enumerate_none(void *user, int32_t index, opreg_device_prope
     OPREG_KERNEL(op, "awkward", OPREG_FLOAT32, function, .accepts = OPREG_HOOK(op, test))
 
 static opreg_status load(const opreg_host *host, opreg_plugin *plugin) {
-    static const opreg_kernel kernels[] = {
-        ROW(add, add, same_shapes),       ROW(subtract, subtract, same_shapes),
-        ROW(nonzero, nonzero, is_vector), ROW(split, split, along_rows),
-        ROW(spmv, spmv, is_plain),        OPREG_KERNEL(awkward_control, "cpu", OPREG_INT64, awkward_control)};
+    static const opreg_kernel kernels[] = {ROW(add, add, same_shapes), ROW(subtract, subtract, same_shapes),
+                                           ROW(nonzero, nonzero, is_vector), ROW(split, split, along_rows),
+                                           ROW(spmv, spmv, is_plain)};
+    static const opreg_kernel control = OPREG_KERNEL(awkward_control, "cpu", OPREG_INT64, awkward_control);
     static opreg_status statuses[] = {OPREG_UNAVAILABLE, OPREG_NOT_FOUND, OPREG_NOT_COMPILED};
     static const char *const names[] = {"driverless", "vacant", "unbuilt"};
     const char *mib = host->option(plugin, "mib"), *fault = host->option(plugin, "fault");
@@ -164,7 +165,9 @@ static opreg_status load(const opreg_host *host, opreg_plugin *plugin) {
                                                              .enumerate = enumerate_none}));
     OPREG_TRY(host->add_backend(plugin, &awkward_backend));
     OPREG_TRY(opreg_declare_awkward(host, plugin));
-    return host->add_kernels(plugin, kernels, OPREG_COUNT(kernels));
+    OPREG_TRY(host->add_kernels(plugin, &control, 1));
+    return host->option(plugin, "primitives") ? awkward_add_primitives(host, plugin)
+                                              : host->add_kernels(plugin, kernels, OPREG_COUNT(kernels));
 }
 
 OPREG_PLUGIN(awkward, load)

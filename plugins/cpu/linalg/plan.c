@@ -250,6 +250,10 @@ static grid choose_grid(const product *work, const plan *how, int64_t threads) {
     if (work->count == 1 && work->m <= BLOCK_ROWS && work->n <= cpu_min(how->block_columns, work->k / 8) &&
         whole < least * (double)depth)
         return (grid){1, 1, 1, depth};
+    // So is a sweep, whose threads then read whole rows.
+    if (work->count == 1 && how->kernel == work->copies->sweep && work->n <= how->block_columns &&
+        depth == threads)
+        return (grid){1, 1, 1, depth};
     return best;
 }
 

@@ -40,7 +40,7 @@ static double plus(double a, double b) {
 }
 
 static double larger(double a, double b) {
-    return a > b || isnan(a) ? a : b;
+    return a > b || isnan(a) || (a == b && signbit(b)) ? a : b; // 0 counts as larger than -0.
 }
 
 static double is_equal(double a, double b) {

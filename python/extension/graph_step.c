@@ -140,7 +140,7 @@ static bool fits(const opreg_tensor *tensor, int64_t offset, int64_t room) {
 static bool describe(const opy_window *window, const opy_tables *tables, opreg_tensor *tensor) {
     const int32_t rank = window->places.count / 2, *places = window->places.items;
     *tensor = tables->buffers ? tables->buffers[window->buffer].bytes : (opreg_tensor){0};
-    const int64_t size = opreg_dtype_size(window->dtype), room = tensor->shape[0] / size;
+    const int64_t size = opreg_dtype_size(window->dtype), room = size > 0 ? tensor->shape[0] / size : 0;
     const int64_t offset = tables->numbers[places[0]].value.as.integer;
     bool is_empty = false;
     tensor->dtype = window->dtype;

@@ -74,7 +74,9 @@ def test_minilm_embeds_sentences_and_its_weights_go_up_once(compiled, reports, d
         assert_close(ours(**inputs).to_tuple(), wanted, rtol=1e-4, atol=1e-5)
         uploaded.append(reports()[0].counts.uploaded_bytes - sum(uploaded))
     weights = sum(each.nbytes for each in model.parameters()) if device == "awkward" else 0
-    assert uploaded[0] - uploaded[1] == pytest.approx(weights, rel=1e-3)
+    if weights:  # Looking up the positions is folded, so only the rows that are used go up.
+        weights -= model.embeddings.position_embeddings.weight[inputs.input_ids.shape[1] :].nbytes
+    assert uploaded[0] - uploaded[1] == pytest.approx(weights, rel=1e-4)
     assert uploaded[1] == uploaded[2] <= weights / 20
 
 

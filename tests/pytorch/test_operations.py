@@ -158,7 +158,7 @@ def test_reductions(agrees):
     agrees(reductions, (randn(2, 3, 4), randint(4, (3, 5))))
 
 
-def test_views_are_free(agrees, kernels):
+def test_views_are_free(agrees, kernels, reports):
     def views(x):
         y = x + 1
         every = [
@@ -169,7 +169,7 @@ def test_views_are_free(agrees, kernels):
                 *y.unbind(0),
                 y.diagonal(1, 1, 2),
                 y.unfold(2, 3, 2),
-                y.mT[:, 1:].unflatten(2, (2, -1)),
+                y.mT.unflatten(1, (2, -1)),
             ),
             *(y.as_strided((2, 2), (3, 1), 1), x[1:, 1], y.transpose(0, 1).reshape(-1)),
         ]
@@ -178,7 +178,7 @@ def test_views_are_free(agrees, kernels):
     x = randn(3, 4, 6)
     torch._dynamo.mark_dynamic(x, 1)
     agrees(views, (x,), (randn(5, 8, 6)[2:],))
-    assert kernels()["copy"] == 1  # The last reshape.
+    assert kernels()["copy"] == len(reports())  # The last reshape, in each graph.
 
 
 def test_movement(agrees):

@@ -31,13 +31,16 @@ static inline opreg_tensor launch_slice(opreg_tensor tensor, int64_t first, int6
 // sparse/launch_stage.c
 
 /// Starts a job for a stage of `unit`. A buffer that is NULL or blank is not bound.
-OPREG_EXTERN opreg_status launch_begin_stage(opreg_context *ctx, const char *unit, opreg_dtype dtype, int32_t stage,
-                                             const opreg_tensor *const buffers[LAUNCH_BUFFERS], launch_job *job);
+OPREG_EXTERN opreg_status launch_begin_stage(opreg_context *ctx, const char *unit, opreg_dtype dtype,
+                                             int32_t stage, const opreg_tensor *const buffers[LAUNCH_BUFFERS],
+                                             launch_job *job);
 OPREG_EXTERN void launch_bind_buffer(launch_job *job, int32_t buffer, const opreg_tensor *tensor);
 /// A vector in scratch space.
-OPREG_EXTERN opreg_status launch_vector(opreg_context *ctx, opreg_dtype dtype, int64_t count, opreg_tensor *vector);
+OPREG_EXTERN opreg_status launch_vector(opreg_context *ctx, opreg_dtype dtype, int64_t count,
+                                        opreg_tensor *vector);
 /// The same, for indices whose size is at most `largest`.
-OPREG_EXTERN opreg_status launch_indices(opreg_context *ctx, int64_t largest, int64_t count, opreg_tensor *indices);
+OPREG_EXTERN opreg_status launch_indices(opreg_context *ctx, int64_t largest, int64_t count,
+                                         opreg_tensor *indices);
 /// Downloads the first of some int64 numbers, which waits.
 OPREG_EXTERN opreg_status launch_read(opreg_context *ctx, const opreg_tensor *numbers, int64_t *first);
 /// Runs a stage that counts what it finds in each chunk of `count` things, and waits for the total. It leaves
@@ -50,8 +53,8 @@ OPREG_EXTERN opreg_status launch_chunks(launch_job *job, int64_t count);
 
 /// Orders keys, of which `minor` may be NULL, without a wait. `spare` gets an element for each key and one
 /// more, or `room` if that is more.
-OPREG_EXTERN opreg_status launch_sort_keys(opreg_context *ctx, const opreg_tensor *major, const opreg_tensor *minor,
-                                           int64_t room, launch_order *order);
+OPREG_EXTERN opreg_status launch_sort_keys(opreg_context *ctx, const opreg_tensor *major,
+                                           const opreg_tensor *minor, int64_t room, launch_order *order);
 /// Gives each `to[i]` the number of major indices below i + shift.
 OPREG_EXTERN opreg_status launch_rank(opreg_context *ctx, const launch_order *order, int64_t shift,
                                       const opreg_tensor *to);
@@ -60,8 +63,9 @@ OPREG_EXTERN opreg_status launch_rank(opreg_context *ctx, const launch_order *or
 OPREG_EXTERN opreg_status launch_select(opreg_context *ctx, const launch_order *order, int64_t distance,
                                         bool repeats, opreg_tensor *ranks);
 /// `to[i] = from[positions[ranks[i]]]`, for indices or values. Either of those two may be NULL.
-OPREG_EXTERN opreg_status launch_pick(opreg_context *ctx, const opreg_tensor *from, const opreg_tensor *positions,
-                                      const opreg_tensor *ranks, const opreg_tensor *to);
+OPREG_EXTERN opreg_status launch_pick(opreg_context *ctx, const opreg_tensor *from,
+                                      const opreg_tensor *positions, const opreg_tensor *ranks,
+                                      const opreg_tensor *to);
 /// `a[i] - b[i]`, whose size is at most `largest`, in scratch space.
 OPREG_EXTERN opreg_status launch_differences(opreg_context *ctx, const opreg_tensor *a, const opreg_tensor *b,
                                              int64_t largest, opreg_tensor *differences);

@@ -25,8 +25,9 @@ FUNCTION int64_t column_of(place at, const launch_values *v, int64_t row, int64_
     const int64_t layout = v->numbers[ENTRIES_LAYOUT];
     if (layout == LAYOUT_ELL)
         return index_in(at, v, ENTRIES_INDICES, row * v->numbers[ENTRIES_WIDTH] + slot);
-    const uint64_t column = layout == LAYOUT_BANDED ? (uint64_t)index_in(at, v, ENTRIES_INDICES, slot) + (uint64_t)row
-                                                    : (uint64_t)slot;
+    const uint64_t column = layout == LAYOUT_BANDED
+                                ? (uint64_t)index_in(at, v, ENTRIES_INDICES, slot) + (uint64_t)row
+                                : (uint64_t)slot;
     return column < (uint64_t)v->axes[ENTRY_AXIS].size &&
                    is_nonzero(to_number(AT(element, in_table(at, v, row, slot), ENTRIES_FROM)))
                ? (int64_t)column
@@ -47,7 +48,8 @@ FUNCTION void list_chunk(place at, const launch_values *v, int64_t chunk) {
             (&AT(element, at, ENTRIES_TO))[found] = AT(element, in_table(at, v, row, slot), ENTRIES_FROM);
             set_index(at, v, ENTRIES_COLUMNS, found, column);
             set_index(at, v, ENTRIES_ROWS, found,
-                      v->numbers[ENTRIES_LAYOUT] == LAYOUT_ROWS ? index_in(at, v, ENTRIES_INDICES, row) : row);
+                      v->numbers[ENTRIES_LAYOUT] == LAYOUT_ROWS ? index_in(at, v, ENTRIES_INDICES, row)
+                                                                : row);
         }
         found += column >= 0;
         if (++slot == width)
@@ -61,7 +63,8 @@ FUNCTION void list_chunk(place at, const launch_values *v, int64_t chunk) {
 FUNCTION void pad_row(place at, const launch_values *v, int64_t row, int64_t slot) {
     const int64_t from = index_in(at, v, ENTRIES_PLACES, row) + slot, to = row * v->length + slot;
     const bool is_used = from < index_in(at, v, ENTRIES_PLACES, row + 1);
-    (&AT(element, at, ENTRIES_TO))[to] = is_used ? (&AT(element, at, ENTRIES_FROM))[from] : to_element(zero());
+    (&AT(element, at, ENTRIES_TO))[to] =
+        is_used ? (&AT(element, at, ENTRIES_FROM))[from] : to_element(zero());
     set_index(at, v, ENTRIES_INDICES, to, is_used ? index_in(at, v, ENTRIES_COLUMNS, from) : -1);
 }
 
@@ -80,8 +83,8 @@ FUNCTION void index_item(place at, const launch_values *v, int64_t i, int64_t j)
     if (stage == ENTRIES_LIST)
         list_chunk(at, v, i);
     else if (stage == ENTRIES_PICK)
-        (&AT(element, at, ENTRIES_TO))[i] =
-            (&AT(element, at, ENTRIES_FROM))[through(at, v, ENTRIES_INDICES, through(at, v, ENTRIES_PLACES, i))];
+        (&AT(element, at, ENTRIES_TO))[i] = (&AT(
+            element, at, ENTRIES_FROM))[through(at, v, ENTRIES_INDICES, through(at, v, ENTRIES_PLACES, i))];
     else if (stage == ENTRIES_PAD)
         pad_row(at, v, i, j);
     else if (stage == ENTRIES_CLEAR)

@@ -8,7 +8,8 @@ FUNCTION bool is_bound(const launch_values *v, int buffer) {
 }
 
 FUNCTION int64_t index_in(place at, const launch_values *v, int buffer, int64_t i) {
-    return v->flags & (SPARSE_NARROW << buffer) ? (&AT(int32_t, at, buffer))[i] : (&AT(int64_t, at, buffer))[i];
+    return v->flags & (SPARSE_NARROW << buffer) ? (&AT(int32_t, at, buffer))[i]
+                                                : (&AT(int64_t, at, buffer))[i];
 }
 
 FUNCTION void set_index(place at, const launch_values *v, int buffer, int64_t i, int64_t index) {

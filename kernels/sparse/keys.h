@@ -8,7 +8,8 @@ typedef struct key {
 } key;
 
 FUNCTION key key_at(place at, const launch_values *v, int64_t position) {
-    const key found = {index_in(at, v, KEYS_MAJOR, position), index_in(at, v, KEYS_MINOR, position), position};
+    const key found = {index_in(at, v, KEYS_MAJOR, position), index_in(at, v, KEYS_MINOR, position),
+                       position};
     return found;
 }
 
@@ -76,7 +77,8 @@ FUNCTION void select_ranks(place at, const launch_values *v, int64_t chunk, span
     int64_t found = lists ? found_before(at, KEYS_PLACES, chunk) : 0;
     for (int64_t rank = mine.begin; rank < mine.end; rank++) {
         const int64_t earlier = rank - v->numbers[KEYS_DISTANCE];
-        const bool repeats = earlier >= 0 && !is_less(key_in_order(at, v, earlier), key_in_order(at, v, rank));
+        const bool repeats =
+            earlier >= 0 && !is_less(key_in_order(at, v, earlier), key_in_order(at, v, rank));
         if (repeats != (v->numbers[KEYS_WANTED] != 0))
             continue;
         if (lists)

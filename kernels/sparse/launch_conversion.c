@@ -17,8 +17,8 @@ static opreg_status sort_entries(opreg_context *ctx, const opreg_sparse *a, bool
     launch_entries list;
     OPREG_TRY(launch_list(ctx, a, &list));
     s->values = list.values;
-    OPREG_TRY(launch_sort_keys(ctx, transposes ? &list.columns : &list.rows, transposes ? &list.rows : &list.columns,
-                               0, &s->order));
+    OPREG_TRY(launch_sort_keys(ctx, transposes ? &list.columns : &list.rows,
+                               transposes ? &list.rows : &list.columns, 0, &s->order));
     return find_firsts(ctx, &s->order, &s->firsts);
 }
 
@@ -47,7 +47,9 @@ static opreg_status store_list(opreg_context *ctx, const sorted *s, opreg_sparse
     OPREG_TRY(opreg_sparse_allocate(ctx, 0, s->firsts.shape[0], out));
     const opreg_tensor *parts = out->parts;
     if (opreg_format_of(out) == OPREG_FORMAT_COO)
-        return merge(ctx, s, &(launch_entries){parts[OPREG_COO_VALUES], parts[OPREG_COO_COLUMNS], parts[OPREG_COO_ROWS]});
+        return merge(
+            ctx, s,
+            &(launch_entries){parts[OPREG_COO_VALUES], parts[OPREG_COO_COLUMNS], parts[OPREG_COO_ROWS]});
     launch_entries canonical = {.values = parts[OPREG_CSR_VALUES], .columns = parts[OPREG_CSR_COLUMNS]};
     OPREG_TRY(merge(ctx, s, &canonical));
     const launch_order rows = order_of_rows(&canonical);
@@ -55,7 +57,8 @@ static opreg_status store_list(opreg_context *ctx, const sorted *s, opreg_sparse
 }
 
 /// The greatest width that `filling` rows fill. Empty rows take no work, since there may be any number.
-static opreg_status find_width(opreg_context *ctx, const launch_order *rows, int64_t filling, int64_t *width) {
+static opreg_status find_width(opreg_context *ctx, const launch_order *rows, int64_t filling,
+                               int64_t *width) {
     opreg_tensor starts, lengths, found;
     *width = 0;
     OPREG_TRY(find_firsts(ctx, rows, &starts));

@@ -1,8 +1,8 @@
 // Launches the stages that order, search and select a sparse matrix's indices.
 #include "kernels/host/sparse.h"
 
-static opreg_status begin(opreg_context *ctx, int32_t stage, const launch_order *order, const opreg_tensor *to,
-                          launch_job *job) {
+static opreg_status begin(opreg_context *ctx, int32_t stage, const launch_order *order,
+                          const opreg_tensor *to, launch_job *job) {
     const opreg_tensor *buffers[LAUNCH_BUFFERS] = {[KEYS_TO] = to,
                                                    [KEYS_MAJOR] = &order->major,
                                                    [KEYS_MINOR] = &order->minor,
@@ -52,7 +52,8 @@ opreg_status launch_sort_keys(opreg_context *ctx, const opreg_tensor *major, con
     return OPREG_OK;
 }
 
-opreg_status launch_rank(opreg_context *ctx, const launch_order *order, int64_t shift, const opreg_tensor *to) {
+opreg_status launch_rank(opreg_context *ctx, const launch_order *order, int64_t shift,
+                         const opreg_tensor *to) {
     launch_job job;
     OPREG_TRY(begin(ctx, KEYS_RANK, order, to, &job));
     job.values.numbers[KEYS_DISTANCE] = shift;
@@ -90,8 +91,8 @@ opreg_status launch_pick(opreg_context *ctx, const opreg_tensor *from, const opr
     return launch_index(&job, to->shape[0], 1, to->shape[0]);
 }
 
-opreg_status launch_differences(opreg_context *ctx, const opreg_tensor *a, const opreg_tensor *b, int64_t largest,
-                                opreg_tensor *differences) {
+opreg_status launch_differences(opreg_context *ctx, const opreg_tensor *a, const opreg_tensor *b,
+                                int64_t largest, opreg_tensor *differences) {
     launch_job job;
     OPREG_TRY(launch_indices(ctx, largest, a->shape[0], differences));
     OPREG_TRY(begin(ctx, KEYS_SUBTRACT, &(launch_order){.major = *a, .minor = *b}, differences, &job));

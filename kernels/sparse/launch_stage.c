@@ -32,7 +32,8 @@ opreg_status launch_indices(opreg_context *ctx, int64_t largest, int64_t count, 
 }
 
 opreg_status launch_read(opreg_context *ctx, const opreg_tensor *numbers, int64_t *first) {
-    const opreg_tensor from = launch_slice(*numbers, 0, 1), to = opreg_tensor_wrap(first, OPREG_INT64, 1, from.shape);
+    const opreg_tensor from = launch_slice(*numbers, 0, 1),
+                       to = opreg_tensor_wrap(first, OPREG_INT64, 1, from.shape);
     return opreg_copy(ctx, &from, &to);
 }
 

@@ -42,7 +42,8 @@ static void describe_values(launch_job *job, rows a) {
         v->axes[ROW_AXIS].steps[SUMS_VALUES] = opreg_walk_step(a.values, 0);
     }
     if (a.positions)
-        v->numbers[SUMS_ORDER] = (a.positions->offset - a.starts->offset) / opreg_dtype_size(a.starts->dtype);
+        v->numbers[SUMS_ORDER] =
+            (a.positions->offset - a.starts->offset) / (a.starts->dtype == OPREG_INT32 ? 4 : 8);
 }
 
 static opreg_status run(opreg_context *ctx, rows a, sums s) {
@@ -69,13 +70,16 @@ static opreg_status run(opreg_context *ctx, rows a, sums s) {
 }
 
 /// Entries are put in the order of their rows, and for moduli of their columns too.
-static opreg_status run_on_entries(opreg_context *ctx, const launch_entries *a, int64_t column_count, sums s) {
+static opreg_status run_on_entries(opreg_context *ctx, const launch_entries *a, int64_t column_count,
+                                   sums s) {
     launch_order order;
     const int64_t start_count = s.out->shape[0] + 1;
-    OPREG_TRY(launch_sort_keys(ctx, &a->rows, s.stage == SUMS_OF_MODULI ? &a->columns : NULL, start_count, &order));
+    OPREG_TRY(
+        launch_sort_keys(ctx, &a->rows, s.stage == SUMS_OF_MODULI ? &a->columns : NULL, start_count, &order));
     const opreg_tensor starts = launch_slice(order.spare, 0, start_count);
     OPREG_TRY(launch_rank(ctx, &order, 0, &starts));
-    return run(ctx, (rows){LAYOUT_SEGMENTS, column_count, &a->values, &a->columns, &starts, &order.positions}, s);
+    return run(ctx, (rows){LAYOUT_SEGMENTS, column_count, &a->values, &a->columns, &starts, &order.positions},
+               s);
 }
 
 static opreg_status run_on_list(opreg_context *ctx, const opreg_sparse *a, sums s) {
@@ -85,13 +89,18 @@ static opreg_status run_on_list(opreg_context *ctx, const opreg_sparse *a, sums 
 }
 
 static rows rows_of(const opreg_sparse *a, int64_t layout) {
-    return (rows){layout, a->shape[1], &a->parts[0], &a->parts[1],
-                  layout == LAYOUT_SEGMENTS ? &a->parts[OPREG_CSR_STARTS] : NULL, NULL};
+    return (rows){layout,
+                  a->shape[1],
+                  &a->parts[0],
+                  &a->parts[1],
+                  layout == LAYOUT_SEGMENTS ? &a->parts[OPREG_CSR_STARTS] : NULL,
+                  NULL};
 }
 
 /// The sums of the coo half wait for those of the ell half in `out`, unless that may be y.
 static opreg_status run_on_hybrid(opreg_context *ctx, const opreg_sparse *a, sums s) {
-    const opreg_sparse ell = opreg_hybrid_half(a, OPREG_FORMAT_ELL), coo = opreg_hybrid_half(a, OPREG_FORMAT_COO);
+    const opreg_sparse ell = opreg_hybrid_half(a, OPREG_FORMAT_ELL),
+                       coo = opreg_hybrid_half(a, OPREG_FORMAT_COO);
     opreg_tensor carried = *s.out;
     if (coo.parts[OPREG_COO_VALUES].shape[0] > 0) {
         if (s.y)
@@ -123,7 +132,8 @@ opreg_status launch_spmv(opreg_context *ctx, const opreg_sparse *a, const opreg_
     return run_on_matrix(ctx, a, (sums){SUMS_OF_PRODUCTS, out, x, reads_y ? y : NULL, NULL, alpha, beta});
 }
 
-opreg_status launch_spmm(opreg_context *ctx, const opreg_sparse *a, const opreg_tensor *b, opreg_tensor *out) {
+opreg_status launch_spmm(opreg_context *ctx, const opreg_sparse *a, const opreg_tensor *b,
+                         opreg_tensor *out) {
     return run_on_matrix(ctx, a, sums_into(out, SUMS_OF_PRODUCTS, b));
 }
 

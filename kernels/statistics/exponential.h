@@ -18,7 +18,7 @@ ROUTINE double dexp(double x, double scale, bool give_log) {
 
 // @operation pexp
 // @provides pexp usual_pexp
-// @depends ENDLESS own_log tail_from_log
+// @depends ENDLESS LOG_2 log_plus own_exp own_expm1
 
 FUNCTION double usual_pexp(double q, double scale, bool lower_tail, bool log_p) {
     const double hazard = q <= 0 ? 0 : q / scale, tail = tail_from_log(0 - hazard, false, lower_tail, log_p);

@@ -22,7 +22,7 @@ FUNCTION double log1pexp(double x) {
 // log(1 - exp(-x)). The exponential is 2^k (1 + rest), and what the difference from 1 loses is kept.
 // @operation log1mexp
 // @provides log1mexp
-// @depends exponential_parts log_plus times_two_to
+// @depends LOG_2 own_exp own_expm1 own_log
 
 FUNCTION double log1mexp(double x) {
     const exponential_parts parts = split_exponential(x > 750 ? -750 : x < -1 ? 1 : -x, -0.0);

@@ -11,6 +11,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /// The places of spmv's parameters.
@@ -94,8 +95,8 @@ static opreg_status descend(cg_run *run, double norm, double goal, double norm_o
         if (!(curvature > 0) || isinf(curvature))
             return refuse_direction(run, curvature);
         OPREG_TRY(add_scaled(run, run->r, &run->r, -rho / curvature, &run->q));
+        OPREG_TRY(precondition(run, &z, dots)); // While r is in cache; p then stays there for the product.
         OPREG_TRY(add_scaled(run, run->x, &run->x, rho / curvature / factor, &run->p));
-        OPREG_TRY(precondition(run, &z, dots));
         norm = sqrt(dots[R_R]) / factor;
         run->progress.step++;
         run->progress.residual = norm / norm_of_b;
@@ -172,19 +173,40 @@ static opreg_status prepare_product(opreg_context *ctx, const opreg_sparse *a, c
     return ctx->host->prepare(ctx, "spmv", args, OPREG_COUNT(args), &out, 1, product);
 }
 
-/// What a prepared cg keeps: the product, and the memory of the matrix that it was prepared for.
+/// What a prepared cg keeps: the product, the preconditioner of its last run, and the memory of the matrix
+/// that they are for.
 typedef struct kept_product {
     const opreg_host *host;
     opreg_prepared *product;
     const void *parts[OPREG_MAX_PARTS];
+    char preconditioner[sizeof "jacobi"]; ///< Empty until a run has set `weights` and `balance`.
+    opreg_tensor weights;
+    int balance;
 } kept_product;
 
-static opreg_prepared *find_kept(const opreg_context *ctx, const opreg_sparse *a) {
-    const kept_product *kept = ctx->state;
+static kept_product *find_kept(const opreg_context *ctx, const opreg_sparse *a) {
+    kept_product *kept = ctx->state;
     for (int part = 0; kept && part < OPREG_MAX_PARTS; part++)
         if (kept->parts[part] != a->parts[part].memory)
             return NULL;
-    return kept ? kept->product : NULL;
+    return kept;
+}
+
+static opreg_status find_preconditioner(cg_run *run, const char *name, kept_product *kept) {
+    if (kept && strcmp(kept->preconditioner, name) == 0) {
+        run->weights = strcmp(name, "none") == 0 ? run->weights : kept->weights;
+        run->balance = kept->balance;
+        return OPREG_OK;
+    }
+    OPREG_TRY(cg_precondition(run, name));
+    if (!kept)
+        return OPREG_OK;
+    kept->preconditioner[0] = '\0';
+    if (run->weights.dtype != OPREG_NO_DTYPE)
+        OPREG_TRY(opreg_copy(run->ctx, &run->weights, &kept->weights));
+    kept->balance = run->balance;
+    (void)snprintf(kept->preconditioner, sizeof kept->preconditioner, "%s", name);
+    return OPREG_OK;
 }
 
 static opreg_status start(cg_run *run) {
@@ -212,12 +234,12 @@ static opreg_status cg(opreg_context *ctx, const opreg_sparse *a, const opreg_te
                        const opreg_tensor *x0, double rtol, int64_t max_iterations,
                        const char *preconditioner, opreg_tensor *x, opreg_tensor *iterations,
                        opreg_tensor *residual) {
-    opreg_prepared *const kept = find_kept(ctx, a);
+    kept_product *const kept = find_kept(ctx, a);
     cg_run run = {
         .ctx = ctx,
         .a = composite_checked(a),
         .communicator = strcmp(a->format, "partitioned") == 0 ? ctx->communicator : NULL,
-        .product = kept,
+        .product = kept ? kept->product : NULL,
         .b = composite_parts(b),
         .x = composite_parts(x),
         .progress = {.struct_size = sizeof(opreg_progress), .most_steps = max_iterations, .goal = rtol}};
@@ -227,10 +249,10 @@ static opreg_status cg(opreg_context *ctx, const opreg_sparse *a, const opreg_te
             ctx, "cg(%s, %s x0, rtol = %.17g, max_iterations = %" PRId64 ", preconditioner = %s)",
             opreg_dtype_name(b->dtype), x0 ? "with" : "without", rtol, max_iterations, preconditioner);
     status = status == OPREG_OK ? start(&run) : status;
-    status = status == OPREG_OK ? cg_precondition(&run, preconditioner) : status;
+    status = status == OPREG_OK ? find_preconditioner(&run, preconditioner, kept) : status;
     status = status == OPREG_OK ? solve(&run, x0) : status;
     status = status == OPREG_OK ? report(&run, iterations, residual) : status;
-    if (run.product != kept)
+    if (!kept)
         ctx->host->prepared_destroy(run.product);
     return status;
 }
@@ -238,6 +260,7 @@ static opreg_status cg(opreg_context *ctx, const opreg_sparse *a, const opreg_te
 static void release_kept(void *state) {
     kept_product *kept = state;
     kept->host->prepared_destroy(kept->product);
+    free(kept->weights.memory);
     free(kept);
 }
 
@@ -260,6 +283,12 @@ static opreg_status prepare(opreg_context *ctx, const opreg_sparse *a, const opr
     for (int part = 0; part < OPREG_MAX_PARTS; part++)
         kept->parts[part] = a->parts[part].memory;
     opreg_keep(ctx, kept, release_kept);
+    const opreg_tensor parts = composite_parts(&p);
+    const size_t lines = (size_t)(parts.shape[0] * opreg_dtype_size(parts.dtype)) / OPREG_ALIGNMENT + 1;
+    kept->weights = opreg_tensor_wrap(aligned_alloc(OPREG_ALIGNMENT, lines * OPREG_ALIGNMENT), parts.dtype, 1,
+                                      parts.shape);
+    if (!kept->weights.memory)
+        return opreg_fail(ctx, OPREG_OUT_OF_MEMORY, "out of memory");
     return prepare_product(ctx, a, &p, &q, &kept->product);
 }
 

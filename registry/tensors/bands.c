@@ -62,9 +62,10 @@ static opreg_status check_band(const opreg_sparse *banded, int64_t offset, const
 
 /// Whether the part's memory is opreg's, is seen by nobody else, and holds `count` elements.
 static bool has_room(const opreg_tensor *part, int64_t count) {
+    int64_t bytes;
     return part->storage && part->offset == 0 &&
-           count <= part->storage->bytes / opreg_dtype_size(part->dtype) &&
-           atomic_load(&part->storage->count) == 1;
+           !__builtin_mul_overflow(count, opreg_dtype_size(part->dtype), &bytes) &&
+           bytes <= part->storage->bytes && atomic_load(&part->storage->count) == 1;
 }
 
 /// Gives `grown` the same bands, and room for `bands`.

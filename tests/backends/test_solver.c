@@ -127,9 +127,42 @@ START_TEST(a_prepared_run_allocates_nothing_and_follows_a_matrix_that_is_bound_a
 }
 END_TEST
 
+/// Three iterations leave an x that depends on the preconditioner.
+START_TEST(a_prepared_run_keeps_its_preconditioner) {
+    static const char *const names[] = {"jacobi", "l1", "none"};
+    start(CPU);
+    double *middle = (double *)opreg_tensor_data(&a.parts[OPREG_BANDED_VALUES]) + N, wanted[N];
+    for (int i = 0; i < N; i++)
+        middle[i] = 1e6 * (2 + i % 7);
+    a.flags |= OPREG_CONSTANT;
+    assert_ok(opreg_ops_cg(ctx, &a, &b, NULL, 0, &(int64_t){3}, names[_i], &x, &iterations, &residual));
+    memcpy(wanted, x_data, sizeof wanted);
+    const opreg_op *op;
+    opreg_prepared *prepared;
+    const opreg_value args[] = {opreg_value_sparse(&a),
+                                opreg_value_tensor(&b),
+                                {0},
+                                opreg_value_real(0),
+                                opreg_value_int(3),
+                                opreg_value_string(names[_i])},
+                      outputs[] = {opreg_value_tensor(&x), opreg_value_tensor(&iterations),
+                                   opreg_value_tensor(&residual)};
+    assert_ok(opreg_op_find(opreg_context_registry(ctx), "cg", &op));
+    assert_ok(opreg_prepare(ctx, op, args, OPREG_COUNT(args), outputs, OPREG_COUNT(outputs), &prepared));
+    for (int run = 0; run < 3; run++) {
+        memset(x_data, 0xff, sizeof x_data);
+        assert_ok(opreg_prepared_run(ctx, prepared));
+        ck_assert_mem_eq(x_data, wanted, sizeof wanted);
+    }
+    opreg_prepared_destroy(prepared);
+    opreg_sparse_release(&a);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, an_iteration_allocates_nothing_and_downloads_three_numbers, 0,
                         OPREG_COUNT(places));
     tcase_add_test(tests, a_cancelled_run_stops_at_once_and_the_next_one_works);
+    tcase_add_loop_test(tests, a_prepared_run_keeps_its_preconditioner, 0, 3);
     tcase_add_test(tests, a_prepared_run_allocates_nothing_and_follows_a_matrix_that_is_bound_again);
 }

@@ -33,7 +33,7 @@ def test_malformed_settings_are_named(opreg, tmp_path):
 
 def test_having_no_operations_is_a_problem(opreg):
     text = opreg("doctor", env={"OPREG_DISABLE": "operations"}, status=1).stdout
-    assert "no plugin declares any operation" in text
+    assert "no plugin declares a built-in operation" in text
     assert "cpu has a kernel for matmul, which no plugin declares" in text
 
 
@@ -50,7 +50,10 @@ def test_the_json_has_what_the_text_has(opreg):
     assert {"name": "search", "value": "/usr/lib/opreg/plugins"} in report["settings"]
     assert (report["plugins"], report["devices"]) == (opreg.json("plugins"), opreg.json("devices"))
     findings = opreg.json("doctor", env={"OPREG_DISABLE": "operations"}, status=1)["findings"]
-    assert (findings[0]["kind"], findings[0]["text"]) == ("problem", "no plugin declares any operation")
+    assert (findings[0]["kind"], findings[0]["text"]) == (
+        "problem",
+        "no plugin declares a built-in operation",
+    )
     assert "is not disabled" in findings[0]["remedy"]
     note = "cpu has a kernel for matmul, which no plugin declares"
     assert {"kind": "note", "text": note, "remedy": None} in findings

@@ -75,7 +75,9 @@ def test_list_has_one_item_for_each_kernel(opreg):
         assert {kernel["op"] for kernel in kernels if kernel["provider"] == provider} >= OPERATIONS
     assert len({tuple(kernel.values()) for kernel in kernels}) == len(kernels)
     key = {"op": "spmv", "device": "cpu", "dtype": "float32", "format": "csr", "available": True}
-    assert opreg.json("list", "spmv", "--dtype", "float32", "--device", "cpu") == [
+    listed = opreg.json("list", "spmv", "--dtype", "float32", "--device", "cpu")
+    assert {kernel["format"] for kernel in listed} >= {"csr", "coo", "ell", "hybrid", "banded"}
+    assert [kernel for kernel in listed if kernel["format"] == "csr"] == [
         key | {"provider": "cpu", "priority": 400},
         key | {"provider": "reference", "priority": 100},
     ]

@@ -157,7 +157,8 @@ def test_the_page_has_every_operation_with_a_prototype_that_fits_it(opreg, cc, t
     page, ops = opreg("show", "--markdown").stdout, {each["op"] for each in opreg.json("list")}
     assert set(re.findall(r"^## `(.*)`$", page, re.M)) == ops
     prototypes = re.findall(r"```c\n(.*?)```", page, re.S)
-    rows = [f'OPREG_KERNEL({op}, "cpu", OPREG_BOOL, {op}_kernel),' for op in ops]
+    # ops.h has the built-in operations, whose names are bare.
+    rows = [f'OPREG_KERNEL({op}, "cpu", OPREG_BOOL, {op}_kernel),' for op in ops if "." not in op]
     lines = ["#include <opreg/ops.h>", *prototypes, "opreg_kernel rows[] = {", *rows, "};"]
     (tmp_path / "all.c").write_text("\n".join(lines))
     cc("-fsyntax-only", "all.c")

@@ -142,7 +142,7 @@ def test_a_file_may_have_any_name(opreg, tmp_path, name):
         ("exp int32.npy", ["int32", "--dtype float64"]),
         ("echo.dense 1 [0.5]", ["indices: 0.5 is not a whole number"]),
         ("echo.dense 1 float64.npy --dtype i64", ["indices", "float64"]),
-        ("spmv a.mtx [1,2,3]", ["one element for each column", "a.mtx"]),
+        ("spmv a.mtx [1,2,3]", ["an element for each column", "a.mtx"]),
         ("spmv [[[1]]] [1]", ["a: a sparse tensor is a matrix"]),
         ("spmv a.mtx [1,2] --format csc", ["'csc'", "csr, coo"]),
         ("spmv a.mtx [1,2] --format rows", ["rows", "csr"]),

@@ -113,11 +113,21 @@ static void examine_drivers(findings *found) {
     }
 }
 
+/// Their names are bare. Other plugins may declare operations of their own without them.
+static bool has_built_in(const opreg_list *operations) {
+    for (int64_t i = 0; i < opreg_list_count(operations); i++) {
+        const opreg_schema *schema = opreg_list_item(operations, i);
+        if (!strchr(schema->signature->op, '.'))
+            return true;
+    }
+    return false;
+}
+
 static void examine_kernels(findings *found, const opreg_list *operations, const opreg_list *kernels) {
-    if (opreg_list_count(operations) == 0)
+    if (!has_built_in(operations))
         report(found,
                "see that the plugin operations is in opreg/plugins beside libopreg, and is not disabled",
-               "no plugin declares any operation");
+               "no plugin declares a built-in operation");
     // Both lists are in the order of the operations' names.
     int64_t next_op = 0, next_kernel = 0;
     for (;;) {

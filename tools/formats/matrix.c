@@ -30,18 +30,19 @@ static bool allocate(opr_matrix *matrix, opr_problem *problem) {
 }
 
 bool opr_matrix_reserve(opr_matrix *matrix, int64_t count, opr_problem *problem) {
-    if (count <= matrix->room)
+    if (matrix->entries.words && count <= matrix->room)
         return true;
     opr_matrix grown = *matrix;
     grown.room = matrix->room ? 2 * matrix->room : FIRST_ROOM;
     grown.room = count > grown.room ? count : grown.room;
     if (!allocate(&grown, problem))
         return false;
-    if (matrix->entries.count > 0)
+    if (matrix->entries.words)
         memcpy(grown.entries.words, matrix->entries.words,
                (size_t)(matrix->entries.count * matrix->entries.width) * sizeof(uint64_t));
     free(matrix->entries.words);
-    *matrix = grown;
+    matrix->entries.words = grown.entries.words;
+    matrix->room = grown.room;
     return true;
 }
 
@@ -50,12 +51,14 @@ bool opr_matrix_keep_values(opr_matrix *matrix, opr_problem *problem) {
         return true;
     opr_matrix wider = *matrix;
     wider.entries.width++;
-    if (matrix->room > 0 && !allocate(&wider, problem))
+    wider.room += wider.room == 0;
+    if (!allocate(&wider, problem))
         return false;
     for (int64_t i = 0; i < matrix->entries.count; i++)
         opr_matrix_put(&wider, i, opr_matrix_entry(matrix, i));
     free(matrix->entries.words);
-    *matrix = wider;
+    matrix->entries.words = wider.entries.words;
+    matrix->entries.width = wider.entries.width;
     return true;
 }
 

@@ -95,6 +95,8 @@ static opreg_status store_padded(opreg_context *ctx, entry_list list, bool is_hy
             values[slot] = list.values[i];
             cpu_set_index(columns, slot++, cpu_index(list.columns, i));
         }
+        if (!is_hybrid)
+            continue;
         copy_entries(&rest, listed, &list, fitting, r.end - fitting);
         cpu_indices_fill(rest.rows, listed, listed + r.end - fitting, r.row);
         listed += r.end - fitting;
@@ -167,10 +169,10 @@ static opreg_status convert(opreg_context *ctx, const opreg_sparse *a, opreg_spa
 }
 
 static opreg_status sparse_transpose(opreg_context *ctx, const opreg_sparse *a, opreg_sparse *out) {
-    opreg_sparse *csr = opreg_format_of(out) == OPREG_FORMAT_CSR ? out : NULL;
+    const bool is_csr = opreg_format_of(out) == OPREG_FORMAT_CSR;
     entry_list list;
-    OPREG_TRY(list_transposed(ctx, a, csr, &list));
-    return csr && list.is_compressed ? OPREG_OK : store(ctx, list, out);
+    OPREG_TRY(list_transposed(ctx, a, is_csr ? out : NULL, &list));
+    return is_csr && list.is_compressed ? OPREG_OK : store(ctx, list, out);
 }
 
 #define CONVERSION(op) CPU_KERNEL(op, CPU_DTYPES, convert, .format = OPREG_MATRIX_FORMATS " rows dense")

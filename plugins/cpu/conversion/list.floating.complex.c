@@ -20,7 +20,7 @@ static opreg_status allocate(opreg_context *ctx, int64_t room, entry_list *list)
 // Listing ---------------------------------------------------------------------------------------------------
 
 static inline bool is_zero(item value) {
-    return (to_number(value.parts[0]) == 0) & (to_number(value.parts[ITEM_PARTS - 1]) == 0);
+    return (to_number(value.parts[0]) == 0) && (to_number(value.parts[ITEM_PARTS - 1]) == 0);
 }
 
 static inline void append(entry_list *list, int64_t row, int64_t column, item value) {
@@ -116,9 +116,11 @@ static bool is_canonical(entry_list list) {
         int64_t falls = cpu_count_falls(list.columns, 0, list.count);
         for (int64_t row = 1; row < list.shape[0]; row++) {
             const int64_t start = cpu_index(list.rows, row);
-            if (start > 0 && start < list.count)
-                falls -= (start > cpu_index(list.rows, row - 1)) &
-                         (cpu_index(list.columns, start) <= cpu_index(list.columns, start - 1));
+            if (start == 0 || start == list.count)
+                continue;
+            const bool has_moved = start > cpu_index(list.rows, row - 1);
+            const bool falls_here = cpu_index(list.columns, start) <= cpu_index(list.columns, start - 1);
+            falls -= has_moved & falls_here;
         }
         return falls == 0;
     }

@@ -23,21 +23,32 @@ static patch rows_of(patch whole, int64_t first, int64_t end) {
                    end,         whole.adds,  whole.sums + (first - whole.first) * PARTS};
 }
 
+/// Adds the products of `count` numbers to `sums`.
+static void add_band(const number *values, const number *x, int64_t count, number *sums) {
+    const vec zero = {0};
+    int64_t i = 0;
+    for (; i + LANES <= count; i += LANES) {
+        partial product = {zero, zero};
+        add_product(&product, vec_load(values + i), vec_load(x + i));
+        vec_store(sums + i, vec_load(sums + i) + total_of(product));
+    }
+    if (i == count)
+        return;
+    partial product = {zero, zero};
+    add_product(&product, vec_load_part(values + i, count - i, zero), vec_load_part(x + i, count - i, zero));
+    vec_store_part(sums + i, count - i, vec_load_part(sums + i, count - i, zero) + total_of(product));
+}
+
 /// Rows in which a band may lie outside the matrix. Its values there are not read.
 static void sum_edge(const banded *a, const number *x, patch part) {
-    const vec zero = {0};
     if (!part.adds)
         memset(part.sums, 0, (size_t)((part.end - part.first) * ITEM_BYTES));
     for (const band *one = part.bands; one < part.bands + part.count; one++) {
         const int64_t end = cpu_min(part.end, a->width - one->offset);
-        for (int64_t row = cpu_max(part.first, -one->offset); row < end; row += VECTOR_ITEMS) {
-            const int64_t lanes = cpu_min(VECTOR_ITEMS, end - row) * PARTS;
-            number *sums = part.sums + (row - part.first) * PARTS;
-            partial product = {zero, zero};
-            add_product(&product, vec_load_part(a->values + (one->place + row) * PARTS, lanes, zero),
-                        vec_load_part(x + (one->offset + row) * PARTS, lanes, zero));
-            vec_store_part(sums, lanes, vec_load_part(sums, lanes, zero) + total_of(product));
-        }
+        const int64_t first = cpu_max(part.first, -one->offset);
+        if (first < end)
+            add_band(a->values + (one->place + first) * PARTS, x + (one->offset + first) * PARTS,
+                     (end - first) * PARTS, part.sums + (first - part.first) * PARTS);
     }
 }
 

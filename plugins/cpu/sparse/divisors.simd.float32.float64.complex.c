@@ -41,8 +41,36 @@ OPREG_INLINE void add_value(repeats *to, const number *value) {
         add(&to->parts[part], value[part]);
 }
 
+OPREG_INLINE void store_sum(repeats sum, number *to) {
+    for (int part = 0; part < PARTS; part++)
+        to[part] = (number)value_of(sum.parts[part]);
+}
+
+/// Compares a vector of int32 columns at a time. It stops before a row where that would read past the last
+/// entry, and returns that row.
+static int64_t diagonal_of_list(const csr *a, int64_t first, int64_t end, number *out) {
+    enum { COLUMNS = sizeof(opreg_vi32) / sizeof(int32_t) };
+    const int32_t *starts = a->starts, *columns = a->columns;
+    const int64_t limit = starts[a->rows] - COLUMNS;
+    int64_t row = first;
+    for (; row < cpu_min(end, INT32_MAX) && starts[row + 1] <= limit; row++) {
+        repeats sum = {0};
+        for (int64_t entry = starts[row]; entry < starts[row + 1]; entry += COLUMNS) {
+            opreg_vi32 some;
+            memcpy(&some, columns + entry, sizeof some);
+            const uint32_t own = (1U << cpu_min(COLUMNS, starts[row + 1] - entry)) - 1;
+            for (uint32_t hits = opreg_vi32_bits(some == (int32_t)row) & own; hits != 0; hits &= hits - 1)
+                add_value(&sum, a->values + (entry + __builtin_ctz(hits)) * PARTS);
+        }
+        store_sum(sum, out + row * PARTS);
+    }
+    return row;
+}
+
 static void diagonal_rows(const matrix *a, int64_t first, int64_t end, number *out) {
     const matrix own = *a;
+    if (own.list.starts != NULL && !own.list.wide && own.table.slots == 0)
+        first = diagonal_of_list(&a->list, first, end, out);
     for (int64_t row = first; row < end; row++) {
         entries stretches[MOST_STRETCHES];
         repeats sum = {0};
@@ -50,8 +78,7 @@ static void diagonal_rows(const matrix *a, int64_t first, int64_t end, number *o
             for (int64_t i = stretches[k].begin; i < stretches[k].end; i++)
                 if (entry_column(&own, stretches[k], i) == row)
                     add_value(&sum, entry_value(&own, stretches[k], i));
-        for (int part = 0; part < PARTS; part++)
-            out[row * PARTS + part] = (number)value_of(sum.parts[part]);
+        store_sum(sum, out + row * PARTS);
     }
 }
 

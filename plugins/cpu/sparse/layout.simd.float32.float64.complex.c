@@ -266,14 +266,17 @@ static sliced *make_copy(const opreg_context *ctx, const csr *a, const sliced *p
     const window total = plan->windows[plan->count];
     const int64_t value_bytes = total.vectors * (int64_t)sizeof(vec),
                   window_bytes = (plan->count + 1) * (int64_t)sizeof(window);
+    const int64_t slice_bytes = total.slices * (int64_t)sizeof(slice),
+                  spare_bytes = AHEAD_COLUMNS * sizeof(int32_t);
     sliced *copy = allocate_pages(OPREG_ALIGNMENT + value_bytes + window_bytes + total.column_bytes +
-                                  total.slices * (int64_t)sizeof(slice));
+                                  slice_bytes + spare_bytes);
     if (copy == NULL)
         return NULL;
     char *values = (char *)copy + OPREG_ALIGNMENT, *columns = values + value_bytes + window_bytes;
     *copy = (sliced){plan->count, (window *)(values + value_bytes), (slice *)(columns + total.column_bytes),
                      (number *)values, columns};
     memcpy(copy->windows, plan->windows, (size_t)window_bytes);
+    memset(copy->slices + total.slices, 0, (size_t)spare_bytes);
     run_pass(ctx, a, copy, write_windows);
     return copy;
 }

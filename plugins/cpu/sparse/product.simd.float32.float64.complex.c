@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 
 enum {
-    DEFAULT_BLOCK = 256,
+    DEFAULT_BLOCK = 1024,
     /// The entries that repay waking a thread.
     THREAD_ENTRIES = 2000,
     /// Beyond the caches, each thread has this many shares, and one that ends early takes another's.
@@ -48,10 +48,15 @@ void CPU_NAME(cpu_product_plan)(const opreg_context *ctx, product *work) {
     work->shares = is_far ? work->threads * THREAD_SHARES : work->threads;
 }
 
+/// It may say so of infinities too, and of numbers whose sum overflows.
 static bool has_nan(const number *sums, int64_t count) {
-    const int64_t rest = count * PARTS % LANES;
-    vec_mask any = vec_is_nan(vec_load_part(sums + count * PARTS - rest, rest, (vec){0}));
-    for (int64_t i = 0; i < count * PARTS - rest; i += LANES)
+    const int64_t rest = count * PARTS % LANES, whole = count * PARTS - rest;
+    vec_mask any = vec_is_nan(vec_load_part(sums + whole, rest, (vec){0}));
+    int64_t i = 0;
+    for (; i + 4 * LANES <= whole; i += 4 * LANES)
+        any |= vec_is_nan((vec_load(sums + i) + vec_load(sums + i + LANES)) +
+                          (vec_load(sums + i + 2 * LANES) + vec_load(sums + i + 3 * LANES)));
+    for (; i < whole; i += LANES)
         any |= vec_is_nan(vec_load(sums + i));
     return vec_bits(any) != 0;
 }

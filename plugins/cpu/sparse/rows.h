@@ -15,7 +15,7 @@ enum {
     /// A row takes as long as this many entries, besides its own.
     ROW_ENTRIES = 2,
     /// The most rows that are summed at once.
-    MOST_BLOCK = 1024,
+    MOST_BLOCK = 2048,
     /// A longer chain of additions would lose accuracy.
     MOST_STEPS = 128,
 };

@@ -11,6 +11,9 @@
 
 enum { SLICE_ROWS = VECTOR_ITEMS, TALL_VECTORS = 4, TALL_ROWS = TALL_VECTORS * SLICE_ROWS };
 
+/// x is prefetched for the column this far ahead, so a copy has room for as many more.
+enum { AHEAD_COLUMNS = 64 };
+
 typedef enum slice_kind {
     SLICE_SORTED,   ///< Any rows of like length. Each step has a column for each row.
     SLICE_GATHERED, ///< The same, for neighbouring rows.

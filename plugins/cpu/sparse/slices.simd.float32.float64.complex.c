@@ -1,6 +1,12 @@
 // Multiplies the slices of a prepared matrix.
 #include "slices.h"
 
+#ifdef CPU_FOR_DOUBLE
+#define NUMBER_BYTES 8
+#else
+#define NUMBER_BYTES 4
+#endif
+
 /// Where a walk through a window's steps is. `narrow`, and `far`, which asks for prefetching, are constants.
 typedef struct cursor {
     const number *values, *x;
@@ -12,10 +18,40 @@ OPREG_INLINE int64_t column_bytes(const cursor *at) {
     return at->narrow ? sizeof(uint16_t) : sizeof(int32_t);
 }
 
-OPREG_INLINE const number *x_at(const cursor *at, int place) {
+OPREG_INLINE int64_t column_at(const cursor *at, int place) {
     const void *columns = at->columns;
-    return at->x + PARTS * (at->narrow ? (int64_t)((const uint16_t *)columns)[place]
-                                       : ((const int32_t *)columns)[place]);
+    return at->narrow ? ((const uint16_t *)columns)[place] : ((const int32_t *)columns)[place];
+}
+
+/// The same, but a load brings two columns: loads are what a gathered step is short of.
+OPREG_INLINE int64_t paired_column_at(const cursor *at, int place) {
+    const bool is_high = place % 2 == (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
+    if (at->narrow) {
+        uint32_t pair;
+        memcpy(&pair, at->columns + place / 2 * sizeof pair, sizeof pair);
+        return is_high ? pair >> 16 : (uint16_t)pair;
+    }
+    uint64_t pair;
+    memcpy(&pair, at->columns + place / 2 * sizeof pair, sizeof pair);
+    return (int64_t)(is_high ? pair >> 32 : (uint32_t)pair);
+}
+
+/// An initialiser compiles to a tree of loads and shuffles, where setting lane after lane would make a chain.
+OPREG_INLINE vec gather(const cursor *at) {
+    number v[16] = {0};
+    OPREG_UNROLL
+    for (int lane = 0; lane < LANES; lane++)
+        v[lane] = at->x[paired_column_at(at, lane / PARTS) * PARTS + lane % PARTS];
+#if OPREG_VECTOR_BYTES == 16 * NUMBER_BYTES
+    return (vec){v[0], v[1], v[2],  v[3],  v[4],  v[5],  v[6],  v[7],
+                 v[8], v[9], v[10], v[11], v[12], v[13], v[14], v[15]};
+#elif OPREG_VECTOR_BYTES == 8 * NUMBER_BYTES
+    return (vec){v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]};
+#elif OPREG_VECTOR_BYTES == 4 * NUMBER_BYTES
+    return (vec){v[0], v[1], v[2], v[3]};
+#else
+    return (vec){v[0], v[1]};
+#endif
 }
 
 OPREG_INLINE vec next_values(cursor *at) {
@@ -25,17 +61,23 @@ OPREG_INLINE vec next_values(cursor *at) {
     return vec_load(at->values - LANES);
 }
 
+/// Columns that are far apart miss the second-level cache, which can wait for more lines at once than the
+/// first. Near a window's end this fetches rubbish.
+OPREG_INLINE void prefetch_x(const cursor *at) {
+    OPREG_UNROLL
+    for (int lane = 0; lane < SLICE_ROWS; lane++)
+        prefetch_far(at->x, paired_column_at(at, AHEAD_COLUMNS + lane) * ITEM_BYTES);
+}
+
 /// A step takes longer than an addition, so one chain of them is enough.
 OPREG_INLINE vec sum_gathered(cursor *at, int steps) {
     partial sum = {{0}, {0}};
     for (; steps > 0; steps--, at->columns += SLICE_ROWS * column_bytes(at)) {
         if (at->far)
             prefetch(at->columns, AHEAD_ENTRIES * column_bytes(at));
-        vec x;
-        OPREG_UNROLL
-        for (int lane = 0; lane < LANES; lane++)
-            x[lane] = x_at(at, lane / PARTS)[lane % PARTS];
-        add_product(&sum, next_values(at), x);
+        if (!at->narrow)
+            prefetch_x(at);
+        add_product(&sum, next_values(at), gather(at));
     }
     return total_of(sum);
 }
@@ -46,7 +88,7 @@ OPREG_INLINE void sum_diagonals(cursor *at, int steps, int vectors, number *sums
     for (; steps > 0; steps--, at->columns += column_bytes(at)) {
         OPREG_UNROLL
         for (int i = 0; i < vectors; i++)
-            add_product(&each[i], next_values(at), vec_load(x_at(at, 0) + i * LANES));
+            add_product(&each[i], next_values(at), vec_load(at->x + column_at(at, 0) * PARTS + i * LANES));
     }
     OPREG_UNROLL
     for (int i = 0; i < vectors; i++)
@@ -71,6 +113,7 @@ OPREG_INLINE void sum_window(const sliced *copy, const csr *a, const number *x, 
                              bool narrow, bool far, number *sums) {
     cursor at = {copy->values + part->vectors * LANES, x + (int64_t)part->base * PARTS,
                  copy->columns + part->column_bytes, narrow, far};
+    __asm__("" : "+r"(at.x)); // GCC would add the base to each column.
     for (const slice *one = copy->slices + part->slices, *end = copy->slices + part[1].slices; one < end;
          one++) {
         number *first = sums + one->rows[0] * PARTS;

@@ -116,8 +116,8 @@ static void the_norm_of_all_ranks(void) {
     for (int turn = 0; turn < 4; turn++) {
         const double scale = turn < 2 ? 1 : turn == 2 ? 0x1p700 : 0x1p-700;
         system_part s;
-        expect_ok(system_make(&s, scattered, turn == 0 ? dtype_for(1) : OPREG_FLOAT64, ORDER,
-                              size > 1 ? turn : 1));
+        expect_ok(
+            system_make(&s, scattered, turn == 0 ? dtype_for(1) : OPREG_FLOAT64, ORDER, size > 1 ? turn : 1));
         double square = 0;
         for (int64_t i = 0; i < s.rows; i++)
             square += 25 * pow(cabs(element(&s.b, i)), 2);

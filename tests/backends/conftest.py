@@ -20,7 +20,9 @@ def on(opreg, build, plugin_path):
                 pytest.skip("the stand-in drivers are for x86-64")
             opreg.env["LD_LIBRARY_PATH"] = str(build / "tests" / "standins" / "lib")
         found = next(each for each in opreg.json("devices") if each["name"].split(":")[0] == device)
-        if found["status"] == "not compiled" or (device == "opencl" and found["status"] != "available"):
+        if found["status"] == "not compiled" or (
+            device in ("opencl", "webgpu") and found["status"] != "available"
+        ):
             pytest.skip(f"{device} is {found['status']}: {found['reason']}")
         return opreg
 

@@ -95,6 +95,14 @@ def test_the_tuned_kernels_of_opencl_also_with_groups_as_on_a_gpu(on, conforms, 
     assert conforms("opencl", "--dtype", dtype, until_all=("--provider", "opencl"))
 
 
+@pytest.mark.walks
+@slow_compiler
+def test_webgpu(on, conforms):
+    on("webgpu")
+    kernels = conforms("webgpu", stride=12)
+    assert {kernel["provider"] for kernel in kernels} == {"webgpu", "composite", "mpi"}
+
+
 def oclgrind_reports(opreg, *arguments, cases="[!l]*", **options):
     """It writes them to stderr, beside counts of warnings, and leaves the exit status alone."""
     # The large cases would take it minutes each.
@@ -169,6 +177,7 @@ def test_the_portable_kernels_of_gpus_which_the_real_compilers_take_too(on, conf
     [
         ("plain", {"launch", "binaries"}),
         ("opencl", {"launch", "binaries", "events", "pinning", "timing"}),
+        ("webgpu", {"streams", "events"}),
         ("cuda", {"launch", "binaries", "events", "pinning", "timing", "peers", "too-large"}),
         ("hip", {"launch", "binaries", "events", "pinning", "timing", "peers", "too-large"}),
     ],

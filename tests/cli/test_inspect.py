@@ -101,7 +101,9 @@ def test_the_tables_of_list_group_dtypes(opreg):
         ["exp", "cpu", "dense", "cpu", "400", "floating"],
         ["exp", "cpu", "dense", "cpu", "300", "complex"],
     ]
-    matrix = opreg("list", "softmax", "--matrix", env={"OPREG_DISABLE": "opencl,cuda,cublas,hip"}).stdout
+    matrix = opreg(
+        "list", "softmax", "--matrix", env={"OPREG_DISABLE": "opencl,cuda,cublas,hip,webgpu"}
+    ).stdout
     assert matrix.split() == ["OPERATION", "cpu", "softmax", "floating"]
 
 

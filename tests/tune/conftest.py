@@ -15,7 +15,9 @@ def settings(opreg, tmp_path):
 @pytest.fixture
 def tunable(opreg, plugin_path):
     """The command, with the plugin installed."""
-    opreg.env.update(OPREG_PLUGIN_PATH=str(plugin_path("tunable")), OPREG_DISABLE="opencl,cuda,cublas,hip")
+    opreg.env.update(
+        OPREG_PLUGIN_PATH=str(plugin_path("tunable")), OPREG_DISABLE="opencl,cuda,cublas,hip,webgpu"
+    )
     opreg.env.update(OPREG_THREADS="1")
     return opreg
 

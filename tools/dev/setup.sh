@@ -71,9 +71,24 @@ want_hip() {
         file:/usr/share/doc/rocm-device-libs=rocm-device-libs; } || say "hipcc is missing, so the hip plugin is left out"
 }
 
+# Fails where there is no conda.
+conda_create() {
+    local conda
+    conda=$(command -v micromamba || command -v mamba || command -v conda) || return
+    say "installing from conda-forge into $1: ${*:2}"
+    "$conda" create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}" >&2
+}
+
+# The build looks for wgpu in this folder. lavapipe is an adapter for the CPU.
+provide_webgpu() {
+    [[ -e $cache/webgpu/include/wgpu.h ]] || conda_create "$cache/webgpu" wgpu-native=27 webgpu-headers || return
+    provide so:libvulkan.so.1=libvulkan1 so:libvulkan_lvp.so=mesa-vulkan-drivers
+}
+
 need_for_tests() {
     need_for_opencl oclgrind=oclgrind
     want_hip
+    provide_webgpu || say "wgpu-native, which takes micromamba, or lavapipe is missing, so webgpu's tests are skipped"
     need so:libopenblas.so.0=libopenblas0-pthread
     provide so:libRmath.so.1=r-mathlib || say "r-mathlib is missing, so the comparisons with R are skipped"
     provide pc:mpi-c=libopenmpi-dev mpirun=openmpi-bin || say "MPI is missing, so the tests on several ranks are skipped"
@@ -113,12 +128,9 @@ need_peers() {
     local packages=(pytorch-cpu mkl-devel onednn pytest ml_dtypes scipy)
     [[ -e $peers/lib/libtorch_cpu.so && -e $peers/include/mkl.h && -e $peers/include/dnnl.h &&
         -e $peers/bin/pytest && -n $(compgen -G "$peers/lib/python3*/site-packages/scipy") ]] && return
-    local conda
-    conda=$(command -v micromamba || command -v mamba || command -v conda) ||
+    conda_create "$peers" "${packages[@]}" ||
         fail "the peers come from conda-forge: install micromamba, or set OPREG_PEERS to an environment" \
             "that has ${packages[*]}"
-    say "installing PyTorch, MKL and oneDNN from conda-forge into $peers"
-    "$conda" create --quiet --yes --prefix "$peers" --override-channels --channel conda-forge "${packages[@]}" >&2
 }
 
 need_for_bench() {

@@ -71,6 +71,8 @@ static const char *hint_for(const char *device) {
          "opreg_hip_enter, of <opreg/hip.h>, gives the stream, and opreg_tensor_data a device pointer."},
         {"opencl",
          "opreg_opencl_of, of <opreg/opencl.h>, gives the queue, and opreg_opencl_buffer a cl_mem."},
+        {"webgpu", "opreg_webgpu_of, of <opreg/webgpu.h>, builds and launches WGSL, and opreg_webgpu_bind "
+                   "binds a tensor."},
     };
     for (int64_t i = 0; i < OPREG_COUNT(hints); i++)
         if (strcmp(hints[i].name, device) == 0)

@@ -279,3 +279,15 @@ def test_an_image_that_the_driver_refuses_is_an_error(gpu_kernels):
     need(gpu_kernels, "cuda")
     done = gpu_kernels("run", "norm.rms", "[1]", "--device", "cuda", env={"STANDIN_NO_IMAGE": 1}, status=1)
     assert "norm.rms: CUDA gave" in done.stderr
+
+
+def test_wgsl(built, using):
+    opreg = using(built("wgsl"))
+    found = next(each for each in opreg.json("devices") if each["name"].startswith("webgpu"))
+    if found["status"] != "available":
+        pytest.skip(f"webgpu is {found['status']}: {found['reason']}")
+    assert (
+        opreg("run", "shade.leaky_relu", "[-4,2]", "slope=0.5", "--device", "webgpu").stdout
+        == "[-2.0, 2.0]\n"
+    )
+    assert passing(opreg, "shade.*", "--device", "webgpu", "--quick") == {"shade": {"shade.leaky_relu"}}

@@ -21,7 +21,14 @@ set_target_properties(opreg_bench_peak PROPERTIES OUTPUT_NAME opreg-bench-peak
   RUNTIME_OUTPUT_DIRECTORY ${OPREG_BIN_DIR})
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp)
+list(FILTER sources EXCLUDE REGEX "/webgpu/[^/]*$")
 add_executable(opreg_bench ${sources} frame/bare_loops.c)
+if(TARGET webgpu_objects AND WGPU_LIBRARY)
+  target_sources(opreg_bench PRIVATE webgpu/launch.cpp)
+  set_property(SOURCE webgpu/launch.cpp PROPERTY COMPILE_OPTIONS -isystem${WGPU_INCLUDE})
+  cmake_path(GET WGPU_LIBRARY PARENT_PATH wgpu_folder)
+  list(APPEND peers -Wl,${WGPU_LIBRARY})
+endif()
 set_property(SOURCE frame/bare_loops.c PROPERTY COMPILE_OPTIONS -march=native)
 set_property(SOURCE frame/python.cpp PROPERTY COMPILE_DEFINITIONS BENCH_PYTHON="${OPREG_PEERS}/bin/python")
 opreg_compile_declarations(opreg_bench NAME noop FILES dispatch/noop.op)
@@ -34,7 +41,7 @@ target_link_libraries(opreg_bench PRIVATE opreg_tools ${CMAKE_DL_LIBS} OpenCL::O
 target_link_options(opreg_bench PRIVATE LINKER:--no-as-needed,--allow-shlib-undefined,--enable-new-dtags
   LINKER:--export-dynamic-symbol=mkl_serv_get_cpu_true,--export-dynamic-symbol=mkl_serv_intel_cpu_true)
 set_target_properties(opreg_bench PROPERTIES OUTPUT_NAME opreg-bench RUNTIME_OUTPUT_DIRECTORY ${OPREG_BIN_DIR}
-  BUILD_RPATH ${OPREG_PEERS}/lib CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF)
+  BUILD_RPATH "${OPREG_PEERS}/lib;${wgpu_folder}" CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF)
 
 add_dependencies(opreg_bench opreg_bench_peak opreg_cli operations)
 file(GLOB plugins RELATIVE ${PROJECT_SOURCE_DIR}/plugins ${PROJECT_SOURCE_DIR}/plugins/*)

@@ -137,10 +137,11 @@ class Case {
 
 struct Suite {
     const char *name;
-    bool threaded;        ///< Runs on one thread and again on all.
-    double goal;          ///< That of its cases, unless they set their own.
-    bool every_mkl_path;  ///< Peers named "MKL ..." run on each of MKL's code paths: see mkl_path.h.
-    double mean_goal = 0; ///< For the geometric mean of its ratios on each number of threads; 0 for none.
+    bool threaded;           ///< Runs on one thread and again on all.
+    double goal;             ///< That of its cases, unless they set their own.
+    bool every_mkl_path;     ///< Peers named "MKL ..." run on each of MKL's code paths: see mkl_path.h.
+    double mean_goal = 0;    ///< For the geometric mean of its ratios on each number of threads; 0 for none.
+    bool only_named = false; ///< It runs only when it is named.
 };
 
 inline constexpr Suite dispatch_suite = {"dispatch", false, 0, false};
@@ -148,7 +149,9 @@ inline constexpr Suite dense_suite = {"dense", true, 0.9, true};
 inline constexpr Suite sparse_suite = {"sparse", true, 0.9, true};
 inline constexpr Suite device_suite = {"device", false, 0.8, false, 1};
 inline constexpr Suite stats_suite = {"stats", true, 1, false, 2};
-inline constexpr const Suite *suites[] = {&dispatch_suite, &dense_suite, &sparse_suite, &stats_suite, &device_suite};
+inline constexpr Suite webgpu_suite = {"webgpu", false, 0, false, 0, true};
+inline constexpr const Suite *suites[] = {&dispatch_suite, &dense_suite,  &sparse_suite,
+                                          &stats_suite,    &device_suite, &webgpu_suite};
 
 struct Size {
     int rows, columns;

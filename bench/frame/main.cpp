@@ -20,7 +20,7 @@ constexpr char usage[] =
                    [--json | --markdown | --compare | --list]
 
 Times opreg beside libtorch, MKL, oneDNN, CLBlast, R and SciPy. SUITE is dispatch, dense, sparse, stats or device; the default
-is all of them.
+is all of them. The suite webgpu runs only when it is named.
 
   --case GLOB   only the cases whose names match, such as 'add/*'
   --headline    only the dense and sparse cases that the geometric means and the chart are of
@@ -110,7 +110,7 @@ using Selection = std::vector<std::pair<const Suite *, Cases>>;
 Selection select(const Options &options) {
     Selection selection;
     for (const Suite *suite : suites) {
-        if (options.suite && options.suite != suite)
+        if (options.suite ? options.suite != suite : suite->only_named)
             continue;
         Cases chosen;
         for (const auto &item : cases_of(*suite).items) {

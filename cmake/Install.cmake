@@ -4,8 +4,9 @@ include(CMakePackageConfigHelpers)
 install(TARGETS opreg_headers opreg_shared opreg_static opreg_files opreg_declc opreg_cli opreg_launch EXPORT opreg)
 install(DIRECTORY include/opreg TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/include/opreg/ops.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/opreg)
-install(DIRECTORY kernels DESTINATION ${kit_dir} PATTERN *.cmake EXCLUDE REGEX "/host/(statistic|inquiry)\\.[ch]$" EXCLUDE)
-install(FILES ${PROJECT_BINARY_DIR}/kernels/launchers.h DESTINATION ${kit_dir}/kernels/host)
+install(DIRECTORY kernels DESTINATION ${kit_dir} PATTERN *.cmake EXCLUDE REGEX "/host/inquiry\\.[ch]$" EXCLUDE)
+install(FILES ${PROJECT_BINARY_DIR}/kernels/launchers.h ${PROJECT_BINARY_DIR}/kernels/statistic_kernels.h
+  ${PROJECT_BINARY_DIR}/kernels/statistics.inc DESTINATION ${kit_dir}/kernels/host)
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 

@@ -1,6 +1,8 @@
 // Gives every element the bytes at the start of `numbers`, as VARIANT unsigned integers.
 // @kernel full launch_full all
 // @variants many
+// @programs unsigned: 1
+// @programs uint32 uint64: 2
 // @provides full
 // @depends map element
 

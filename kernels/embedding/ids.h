@@ -2,6 +2,7 @@
 // the error is seen may follow them all.
 // @kernel embedding_grad launch_embedding_grad floating
 // @variants many
+// @programs int64: 0
 // @provides embedding_ids
 // @depends map indexed
 

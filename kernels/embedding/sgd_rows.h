@@ -2,6 +2,7 @@
 // @kernel sgd launch_sgd_rows floating
 // @format rows
 // @variants many
+// @programs floating: 0
 // @provides sgd_rows
 // @depends scatter scalar_at
 

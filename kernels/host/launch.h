@@ -20,11 +20,17 @@ typedef struct launch_program {
     launch_entry *entry;
 } launch_program;
 
+struct launch_job;
+
+/// Queues `groups` groups of the job's program, which was compiled ahead of time for the context's device.
+typedef opreg_status launch_runner(const struct launch_job *job, int64_t groups);
+
 /// A plugin's portable kernels. The build writes it.
 typedef struct launch_library {
     const char *text; ///< For devices, as opreg_portable takes it.
     const launch_program *programs;
     int64_t program_count;
+    launch_runner *runner; ///< For a device, in place of `text`. Or NULL.
 } launch_library;
 
 /// The `user` of a kernel's row.

@@ -40,6 +40,8 @@ static opreg_status run_on_cpu(const launch_job *job, int64_t groups) {
 }
 
 static opreg_status run_on_device(const launch_job *job, int64_t groups) {
+    if (job->library->runner)
+        return job->library->runner(job, groups);
     const opreg_programs *programs = opreg_programs_of(job->ctx);
     if (!programs)
         return opreg_refuse_programs(job->ctx);

@@ -36,6 +36,17 @@ typedef struct statistic {
     const statistic_limits *limits; ///< Or NULL.
 } statistic;
 
+/// One whose `run` is statistic_launch. Its program has the form of kernels/forms/statistic.h.
+typedef struct device_statistic {
+    statistic common;
+    const struct launch_library *library;
+    const char *names, *defines; ///< As a job's `unit` and `defines`.
+    int64_t cost;
+} device_statistic;
+
+OPREG_EXTERN opreg_status statistic_launch(opreg_context *ctx, const statistic *common,
+                                           const statistic_call *call);
+
 /// Checks the limits, and runs the call. On a device, an input that has a limit is downloaded for that.
 OPREG_EXTERN opreg_status statistic_start(opreg_context *ctx, const statistic_call *call);
 

@@ -1,6 +1,8 @@
 // Converts to the dtype VARIANT or, where that is 0, to numbers[0], so that rare pairs share a program.
 // @kernel astype launch_astype all
 // @variants many
+// @programs all: 0
+// @programs floating: 10 11 12 13
 // @provides astype
 // @depends map is_nonzero to_integer to_odd_float narrow_from_float
 

@@ -3,6 +3,8 @@
 // @kernel concat launch_concat all
 // @kernel split launch_split all
 // @variants many
+// @programs unsigned: 1
+// @programs uint32 uint64: 2
 // @provides copy
 // @depends map element
 

@@ -3,6 +3,8 @@
 // @kernel take_along_axis launch_take_along_axis all
 // @kernel embedding launch_embedding floating
 // @variants many
+// @programs unsigned: 1
+// @programs uint32 uint64: 2
 // @provides gather
 // @depends map element indexed
 

@@ -2,6 +2,7 @@
 // @kernel scatter_add launch_scatter_add numeric
 // @as_unsigned signed
 // @variants many
+// @programs unsigned floating complex: 0
 // @provides scatter_add
 // @depends scatter
 

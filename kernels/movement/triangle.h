@@ -3,6 +3,8 @@
 // @kernel tril launch_tril all
 // @kernel triu launch_triu all
 // @variants many
+// @programs unsigned: 1
+// @programs uint32 uint64: 2
 // @provides triangle
 // @depends index axes element
 

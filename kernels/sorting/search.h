@@ -2,6 +2,7 @@
 // @kernel argmax launch_argmax bool integer floating
 // @kernel argmin launch_argmin bool integer floating
 // @variants many
+// @programs unsigned: 0
 // @provides search
 // @depends ranked reduce
 

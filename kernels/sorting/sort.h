@@ -4,6 +4,7 @@
 // @kernel argsort launch_argsort bool integer floating
 // @kernel top_k launch_top_k bool integer floating
 // @variants many
+// @programs unsigned: 0
 // @provides sort
 // @depends index axes ranked
 

@@ -1,5 +1,6 @@
 // One stage of the work on a sparse matrix's indices, whatever its dtype. A key is a major and a minor index.
 // Keys stay where they are, and a stable merge sort orders their positions.
+// @programs int64: 0
 // @provides sparse_keys
 // @depends index sparse_indices
 

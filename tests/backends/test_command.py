@@ -68,7 +68,7 @@ def test_a_build_without_backends_says_how_to_add_each(build, program):
         pytest.skip("the build without backends is the one for Arm, which needs qemu")
     opreg, options = program(path), {"before": ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]}
     _, *backends = opreg.json("devices", **options)
-    assert [each["name"] for each in backends] == ["cuda", "hip", "opencl", "webgpu"]
+    assert [each["name"] for each in backends] == ["cuda", "hip", "opencl", "sycl", "webgpu"]
     for each in backends:
         option = f"-DOPREG_{each['name'].upper()}=ON"
         assert each["status"] == "not compiled" and option in each["reason"]

@@ -63,7 +63,7 @@ def test_the_best_of_the_cpu_stands_beside_a_devices_kernel(opreg, plugin_path):
 
 def test_a_plugin_is_timed_on_each_device_that_it_has_kernels_for(opreg, plugin_path):
     arguments = ("bench", "spread.twice", "--plugin", plugin_path("spread"), "--size", "small", "--time", 1)
-    env = {"OPREG_PLUGIN_PATH": plugin_path("awkward"), "OPREG_DISABLE": "opencl,cuda,cublas,hip,webgpu"}
+    env = {"OPREG_PLUGIN_PATH": plugin_path("awkward"), "OPREG_DISABLE": "opencl,cuda,cublas,hip,sycl,webgpu"}
     rows = opreg.json(*arguments, env=env)
     assert {row["device"] for row in rows if row["provider"] == "spread"} == {"cpu", "awkward"}
     assert all(row["gflop_per_s"] * row["ns"] == pytest.approx(64) for row in rows)

@@ -39,7 +39,7 @@ def test_having_no_operations_is_a_problem(opreg):
 
 def test_having_no_kernels_is_a_problem(opreg):
     text = opreg(
-        "doctor", env={"OPREG_DISABLE": "cpu,reference,portable,opencl,cuda,hip,webgpu"}, status=1
+        "doctor", env={"OPREG_DISABLE": "cpu,reference,portable,opencl,cuda,hip,sycl,webgpu"}, status=1
     ).stdout
     assert "softmax is declared, but has no kernel" in text
     assert "a trial of add on cpu, whose kernel is from no plugin: it fails" in text

@@ -102,7 +102,7 @@ def test_the_tables_of_list_group_dtypes(opreg):
         ["exp", "cpu", "dense", "cpu", "300", "complex"],
     ]
     matrix = opreg(
-        "list", "softmax", "--matrix", env={"OPREG_DISABLE": "opencl,cuda,cublas,hip,webgpu"}
+        "list", "softmax", "--matrix", env={"OPREG_DISABLE": "opencl,cuda,cublas,hip,sycl,webgpu"}
     ).stdout
     assert matrix.split() == ["OPERATION", "cpu", "softmax", "floating"]
 

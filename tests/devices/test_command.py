@@ -8,7 +8,7 @@ import pytest
 @pytest.fixture
 def awkward(opreg, plugin_path):
     opreg.env["OPREG_PLUGIN_PATH"] = str(plugin_path("awkward"))
-    opreg.env["OPREG_DISABLE"] = "opencl,cuda,cublas,hip,webgpu"
+    opreg.env["OPREG_DISABLE"] = "opencl,cuda,cublas,hip,sycl,webgpu"
     return opreg
 
 

@@ -29,7 +29,7 @@ def opreg(opreg, plugin):
     """A sound plugin is searched after the broken one. Drivers would only slow these tests."""
     good = plugin("good/zeta.so", "zeta", "3")
     opreg.env["OPREG_PLUGIN_PATH"] += f":{good.parent}"
-    opreg.env["OPREG_DISABLE"] = "opencl,cuda,hip,webgpu"
+    opreg.env["OPREG_DISABLE"] = "opencl,cuda,hip,sycl,webgpu"
     return opreg
 
 

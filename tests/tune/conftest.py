@@ -16,7 +16,7 @@ def settings(opreg, tmp_path):
 def tunable(opreg, plugin_path):
     """The command, with the plugin installed."""
     opreg.env.update(
-        OPREG_PLUGIN_PATH=str(plugin_path("tunable")), OPREG_DISABLE="opencl,cuda,cublas,hip,webgpu"
+        OPREG_PLUGIN_PATH=str(plugin_path("tunable")), OPREG_DISABLE="opencl,cuda,cublas,hip,sycl,webgpu"
     )
     opreg.env.update(OPREG_THREADS="1")
     return opreg

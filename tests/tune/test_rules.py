@@ -59,7 +59,7 @@ def test_parameters_reach_only_the_kernel_that_they_are_for(write, tunable, expl
 
 def test_parameters_reach_only_the_model_that_they_were_tuned_on(opreg, write, plugin_path):
     opreg.env.update(
-        OPREG_PLUGIN_PATH=str(plugin_path("plain")), OPREG_DISABLE="opencl,cuda,cublas,hip,webgpu"
+        OPREG_PLUGIN_PATH=str(plugin_path("plain")), OPREG_DISABLE="opencl,cuda,cublas,hip,sycl,webgpu"
     )
     write()
     model = opreg.json("devices")[1]["description"]

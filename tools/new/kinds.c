@@ -71,6 +71,8 @@ static const char *hint_for(const char *device) {
          "opreg_hip_enter, of <opreg/hip.h>, gives the stream, and opreg_tensor_data a device pointer."},
         {"opencl",
          "opreg_opencl_of, of <opreg/opencl.h>, gives the queue, and opreg_opencl_buffer a cl_mem."},
+        {"sycl",
+         "opreg_sycl_of, of <opreg/sycl.h>, gives the queue, and opreg_sycl_pointer a device pointer."},
         {"webgpu", "opreg_webgpu_of, of <opreg/webgpu.h>, builds and launches WGSL, and opreg_webgpu_bind "
                    "binds a tensor."},
     };

@@ -1,0 +1,43 @@
+# The plugin is C, and is always built, so that any build can list its kernels. All that needs SYCL is in
+# opreg-sycl.so, which it opens for a device.
+option(OPREG_SYCL "Build the sycl backend, with oneAPI's DPC++" OFF)
+option(OPREG_SYCL_FLOAT64 "Off builds the sycl backend for devices that lack float64" ON)
+set(OPREG_SYCL_BLOCK 256 CACHE STRING "The work-items in a group of the sycl backend's programs")
+
+opreg_add_builtin_plugin(sycl SOURCES backend.c statistics.c LIBRARIES opreg::launch)
+opreg_compile_portable(sycl_objects NAME sycl FILES ${portable_files} DEVICE sycl RUNNER sycl_run)
+
+set(runtime ${OPREG_LIB_DIR}/opreg/opreg-sycl.so)
+if(NOT OPREG_SYCL)
+  message(STATUS "The sycl backend is left out")
+  file(REMOVE ${runtime})
+  return()
+endif()
+find_program(OPREG_ICPX icpx)
+if(NOT OPREG_ICPX)
+  message(FATAL_ERROR "OPREG_SYCL is on, and needs oneAPI's DPC++ compiler: put icpx on the PATH, or set OPREG_ICPX")
+endif()
+if(NOT OPREG_SYCL_BLOCK MATCHES "^[1-9][0-9]*$")
+  message(FATAL_ERROR "OPREG_SYCL_BLOCK must be a positive number, and not '${OPREG_SYCL_BLOCK}'")
+endif()
+
+include(compile.cmake)
+include(programs.cmake)
+sycl_write_programs(programs)
+
+set(has_float64 0)
+if(OPREG_SYCL_FLOAT64)
+  set(has_float64 1)
+endif()
+set(flags -DBLOCK=${OPREG_SYCL_BLOCK} -DHAS_FLOAT64=${has_float64} -I${CMAKE_CURRENT_SOURCE_DIR})
+set(objects "")
+sycl_compile(runtime.cpp HOST ${flags})
+set(sycl_depends ${portable_files} ${CMAKE_CURRENT_SOURCE_DIR}/prelude.hpp ${CMAKE_CURRENT_BINARY_DIR}/forget.h)
+foreach(source IN LISTS programs)
+  # The text is C: it leaves functions unused, and narrows numbers in braces.
+  sycl_compile(${source} ${flags} -w -Wno-c++11-narrowing)
+endforeach()
+sycl_link(opreg_sycl ${runtime} -shared)
+install(PROGRAMS ${runtime} DESTINATION ${CMAKE_INSTALL_LIBDIR}/opreg)
+set_source_files_properties(backend.c PROPERTIES COMPILE_DEFINITIONS HAS_RUNTIME)
+add_dependencies(sycl opreg_sycl)

@@ -21,7 +21,7 @@ set_target_properties(opreg_bench_peak PROPERTIES OUTPUT_NAME opreg-bench-peak
   RUNTIME_OUTPUT_DIRECTORY ${OPREG_BIN_DIR})
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp)
-list(FILTER sources EXCLUDE REGEX "/webgpu/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/(sycl|webgpu)/[^/]*$")
 add_executable(opreg_bench ${sources} frame/bare_loops.c)
 if(TARGET webgpu_objects AND WGPU_LIBRARY)
   target_sources(opreg_bench PRIVATE webgpu/launch.cpp)

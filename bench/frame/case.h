@@ -3,6 +3,7 @@
 #define OPREG_BENCH_CASE_H
 
 #include "array.h"
+#include "timing.h"
 
 #include <opreg/opreg.h>
 
@@ -31,12 +32,6 @@ Prepared prepare(opreg_context *ctx, const char *name, const std::vector<opreg_v
                  const Array &out);
 Prepared prepare(opreg_context *ctx, const char *name, const std::vector<opreg_value> &args,
                  const std::vector<opreg_value> &outputs);
-
-/// One way to compute a case. `loop(n)` does it n times, so that the indirect call is not timed.
-struct Side {
-    std::string name;
-    std::function<void(int64_t)> loop;
-};
 
 /// How far a peer's result may be from ours. The default asks for the same bits.
 struct Tolerance {

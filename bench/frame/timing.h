@@ -2,9 +2,18 @@
 #ifndef OPREG_BENCH_TIMING_H
 #define OPREG_BENCH_TIMING_H
 
-#include "case.h"
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
 
 namespace bench {
+
+/// One way to compute a case. `loop(n)` does it n times, so that the indirect call is not timed.
+struct Side {
+    std::string name;
+    std::function<void(int64_t)> loop;
+};
 
 /// Nanoseconds for one call of each side: the lower quartile of its turns. The first side is ours.
 /// A peer that is dropped as hopeless gets infinity; those that `is_kept` accepts never are.

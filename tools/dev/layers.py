@@ -20,6 +20,7 @@ MAY_INCLUDE: dict[str, tuple[str, ...]] = {
     "tools/check": ("base", "tools/formats"),
     "tools/new": ("base",),
     "tools/cli": ("base", "tools/formats", "tools/check", "tools/new"),
+    "bench/sycl": ("bench", "kernels"),
     "bench": ("base", "tools/formats"),
     "examples": (),
 }

@@ -138,3 +138,16 @@ need_for_bench() {
     need_for_opencl file:/usr/include/clblast.h=libclblast-dev file:/usr/include/Rmath.h=r-mathlib
     need_peers
 }
+
+# Only the two commands that name sycl call this.
+need_sycl() {
+    sycl=$cache/sycl
+    [[ -x $sycl/bin/icpx && -e $sycl/etc/OpenCL/vendors/intel-ocl-cpu.icd ]] && return
+    local conda
+    conda=$(command -v micromamba || command -v mamba || command -v conda) ||
+        fail "DPC++ comes from conda-forge: install micromamba"
+    say "installing oneAPI's DPC++ and its CPU runtime from conda-forge into $sycl"
+    say "they take 3.4 GB, and are under Intel's own licence, not opreg's"
+    "$conda" create --quiet --yes --prefix "$sycl" --override-channels --channel conda-forge \
+        dpcpp_linux-64=2025.3.2 intel-opencl-rt=2025.3.2 >&2
+}

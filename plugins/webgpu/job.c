@@ -206,8 +206,7 @@ static opreg_status launch_or_split(const launcher *by, const webgpu_job *job) {
                               "maxStorageBufferBindingSize is %" PRId64,
                               line, by->largest_binding);
         }
-        values.origins[i] = (int32_t)((operand->offset - binding++->offset) >>
-                                      __builtin_ctzll((uint64_t)opreg_dtype_size(operand->dtype)));
+        values.origins[i] = (int32_t)webgpu_elements(operand->offset - binding++->offset, operand->dtype);
     }
     // Work-items are counted in a u32, with room for those that fill the grid.
     const int64_t groups = groups_of(job),

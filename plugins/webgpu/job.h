@@ -58,6 +58,11 @@ static inline bool webgpu_is_real(opreg_dtype dtype) {
     return opreg_dtype_in(dtype, WEBGPU_REAL);
 }
 
+static inline int64_t webgpu_elements(int64_t bytes, opreg_dtype dtype) {
+    const int64_t size = opreg_dtype_size(dtype);
+    return size > 0 ? bytes / size : 0;
+}
+
 opreg_plugin_entry_function webgpu_add_elementwise, webgpu_add_linalg, webgpu_add_movement, webgpu_add_neural,
     webgpu_add_reduction, webgpu_add_sorting, webgpu_add_sparse;
 

@@ -58,7 +58,7 @@ static opreg_status watch(opreg_context *ctx, webgpu_job *job, const char *argum
 
 /// A table that is too large for a binding is read in ranges, each of which fills the elements that are its.
 static opreg_status gather(opreg_context *ctx, opreg_gather from, const opreg_tensor *out) {
-    const int64_t size = from.most + 1, stride = from.step / opreg_dtype_size(out->dtype);
+    const int64_t size = from.most + 1, stride = webgpu_elements(from.step, out->dtype);
     const int64_t places = webgpu_places_that_fit(ctx, from.step);
     webgpu_job job =
         webgpu_job_of(out->dtype, out, 0, 3, (const opreg_tensor *[]){out, &from.first, &from.indices});

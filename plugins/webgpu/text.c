@@ -34,8 +34,8 @@ static void write_type(FILE *text, const char *suffix, opreg_dtype dtype) {
 /// elements change by an atomic, which leaves their neighbours alone.
 static void write_operand(FILE *text, int n, opreg_dtype dtype, int binding) {
     const holding *held = &holdings[dtype];
-    const int bits = 8 * (int)opreg_dtype_size(dtype);
-    const bool narrow = bits < 32, atomic = narrow && n == 0;
+    const int bits = 8 * (int)opreg_dtype_size(dtype), per_word = bits == 8 ? 4 : bits == 16 ? 2 : 1;
+    const bool narrow = per_word > 1, atomic = narrow && n == 0;
     (void)fprintf(text, "const HAS%d = %s;\n", n, binding < 0 ? "false" : "true");
     if (binding < 0) {
         (void)fprintf(text, "fn get%d(at: i32) -> %s { return %s(); }\n", n, held->value, held->value);
@@ -44,18 +44,18 @@ static void write_operand(FILE *text, int n, opreg_dtype dtype, int binding) {
     char place[64], share[96] = "";
     (void)snprintf(place, sizeof place, "let i = u32(at + job.origins[%d][%d]);", n / 4, n % 4);
     if (narrow)
-        (void)snprintf(share, sizeof share, "let shift = i %% %du * %du; let mask = %du << shift;", 32 / bits,
+        (void)snprintf(share, sizeof share, "let shift = i %% %du * %du; let mask = %du << shift;", per_word,
                        bits, (1 << bits) - 1);
     (void)fprintf(text, "@group(0) @binding(%d) var<storage, read_write> data%d: array<%s>;\n", binding, n,
                   atomic ? "atomic<u32>" : held->word);
     (void)fprintf(text, "fn get%d(at: i32) -> %s { %s %s let word = (%s(%sdata%d[i / %du])%s; return %s; }\n",
-                  n, held->value, place, share, atomic ? "atomicLoad" : "", atomic ? "&" : "", n,
-                  narrow ? 32 / bits : 1, narrow ? " & mask) >> shift" : ")", held->read);
+                  n, held->value, place, share, atomic ? "atomicLoad" : "", atomic ? "&" : "", n, per_word,
+                  narrow ? " & mask) >> shift" : ")", held->read);
     if (atomic)
         (void)fprintf(text,
                       "fn put0(at: i32, v: %s) { %s %s let word = &data0[i / %du]; "
                       "atomicXor(word, (atomicLoad(word) ^ (%s << shift)) & mask); }\n",
-                      held->value, place, share, 32 / bits, held->write);
+                      held->value, place, share, per_word, held->write);
     else if (n == 0 || n == WEBGPU_OPERANDS - 1)
         (void)fprintf(text, "fn put%d(at: i32, v: %s) { %s data%d[i] = %s; }\n", n, held->value, place, n,
                       held->write);

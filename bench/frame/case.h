@@ -3,6 +3,7 @@
 #define OPREG_BENCH_CASE_H
 
 #include "array.h"
+#include "timing.h"
 
 #include <opreg/opreg.h>
 
@@ -31,12 +32,6 @@ Prepared prepare(opreg_context *ctx, const char *name, const std::vector<opreg_v
                  const Array &out);
 Prepared prepare(opreg_context *ctx, const char *name, const std::vector<opreg_value> &args,
                  const std::vector<opreg_value> &outputs);
-
-/// One way to compute a case. `loop(n)` does it n times, so that the indirect call is not timed.
-struct Side {
-    std::string name;
-    std::function<void(int64_t)> loop;
-};
 
 /// How far a peer's result may be from ours. The default asks for the same bits.
 struct Tolerance {
@@ -137,10 +132,11 @@ class Case {
 
 struct Suite {
     const char *name;
-    bool threaded;        ///< Runs on one thread and again on all.
-    double goal;          ///< That of its cases, unless they set their own.
-    bool every_mkl_path;  ///< Peers named "MKL ..." run on each of MKL's code paths: see mkl_path.h.
-    double mean_goal = 0; ///< For the geometric mean of its ratios on each number of threads; 0 for none.
+    bool threaded;           ///< Runs on one thread and again on all.
+    double goal;             ///< That of its cases, unless they set their own.
+    bool every_mkl_path;     ///< Peers named "MKL ..." run on each of MKL's code paths: see mkl_path.h.
+    double mean_goal = 0;    ///< For the geometric mean of its ratios on each number of threads; 0 for none.
+    bool only_named = false; ///< It runs only when it is named.
 };
 
 inline constexpr Suite dispatch_suite = {"dispatch", false, 0, false};
@@ -148,7 +144,9 @@ inline constexpr Suite dense_suite = {"dense", true, 0.9, true};
 inline constexpr Suite sparse_suite = {"sparse", true, 0.9, true};
 inline constexpr Suite device_suite = {"device", false, 0.8, false, 1};
 inline constexpr Suite stats_suite = {"stats", true, 1, false, 2};
-inline constexpr const Suite *suites[] = {&dispatch_suite, &dense_suite, &sparse_suite, &stats_suite, &device_suite};
+inline constexpr Suite webgpu_suite = {"webgpu", false, 0, false, 0, true};
+inline constexpr const Suite *suites[] = {&dispatch_suite, &dense_suite,  &sparse_suite,
+                                          &stats_suite,    &device_suite, &webgpu_suite};
 
 struct Size {
     int rows, columns;

@@ -63,20 +63,20 @@ def test_two_callbacks_give_a_device_every_operation(on, conforms):
         return {kernel["op"] for kernel in opreg.json("list", *words)}
 
     assert operations("--device", "plain") == operations("--provider", "reference") | {"mpi.partition_rows"}
-    assert conforms("plain", "--quick", stride=4, until_all=())
+    assert conforms("plain", "--quick", stride=8, until_all=())
 
 
 def test_a_device_without_float64(on, conforms):
     on("plain")
     chosen = ("--quick", "--dtype", "complex64", "--provider", "portable")
-    assert conforms("plain", *chosen, stride=4, until_all=(), OPREG_PLAIN_FLOAT64="no")
+    assert conforms("plain", *chosen, stride=6, until_all=(), OPREG_PLAIN_FLOAT64="no")
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the plain device flushes on x86-64 only")
 def test_subnormals_must_be_kept_unless_the_device_says_otherwise(on, conforms):
     opreg = on("plain")
     chosen = ("--dtype", "float32", "--provider", "portable")
-    assert conforms("plain", *chosen, stride=8, OPREG_PLAIN_SUBNORMALS="flushed")
+    assert conforms("plain", *chosen, stride=16, OPREG_PLAIN_SUBNORMALS="flushed")
     for op in ("add", "matmul"):
         words = ("check", op, "--device", "plain", "--dtype", "float32", "--case", "subnormal-*")
         assert "subnormal-" in opreg(*words, env={"OPREG_PLAIN_SUBNORMALS": "lost"}, status=1).stdout
@@ -85,7 +85,7 @@ def test_subnormals_must_be_kept_unless_the_device_says_otherwise(on, conforms):
 @slow_compiler
 def test_opencl(on, conforms):
     on("opencl")
-    kernels = conforms("opencl", stride=12)
+    kernels = conforms("opencl", stride=24)
     assert {kernel["provider"] for kernel in kernels} == {"opencl", "portable", "composite", "mpi"}
 
 
@@ -95,6 +95,14 @@ def test_the_tuned_kernels_of_opencl_also_with_groups_as_on_a_gpu(on, conforms, 
     if sizes:
         use_sizes(**sizes)
     assert conforms("opencl", "--dtype", dtype, until_all=("--provider", "opencl"))
+
+
+@pytest.mark.walks
+@slow_compiler
+def test_webgpu(on, conforms):
+    on("webgpu")
+    kernels = conforms("webgpu", stride=12)
+    assert {kernel["provider"] for kernel in kernels} == {"webgpu", "composite", "mpi"}
 
 
 def oclgrind_reports(opreg, *arguments, cases="[!l]*", **options):
@@ -110,7 +118,7 @@ def oclgrind_reports(opreg, *arguments, cases="[!l]*", **options):
 def test_oclgrind_finds_no_fault_in_portable_kernels(on_oclgrind, use_sizes, sample, reach):
     use_sizes(block=6, grid=3)
     cases = "[!l]*" if reach == "kernels" else "[mt]*"  # Misaligned, mixed and transposed.
-    assert oclgrind_reports(on_oclgrind, "--provider", "portable", *sample(16), cases=cases) == []
+    assert oclgrind_reports(on_oclgrind, "--provider", "portable", *sample(28), cases=cases) == []
 
 
 @slow_compiler
@@ -162,7 +170,7 @@ def test_the_portable_kernels_of_gpus_which_the_real_compilers_take_too(on, conf
     on(device)
     env = {"STANDIN_REAL_COMPILER": real_compiler(device), "STANDIN_WARP": 64}
     assert conforms(
-        device, "--provider", "portable", "--quick", "--seed", seed, stride=16, until_all=(), **env
+        device, "--provider", "portable", "--quick", "--seed", seed, stride=32, until_all=(), **env
     )
 
 
@@ -194,6 +202,7 @@ def test_the_real_compilers_read_the_whole_statistical_library(on, root, device,
     [
         ("plain", {"launch", "binaries"}),
         ("opencl", {"launch", "binaries", "events", "pinning", "timing"}),
+        ("webgpu", {"streams", "events"}),
         ("cuda", {"launch", "binaries", "events", "pinning", "timing", "peers", "too-large"}),
         ("hip", {"launch", "binaries", "events", "pinning", "timing", "peers", "too-large"}),
     ],

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <map>
 #include <numeric>
-#include <map>
 
 namespace bench {
 namespace {
@@ -199,9 +198,10 @@ void print_goal_count(FILE *stream, const std::vector<Result> &results) {
             if (suite->mean_goal > 0 && result.suite == suite->name)
                 logarithms[result.threads].push_back(std::log(result.ratio()));
         for (const auto &[threads, each] : logarithms) {
-            const double mean = std::exp(std::accumulate(each.begin(), each.end(), 0.0) / static_cast<double>(each.size()));
-            (void)fprintf(stream, "\nThe geometric mean of the %s suite on %s is %s, and its goal %g.\n", suite->name,
-                          threads_text(threads).c_str(), number(mean).c_str(), suite->mean_goal);
+            const double mean =
+                std::exp(std::accumulate(each.begin(), each.end(), 0.0) / static_cast<double>(each.size()));
+            (void)fprintf(stream, "\nThe geometric mean of the %s suite on %s is %s, and its goal %g.\n",
+                          suite->name, threads_text(threads).c_str(), number(mean).c_str(), suite->mean_goal);
             goals++;
             met += mean >= suite->mean_goal;
         }

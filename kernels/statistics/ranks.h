@@ -52,7 +52,8 @@ FUNCTION double folded_rank(const rank_law *law, double value) {
 }
 
 /// `count` is that of the folded value.
-ROUTINE double rank_tail_of(const rank_law *law, double value, rank_count count, bool lower_tail, bool log_p) {
+ROUTINE double rank_tail_of(const rank_law *law, double value, rank_count count, bool lower_tail,
+                            bool log_p) {
     const bool is_lower = 2 * value < law->top;
     if (2 * value + 1 == law->top)
         return log_p ? -LOG_2 : 0.5;
@@ -70,8 +71,8 @@ FUNCTION double rank_tail(const rank_law *law, double value, bool lower_tail, bo
 // @depends ENDLESS count_search folded_rank is_reached own_log1p rank_count rank_count_of rank_law
 // @depends rank_share standard_normal_quantile tail_target
 
-/// Starts from the normal quantile with Cornish and Fisher's term for the kurtosis. The logarithm of a tail is
-/// about concave, and each count also gives its slope, so the first steps are Newton's.
+/// Starts from the normal quantile with Cornish and Fisher's term for the kurtosis. The logarithm of a tail
+/// is about concave, and each count also gives its slope, so the first steps are Newton's.
 ROUTINE double rank_quantile(const rank_law *law, double p, bool lower_tail, bool log_p) {
     const int newton_steps = 16;
     const tail_target target = target_of(p, lower_tail, log_p);
@@ -85,7 +86,8 @@ ROUTINE double rank_quantile(const rank_law *law, double p, bool lower_tail, boo
     while (search.goes_on) {
         const double x = search.x;
         const rank_count count = rank_count_of(law, folded_rank(law, x), true);
-        count_search_step(&search, is_reached(rank_tail_of(law, x, count, lower_tail, log_p), p, lower_tail, log_p));
+        count_search_step(&search,
+                          is_reached(rank_tail_of(law, x, count, lower_tail, log_p), p, lower_tail, log_p));
         if (!search.goes_on || search.steps > newton_steps || (2 * x < law->top) != target.is_lower)
             continue;
         // The step is taken in the square root of the folded value, as partitions grow.
@@ -94,7 +96,9 @@ ROUTINE double rank_quantile(const rank_law *law, double p, bool lower_tail, boo
         const double from = folded_rank(law, x) + 1, growth = 1 + lack / (2 * from * slope);
         const double folded = growth > 0 ? from * growth * growth - 1 : 0;
         const double next = ceil(target.is_lower ? folded : law->top - 1 - folded);
-        search.x = next <= search.below ? search.below + 1 : next < search.reached ? next : search.reached - 1;
+        search.x = next <= search.below    ? search.below + 1
+                   : next < search.reached ? next
+                                           : search.reached - 1;
     }
     return search.x;
 }
@@ -140,7 +144,8 @@ FUNCTION double qwilcox(double p, double size1, double size2, bool lower_tail, b
 // @provides rwilcox
 // @depends MOST_DRAWN_RANKS NOT_A_NUMBER draws unif_rand
 
-/// Deals the ranks in order to the two samples, and counts the pairs in which the first sample's is dealt first.
+/// Deals the ranks in order to the two samples, and counts the pairs in which the first sample's is dealt
+/// first.
 FUNCTION double rwilcox(draws *stream, double size1, double size2) {
     double first = rint(size1), second = rint(size2), pairs = 0;
     if (!(first >= 0 && second >= 0 && size1 <= MOST_DRAWN_RANKS && size2 <= MOST_DRAWN_RANKS))

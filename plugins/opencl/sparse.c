@@ -16,7 +16,8 @@ static opreg_status launch(opreg_context *ctx, merge_spmv_call *call, int64_t gr
                                    opencl_spmv_text,
                                    "merge_spmv",
                                    (int32_t)opreg_dtype_size(call->index_dtype),
-                                   (int32_t)call->block, NULL};
+                                   (int32_t)call->block,
+                                   NULL};
     const opreg_program *program;
     OPREG_TRY(programs->build_portable(ctx, &wanted, &program));
     opreg_launch_arg args[] = {[MERGE_BUFFERS] = {NULL, &call->values, sizeof call->values}};

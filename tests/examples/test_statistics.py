@@ -37,5 +37,7 @@ def test_an_outside_portable_kernel_gives_a_log_likelihood(installed, regression
         np.save(tmp_path / f"{name}.npy", array)
     installed.env["OPREG_PLUGIN_PATH"] = str(regression)
     words = ("glm.poisson_loglik", "design.npy", "counts.npy", "coefficients.npy", "--device", device)
-    assert float(installed("run", *words).stdout) == pytest.approx(stats.poisson.logpmf(counts, means).sum(), 1e-13)
+    assert float(installed("run", *words).stdout) == pytest.approx(
+        stats.poisson.logpmf(counts, means).sum(), 1e-13
+    )
     assert installed.json("check", "glm.*", "--device", device, "--quick")["ok"]

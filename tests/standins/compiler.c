@@ -81,7 +81,9 @@ bool standin_compile(standin_program *program, const char *prefix, int option_co
         return false;
     char folder[] = P_tmpdir "/standin-XXXXXX", *command;
     must(mkdtemp(folder));
-    if (asprintf(&command, "CONTRACTION=%s '" STANDIN_COMPILE "' - %s/library 2>%s/log", contracts(program->source, prefix, option_count, options) ? "fast" : "off", folder, folder) < 0)
+    if (asprintf(&command, "CONTRACTION=%s '" STANDIN_COMPILE "' - %s/library 2>%s/log",
+                 contracts(program->source, prefix, option_count, options) ? "fast" : "off", folder,
+                 folder) < 0)
         abort();
     FILE *input = must(popen(command, "we"));
     (void)fputs(program->source, input);

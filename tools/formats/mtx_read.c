@@ -413,10 +413,9 @@ static bool append_mirrors(mirroring *m, opr_problem *problem) {
     opreg_entries_share(matrix->ctx, m->part_count, write_mirrors, m);
     for (const mirrored_part *each = m->parts; each < m->parts + m->part_count; each++) {
         if (each->reached < each->end)
-            return opr_refuse(problem,
-                              "the entry in row %" PRId64 ", column %" PRId64 " has no negative in int64",
-                              opr_matrix_row(matrix, each->reached) + 1,
-                              opr_matrix_column(matrix, each->reached) + 1);
+            return opr_refuse(
+                problem, "the entry in row %" PRId64 ", column %" PRId64 " has no negative in int64",
+                opr_matrix_row(matrix, each->reached) + 1, opr_matrix_column(matrix, each->reached) + 1);
         matrix->entries.count += each->lower + each->upper;
     }
     return true;

@@ -5,7 +5,7 @@
 #include <opreg/status.h>
 
 typedef struct opr_problem {
-    char text[2048]; ///< May have several lines, and has no last newline.
+    char text[2048];   ///< May have several lines, and has no last newline.
     bool is_of_memory; ///< Set where memory is what lacks. A caller that asks starts it as false.
 } opr_problem;
 

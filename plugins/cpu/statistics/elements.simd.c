@@ -5,8 +5,8 @@
 #include "statistic_text.h"
 
 /// Returns whether any input from `first_parameter` on has changed.
-static inline bool load(const statistic_block *block, int64_t i, int32_t inputs, int32_t first_parameter, bool is_generator,
-                        statistic_element *e) {
+static inline bool load(const statistic_block *block, int64_t i, int32_t inputs, int32_t first_parameter,
+                        bool is_generator, statistic_element *e) {
     bool changed = i == 0;
     for (int32_t input = 0; input < inputs; input++) {
         const double number = block->in[input][i * block->step[input]];
@@ -24,7 +24,7 @@ static inline bool load(const statistic_block *block, int64_t i, int32_t inputs,
         __attribute__((unused)) law_type law;                                                                \
         memset(&law, 0, sizeof law);                                                                         \
         for (int64_t i = 0; i < block->count; i++) {                                                         \
-            if (load(block, i, STATISTIC_INPUTS_##op, first_parameter, STATISTIC_DRAWS_##op, e))                                    \
+            if (load(block, i, STATISTIC_INPUTS_##op, first_parameter, STATISTIC_DRAWS_##op, e))             \
                 law = law_of;                                                                                \
             block->out[i] = call_with_law;                                                                   \
             if (block->second)                                                                               \

@@ -32,7 +32,6 @@ class Program:
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("OPREG_")}
         self.env.update(XDG_CONFIG_HOME=str(folder / "config"), XDG_DATA_HOME=str(folder / "data"))
         self.env.update(XDG_CACHE_HOME=str(folder / "cache"))
-        self.env.setdefault("XDG_RUNTIME_DIR", str(folder))  # Without it, Mesa complains on stderr.
 
     def __call__(self, *arguments, status=0, env=None, before=(), **options):
         """Asserts the exit status, unless it is None. `before` is a launcher, such as qemu."""

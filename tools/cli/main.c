@@ -6,6 +6,7 @@
 #include "base/spelling.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const cli_command *const commands[] = {
@@ -74,6 +75,10 @@ static int dispatch(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+    // Outside a desktop, Mesa's Vulkan layer that asks Wayland for its favourite GPU only complains on
+    // stderr.
+    if (!getenv("XDG_RUNTIME_DIR"))
+        setenv("NODEVICE_SELECT", "1", 0);
     int status = dispatch(argc, argv);
     if (fflush(cli_results()) != 0 || ferror(cli_results()))
         return cli_fail("cannot write the results: %s", strerror(errno));

@@ -49,11 +49,26 @@ def test_an_encoder_with_a_decoder(agrees):
     )
 
 
-def test_pytorchs_own_transformer(agrees, monkeypatch):
-    monkeypatch.setattr(torch.backends.mha, "_is_fastpath_enabled", False)  # Dynamo cannot capture that.
+def test_pytorchs_own_transformer(agrees):
     model = nn.Transformer(16, 2, 1, 1, 24, batch_first=True).eval()
     causal = nn.Transformer.generate_square_subsequent_mask(3)
     agrees(lambda x, y: model(x, y, tgt_mask=causal, tgt_is_causal=True), (randn(2, 5, 16), randn(2, 3, 16)))
+
+
+def test_the_fast_path_of_pytorchs_encoder_layer(agrees, kernels):
+    first = nn.TransformerEncoderLayer(16, 2, 24, batch_first=True).eval()
+    second = nn.TransformerEncoderLayer(
+        16, 2, 24, activation="gelu", batch_first=True, norm_first=True
+    ).eval()
+    for each in (*first.parameters(), *second.parameters()):
+        each.normal_(0, 0.3)
+
+    def layers(x, hidden, causal):
+        return first(x), second(x, src_key_padding_mask=hidden), first(x, causal, hidden)
+
+    hidden = torch.arange(5) >= torch.tensor([[5], [3]])
+    agrees(layers, (randn(2, 5, 16), hidden, torch.ones(5, 5).triu(1).bool()))
+    assert kernels()["attention"] == 3
 
 
 class Residual(nn.Sequential):

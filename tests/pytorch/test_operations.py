@@ -210,6 +210,8 @@ def test_movement(agrees):
             *(
                 x.gather(1, j.view(1, 2, 1)),
                 x.scatter_add(0, j.view(2, 1, 1), x),
+                x.scatter(-1, j.expand(2, 3, 2), x),
+                x.scatter(0, j.view(2, 1, 1), 7),
                 F.embedding(j, x[0]),
                 F.embedding(j, x[0].long()),
             ),

@@ -46,6 +46,43 @@ def _whole_attention(
     return _scaled_dot_product_attention(*tensors, dropout_p, is_causal, scale=scale, enable_gqa=enable_gqa)
 
 
+def _encoder_layer(x: Any, _width: int, heads: int, *rest: Any) -> Any:
+    """What the fast path of nn.TransformerEncoderLayer does in one operation."""
+    functional = torch.nn.functional
+    joint, projection, (uses_gelu, norm_first, epsilon) = rest[0:2], rest[2:4], rest[4:7]
+    norms, widening, narrowing, (mask, mask_type) = (
+        (rest[7:9], rest[9:11]),
+        rest[11:13],
+        rest[13:15],
+        rest[15:],
+    )
+    if mask is not None:  # Any number but 0 hides a key. The type 1 has a row for each sequence.
+        mask = (mask[:, None, None] if mask_type == 1 else mask) == 0
+
+    def attend(x: Any) -> Any:
+        parts = functional.linear(x, *joint).unflatten(-1, (3, heads, -1)).permute(2, 0, 3, 1, 4)
+        return functional.linear(
+            _whole_attention(parts[0], parts[1], parts[2], mask).transpose(1, 2).flatten(2), *projection
+        )
+
+    def feed(x: Any) -> Any:
+        return functional.linear(
+            (functional.gelu if uses_gelu else functional.relu)(functional.linear(x, *widening)), *narrowing
+        )
+
+    for block, (weight, bias) in zip((attend, feed), norms, strict=True):
+        norm = functools.partial(
+            functional.layer_norm, normalized_shape=weight.shape, weight=weight, bias=bias, eps=epsilon
+        )
+        x = x + block(norm(x)) if norm_first else norm(x + block(x))
+    return x.contiguous()
+
+
+_REPLACED = {
+    _scaled_dot_product_attention: _whole_attention,
+    torch._transformer_encoder_layer_fwd: _encoder_layer,
+}
+
 _ALSO_DECOMPOSED = """
     _adaptive_avg_pool2d _native_batch_norm_legit _native_batch_norm_legit_functional
     _upsample_nearest_exact1d _upsample_nearest_exact2d elu grid_sampler_2d leaky_relu upsample_bicubic2d
@@ -67,8 +104,8 @@ def trace(
 ) -> Callable[..., Any]:
     """Gives `compiler` the graph for inference, and wraps its result in code that applies the mutations."""
     for node in list(module.graph.nodes):
-        if node.op == "call_function" and node.target is _scaled_dot_product_attention:
-            node.target = _whole_attention
+        if node.op == "call_function" and node.target in _REPLACED:
+            node.target = _REPLACED[node.target]
         elif node.op == "call_function" and node.target is torch._C._set_grad_enabled:
             module.graph.erase_node(node)
     module.recompile()

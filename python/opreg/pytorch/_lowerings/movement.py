@@ -232,3 +232,16 @@ def index_put(b: Builder, x: Value, indices: list[Value | None], values: Value, 
         is_hit = b.reshape(compare("greater_equal", b, last, 0), (size, *trailing))
         result = where(b, is_hit, _take(b, values, last, place), target)
     return b.reshape(result, x.permute(order).shape).permute([order.index(axis) for axis in range(x.rank)])
+
+
+@lowers("scatter.src scatter.value")
+def scatter(b: Builder, x: Value, axis: int, indices: Value, values: Any) -> Value:
+    x, indices = with_axis(x), with_axis(indices)
+    values = b.tensor(values, x.dtype)
+    values = values.view(indices.shape, values.strides) if values.rank else values
+    places: list[Value | None] = [
+        b.reshape(b.arange(0, size, 1, size), (size, *[1] * (x.rank - 1 - i)))
+        for i, size in enumerate(indices.shape)
+    ]
+    places[axis] = indices
+    return b.reshape(index_put(b, x, places, values, False), b.shape)

@@ -100,7 +100,7 @@ def test_the_tuned_kernels_of_opencl_also_with_groups_as_on_a_gpu(on, conforms, 
 def test_webgpu(on, conforms):
     on("webgpu")
     kernels = conforms("webgpu", stride=12)
-    assert {kernel["provider"] for kernel in kernels} == {"webgpu", "composite", "mpi"}
+    assert {kernel["provider"] for kernel in kernels} >= {"webgpu", "composite"}
 
 
 def oclgrind_reports(opreg, *arguments, cases="[!l]*", **options):

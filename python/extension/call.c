@@ -148,8 +148,7 @@ static PyObject *take_result(const opy_call *call, int32_t index) {
     return opy_sparse_take(&taken, call->lease.home);
 }
 
-/// To Python, a missing argument is a TypeError.
-static void reword_missing(const opy_call *call) {
+void opy_reword_missing(const opy_call *call) {
     for (int32_t i = 0; i < call->first_output; i++) {
         if (!call->objects[i] && PyErr_ExceptionMatches(PyExc_ValueError) &&
             !(call->schema->params[i]->flags &
@@ -171,7 +170,7 @@ static PyObject *call_bound(opy_call *call) {
         opy_release_blanks(call);
     }
     if (!result)
-        reword_missing(call);
+        opy_reword_missing(call);
     return result;
 }
 
@@ -246,6 +245,8 @@ static PyObject *infer_bound(opy_call *call) {
             ? opy_gather(call, make_plan)
             : NULL;
     opy_release_blanks(call);
+    if (!plans)
+        opy_reword_missing(call);
     return plans;
 }
 
@@ -256,10 +257,11 @@ static PyObject *infer(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ss
 
 static PyObject *explain_bound(opy_call *call) {
     opreg_list *list;
-    return opy_ok(opreg_explain_call(call->lease.ctx, call->op, call->values, call->first_output,
-                                     call->values + call->first_output, call->schema->output_count, &list))
-               ? opy_kernel_rows(list)
-               : NULL;
+    if (opy_ok(opreg_explain_call(call->lease.ctx, call->op, call->values, call->first_output,
+                                  call->values + call->first_output, call->schema->output_count, &list)))
+        return opy_kernel_rows(list);
+    opy_reword_missing(call);
+    return NULL;
 }
 
 static PyObject *explain_call(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count,

@@ -87,13 +87,20 @@ static bool is_ours(PyObject *object) {
     return Py_TYPE(object) == opy_tensor_type || Py_TYPE(object) == opy_sparse_type;
 }
 
+/// NumPy exports a scalar that has no buffer format, such as a date, as its raw bytes.
+static bool may_be_raw(const opreg_tensor *tensor) {
+    return tensor->dtype == OPREG_UINT8 && tensor->rank == 1 && (tensor->flags & OPREG_READ_ONLY);
+}
+
 PyObject *opy_import(PyObject *object, bool written) {
     if (is_ours(object))
         return Py_NewRef(object);
-    if (PyObject_CheckBuffer(object)) {
+    // A subclass may mean more than its buffer says, as a masked array does.
+    if (PyObject_CheckBuffer(object) && !(PyType_GetFlags(Py_TYPE(object)) & Py_TPFLAGS_HEAPTYPE)) {
         PyObject *tensor = from_buffer(NULL, object);
-        if (tensor || !PyErr_ExceptionMatches(PyExc_Exception))
+        if (tensor ? !may_be_raw(opy_tensor_of(tensor)) : !PyErr_ExceptionMatches(PyExc_Exception))
             return tensor;
+        Py_XDECREF(tensor);
         PyErr_Clear(); // There may be another way, and otherwise it is raised again.
     }
     PyObject *adapted = opy_delegate("opreg._foreign", "adapt", "(OO)", object, written ? Py_True : Py_False);

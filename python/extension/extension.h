@@ -244,6 +244,8 @@ PyObject *opy_attribute_object(const opreg_param *param, const opreg_arg *slot);
 const opreg_op *opy_find(PyObject *name);
 /// Binds the arguments of a function that takes an operation's name first.
 bool opy_call_bind_named(opy_call *call, PyObject *const *args, Py_ssize_t count, PyObject *names);
+/// Follows the registry's refusal of a call. To Python, a missing argument is a TypeError.
+void opy_reword_missing(const opy_call *call);
 /// Whether the call is so small that giving up the GIL would cost more than it.
 bool opy_call_is_quick(const opy_call *call);
 

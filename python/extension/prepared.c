@@ -34,8 +34,10 @@ static PyObject *prepare_bound(const opy_call *call) {
         if (call->values[i].tag == OPREG_TAG_TENSOR)
             self->dtypes[i] = ((const opreg_tensor *)call->values[i].as.pointer)->dtype;
     if (!opy_run(&call->lease, self->quick ? OPY_QUICK : OPY_REPEATABLE, prepare_work,
-                 &(preparation){call, &self->prepared}))
+                 &(preparation){call, &self->prepared})) {
+        opy_reword_missing(call);
         Py_CLEAR(self);
+    }
     return (PyObject *)self;
 }
 

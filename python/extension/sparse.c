@@ -191,7 +191,15 @@ static PyObject *describe(opy_sparse *self) {
 }
 
 static PyObject *to_scipy(PyObject *self, PyObject *Py_UNUSED(unused)) {
-    return opy_delegate("opreg._foreign", "to_scipy", "(N)", opy_sparse_on_host(self));
+    PyObject *host = opy_sparse_on_host(self);
+    if (!host)
+        return NULL;
+    opreg_sparse checked = ((opy_sparse *)host)->sparse; // SciPy follows indices blindly.
+    if (!(checked.flags & OPREG_VALIDATED) && !opy_ok(opreg_sparse_validate(&checked))) {
+        Py_DECREF(host);
+        return NULL;
+    }
+    return opy_delegate("opreg._foreign", "to_scipy", "(N)", host);
 }
 
 static PyObject *reduce(opy_sparse *self, PyObject *Py_UNUSED(unused)) {

@@ -218,6 +218,29 @@ static int as_bool(PyObject *self) {
     return truth;
 }
 
+/// A tensor with no axes compares as its number. Python's own answer for others, by identity, would mislead.
+static PyObject *compare(PyObject *self, PyObject *other, int how) {
+    if (opy_tensor_of(self)->rank == 0) {
+        PyObject *number = item(self, NULL);
+        PyObject *result = number ? PyObject_RichCompare(number, other, how) : NULL;
+        Py_XDECREF(number);
+        return result;
+    }
+    if (Py_TYPE(other) != opy_tensor_type && !opy_is_literal(other))
+        return Py_NewRef(Py_NotImplemented);
+    opy_fail(OPREG_WRONG_TYPE, "only a tensor with no axes compares as a number; see: opreg.ops.equal");
+    return NULL;
+}
+
+static PyObject *format(PyObject *self, PyObject *spec) {
+    if (PyUnicode_Check(spec) && PyUnicode_GetLength(spec) == 0)
+        return PyObject_Str(self);
+    PyObject *number = item(self, NULL);
+    PyObject *text = number ? PyObject_Format(number, spec) : NULL;
+    Py_XDECREF(number);
+    return text;
+}
+
 static Py_ssize_t length(PyObject *self) {
     if (opy_tensor_of(self)->rank > 0)
         return opy_tensor_of(self)->shape[0];
@@ -301,6 +324,7 @@ static PyMethodDef methods[] = {
     {"__dlpack__", OPY_FUNCTION(opy_export_dlpack), METH_VARARGS | METH_KEYWORDS, NULL},
     {"__dlpack_device__", dlpack_device, METH_NOARGS, NULL},
     {"__complex__", as_complex, METH_NOARGS, NULL},
+    {"__format__", format, METH_O, NULL},
     {"__reduce__", reduce, METH_NOARGS, NULL},
     {0},
 };
@@ -334,6 +358,7 @@ bool opy_init_tensors(PyObject *module) {
                     "numpy.asarray and torch.from_dlpack share its memory, or copy it from its device."},
         {Py_tp_dealloc, destroy},
         {Py_tp_repr, describe},
+        {Py_tp_richcompare, compare},
         {Py_tp_methods, methods},
         {Py_tp_getset, attributes},
         {Py_nb_float, as_float},

@@ -61,11 +61,14 @@ def _from_numpy(x: Any, written: bool) -> Tensor:
 
 
 def _from_torch(x: Any, written: bool) -> Tensor | Sparse:
+    torch = sys.modules["torch"]
     if x.device.type != "cpu":
         raise InvalidArgumentError(f"it is on PyTorch's device {x.device}, and not in host memory")
     if x.requires_grad:
-        _refuse_copy(written and sys.modules["torch"].is_grad_enabled(), "it requires a gradient")
+        _refuse_copy(written and torch.is_grad_enabled(), "it requires a gradient")
         x = x.detach()
+    if written and not x.is_inference():
+        torch.autograd.graph.increment_version(x)  # Autograd and compiled graphs must know of the write.
     layout = str(x.layout)
     if layout == "torch.sparse_csr" and x.dim() == 2:
         return Sparse("csr", x.shape, (x.values(), x.col_indices(), x.crow_indices()))
@@ -93,11 +96,13 @@ def _from_scipy(x: Any, written: bool) -> Sparse:
 
 
 def adapt(x: Any, written: bool) -> Tensor | Sparse:
-    """Imports what the extension could not take as a buffer. What is `written` is never a copy."""
+    """Imports what the extension did not take as a buffer. What is `written` is never a copy."""
     if _is_instance(x, "torch", "Tensor"):
         return _from_torch(x, written)
     if _is_instance(x, "numpy", "ndarray", "generic"):
         _refuse_copy(written and not _is_instance(x, "numpy", "ndarray"), "it is a scalar")
+        if _is_instance(x, "numpy.ma", "MaskedArray") and sys.modules["numpy.ma"].is_masked(x):
+            raise WrongTypeError("it has masked elements, and opreg has no masks; give its filled() or data")
         return _from_numpy(sys.modules["numpy"].asarray(x), written)
     if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(x):
         return _from_scipy(x, written)

@@ -14,13 +14,21 @@ if TYPE_CHECKING:
 _MOST_SHOWN = 64
 
 
+def _with_values_as(matrix: _core.Sparse, dtype: DType) -> _core.Sparse:
+    parts = list(matrix.to("cpu").parts)
+    for place, part in enumerate(parts):
+        # Values may be integers too. Those of a hybrid's second half follow the first's two parts.
+        if place == 0 or "int" not in part.dtype or (matrix.format, place) == ("hybrid", 2):
+            parts[place] = asarray(part, dtype)
+    return _core.Sparse(matrix.format, matrix.shape, parts)
+
+
 def asarray(x: Input, dtype: DType = None, device: str | Context | None = None) -> Any:
     """A Tensor, or a Sparse for a sparse matrix. It shares the memory of `x` unless it converts or moves."""
     made = _core.convert(x, dtype)
     if dtype is not None and made.dtype != _core.dtype_name(dtype):
         if isinstance(made, _core.Sparse):
-            parts = [part if "int" in part.dtype else asarray(part, dtype) for part in made.to("cpu").parts]
-            return _core.Sparse(made.format, made.shape, parts).to(device or made.device)
+            return _with_values_as(made, dtype).to(device or made.device)
         made = _core.call("astype", made, dtype=dtype)
     return made if device is None else made.to(device)
 

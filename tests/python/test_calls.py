@@ -254,6 +254,12 @@ def test_a_prepared_call_runs_on_new_data(opreg, device):
     assert kept.tolist() == [15, 26]
 
 
+@pytest.mark.parametrize("way", ["call", "prepare", "infer", "explain_call"])
+def test_a_missing_argument_is_a_type_error(opreg, way):
+    with pytest.raises(TypeError, match="x2 is missing"):
+        getattr(opreg, way)("add", 1)
+
+
 def test_infer_gives_shapes_without_running(opreg):
     huge = opreg.empty((2**20, 2**20), "f32", "awkward")
     assert opreg.infer("matmul", huge, huge[:, :3]) == ("float32", (2**20, 3), "dense")

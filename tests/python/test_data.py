@@ -192,6 +192,37 @@ def test_sparse_results_in_every_format(opreg, ops):
     assert ops.kinds.outputs(np.ones(2, "float32"), out=(None, None, None, "coo", None))[3].format == "coo"
 
 
+def test_asarray_converts_a_matrix_of_integers(opreg, ops):
+    ell, coo = [[[1], [3]], [[0], [1]]], [[2], [2], [0]]
+    for matrix in (scipy.sparse.csr_array(DENSE.astype("int32")), opreg.Sparse("hybrid", (2, 3), ell + coo)):
+        converted = opreg.asarray(matrix, "float32")
+        assert (converted.dtype, ops.to_dense(converted).tolist()) == ("float32", DENSE.tolist())
+
+
+def test_scipy_never_gets_a_matrix_that_it_would_read_past(opreg):
+    with pytest.raises(opreg.InvalidArgumentError, match="5"):
+        opreg.Sparse("csr", (2, 2), [[1.0], [5], [0, 1, 1]]).to_scipy()
+
+
+def test_a_buffer_that_leaves_out_the_meaning_is_refused(opreg, ops):
+    for x in (np.timedelta64(1, "s"), np.datetime64(1, "s"), np.ma.array([1, 2], mask=[False, True])):
+        with pytest.raises(opreg.WrongTypeError, match=r"no dtype|masked"):
+            ops.add(x, 1)
+    whole = np.ma.array([1, 2])
+    assert ops.add(whole, 1, out=whole).tolist() == ops.add(b"\1\2", 1).tolist() == [2, 3]
+
+
+def test_a_tensor_with_no_axes_compares_and_formats_as_its_number(opreg, ops):
+    x, iterations, residual = ops.cg(scipy.sparse.diags_array([2.0, 4.0]), [1, 1])
+    assert iterations == 1 and iterations != 2 and 0 <= residual < iterations
+    assert (f"{x[1]:.3f}", f"{x}") == ("0.250", repr(x))
+    assert 0.5 in x and x not in (None, "x")
+    assert (x == np.array([0.5, 1])).tolist() == [True, False]
+    for other in (x, 0.5, [0.5, 0.25]):
+        with pytest.raises(TypeError, match="equal"):
+            assert x != other
+
+
 def test_a_constant_matrix_goes_to_a_device_once(opreg, ops):
     context = opreg.Context("awkward")
     matrix = opreg.constant(opreg.asarray(scipy.sparse.csr_array(DENSE), "float32"))

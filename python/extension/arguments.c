@@ -199,12 +199,26 @@ static bool sparse_value(opy_call *call, int32_t index, opy_sparse *object, opre
     return true;
 }
 
+/// Where the numbers do not fit an array's dtype that is not even declared, the array is at fault.
+static PyObject *pack_literal(opy_call *call, const opreg_param *param, PyObject *read) {
+    PyObject *packed = opy_call_keep(call, opy_literal_pack(read, dtype_for_literal(call, param)));
+    const opreg_dtype given = param->variable < 0 ? OPREG_NO_DTYPE : call->dtypes[param->variable];
+    if (!packed && given && PyErr_ExceptionMatches(PyExc_TypeError) &&
+        !opreg_dtype_in(given, call->schema->variables[param->variable]->dtypes)) {
+        PyErr_Clear();
+        opy_fail(OPREG_WRONG_TYPE,
+                 "it takes another input's dtype, %s, which the operation is not declared for; "
+                 "convert that input with opreg.asarray(x, dtype)",
+                 opreg_dtype_name(given));
+    }
+    return packed;
+}
+
 static bool item_value(opy_call *call, int32_t index, PyObject *item, opreg_value *value) {
     if (Py_TYPE(item) == opy_sparse_type)
         return sparse_value(call, index, (opy_sparse *)item, value);
     if (Py_TYPE(item) != opy_tensor_type)
-        item =
-            opy_call_keep(call, opy_literal_pack(item, dtype_for_literal(call, call->schema->params[index])));
+        item = pack_literal(call, call->schema->params[index], item);
     *value = opreg_value_tensor(item ? opy_tensor_for((opy_tensor *)item, call->lease.ctx) : NULL);
     return value->as.pointer != NULL;
 }

@@ -260,6 +260,13 @@ def test_a_missing_argument_is_a_type_error(opreg, way):
         getattr(opreg, way)("add", 1)
 
 
+def test_distributions_take_numbers_and_blame_an_array_of_integers(ops):
+    assert ops.dbinom([0, 1], size=2, prob=0.5, log=True).tolist() == pytest.approx(np.log([0.25, 0.5]))
+    assert ops.rnorm(n=4).tolist() == ops.rnorm(0, 1, (2, 2)).reshape(4).tolist()
+    with pytest.raises(TypeError, match="another input's dtype, int64"):
+        ops.dbinom(np.arange(3), 2, 0.5)
+
+
 def test_infer_gives_shapes_without_running(opreg):
     huge = opreg.empty((2**20, 2**20), "f32", "awkward")
     assert opreg.infer("matmul", huge, huge[:, :3]) == ("float32", (2**20, 3), "dense")

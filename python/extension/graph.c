@@ -235,5 +235,6 @@ bool opy_init_graphs(PyObject *module) {
     static PyType_Spec spec = {"opreg._core.Graph", sizeof(graph), 0,
                                Py_TPFLAGS_DEFAULT | Py_TPFLAGS_IMMUTABLETYPE, slots};
     static PyTypeObject *type;
-    return opy_add_type(module, &spec, &type) && PyModule_AddFunctions(module, functions) == 0;
+    return opy_add_type(module, &spec, &type) && PyModule_AddFunctions(module, functions) == 0 &&
+           PyModule_AddIntConstant(module, "fingerprinted_bytes", OPY_WHOLE_BYTES) == 0;
 }

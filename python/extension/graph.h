@@ -78,4 +78,7 @@ bool opy_step_values(const opy_step *step, const opy_tables *tables, opy_values 
 PyObject *opy_borrow(PyObject *module, PyObject *args);
 PyObject *opy_fingerprints(PyObject *module, PyObject *args);
 
+/// A fingerprint reads up to this many bytes whole.
+enum { OPY_WHOLE_BYTES = 64 << 10 };
+
 #endif

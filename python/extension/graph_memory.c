@@ -2,8 +2,7 @@
 #include "graph.h"
 
 enum {
-    /// Up to this many bytes are read whole. Of more, SAMPLES lines are, the first and the last among them.
-    WHOLE_BYTES = 64 << 10,
+    /// The lines that are read of more than OPY_WHOLE_BYTES, the first and the last among them.
     SAMPLES = 64,
     LINE_WORDS = 8,
     LINE_BYTES = LINE_WORDS * sizeof(uint64_t),
@@ -51,7 +50,7 @@ static inline void add_line(sums *so_far, const char *line) {
 
 static uint64_t fingerprint(const char *data, int64_t size) {
     sums so_far = {{0}, {0}};
-    if (size > WHOLE_BYTES) {
+    if (size > OPY_WHOLE_BYTES) {
         const int64_t step = (size - LINE_BYTES) / (SAMPLES - 1) / LINE_BYTES * LINE_BYTES;
         for (int64_t i = 0; i < SAMPLES - 1; i++)
             add_line(&so_far, data + i * step);

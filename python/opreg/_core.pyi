@@ -13,6 +13,7 @@ _Key: TypeAlias = SupportsIndex | slice | EllipsisType | None
 _Rows: TypeAlias = tuple[tuple[Any, ...], ...]
 
 version: str
+fingerprinted_bytes: int
 
 @final
 class Context:

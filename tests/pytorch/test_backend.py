@@ -209,6 +209,26 @@ def test_a_model_made_in_inference_mode(agrees):
         assert_close(ours(x), model(x))
 
 
+def test_a_large_buffer_made_in_inference_mode_may_change_in_part(agrees):
+    with torch.inference_mode():
+        model, x = nn.Module(), randn(64)
+        model.register_buffer("cache", torch.zeros(1000, 64))
+        ours = agrees(lambda x: model.cache.sum(0) + x, (x,))
+        model.cache[1] = 1
+        assert_close(ours(x), x + 1)
+
+
+def test_a_write_by_opreg_changes_a_weight(package, agrees):
+    model, x = nn.Linear(512, 512), randn(8, 512)
+    ours = agrees(model, (x,), tolerance=1e-4)
+    package.ops.add(model.weight[1], 1, out=model.weight[1])
+    assert_close(ours(x), model(x), rtol=1e-4, atol=1e-4)
+
+
+def test_a_factor_with_no_axes_is_not_rounded_to_half(agrees):
+    agrees(lambda x, scale: (x * scale, x / scale), (torch.tensor([0.125, 0.5]).half(), torch.tensor(1e5)))
+
+
 def test_batch_norm_and_constants_are_folded_and_follow_their_sources(agrees, kernels):
     model = nn.Sequential(
         nn.utils.parametrizations.weight_norm(nn.Conv2d(3, 8, 1)), nn.Conv2d(8, 8, 3), nn.BatchNorm2d(8)

@@ -8,6 +8,9 @@ import torch
 from torch._decomp import _core_aten_decompositions_post_autograd, get_decompositions
 from torch._dynamo.backends.common import aot_autograd
 
+from .. import _core
+from ._constants import bytes_of
+
 _scaled_dot_product_attention = torch.nn.functional.scaled_dot_product_attention
 
 
@@ -116,6 +119,13 @@ def trace(
     return compiled
 
 
+def _may_change_unseen(x: Any) -> bool:
+    """A buffer such as a cache is written in parts, and PyTorch counts no writes to an inference tensor."""
+    if not isinstance(x, torch.Tensor) or isinstance(x, torch.nn.Parameter) or x.layout != torch.strided:
+        return False
+    return bool(x.is_inference() and bytes_of(x) > _core.fingerprinted_bytes)
+
+
 def weights_among(graph: Any, inputs: Sequence[Any]) -> dict[int, bool]:
     """While `compiler` runs: the inputs that are constant, and whether each is a parameter.
 
@@ -123,10 +133,13 @@ def weights_among(graph: Any, inputs: Sequence[Any]) -> dict[int, bool]:
     """
     facts = torch._guards.TracingContext.get().fw_metadata
     origins = [getattr(node.meta.get("desc"), "idx", None) for node in graph.find_nodes(op="placeholder")]
+    sources = [None if origin is None else inputs[origin] for origin in origins]
     return {
-        number: origins[number] is not None and isinstance(inputs[origins[number]], torch.nn.Parameter)
+        number: isinstance(sources[number], torch.nn.Parameter)
         for number in facts.static_input_indices
-        if number < len(origins) and number not in facts.mutated_inp_runtime_indices
+        if number < len(sources)
+        and number not in facts.mutated_inp_runtime_indices
+        and not _may_change_unseen(sources[number])
     }
 
 

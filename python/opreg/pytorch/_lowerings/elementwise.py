@@ -13,11 +13,16 @@ from .table import lowers
 HALVES = (torch.float16, torch.bfloat16)
 
 
+def _is_exact(x: Any, dtype: Any) -> bool:
+    if isinstance(x, Value):  # A float that changes from call to call comes as a tensor with no axes.
+        return x.rank > 0 or x.dtype == dtype
+    return not is_formula(x) and x in (0, 0.5, 1, -1, 2)
+
+
 def _dtype_for(b: Builder, *operands: Any) -> Any:
     """PyTorch does not round a number to a half type before it computes with it."""
-    numbers = [x for x in operands if not isinstance(x, Value)]
-    is_exact = all(not is_formula(x) and x in (0, 0.5, 1, -1, 2) for x in numbers)
-    return torch.float32 if b.dtype in HALVES and not is_exact else b.dtype
+    widens = b.dtype in HALVES and not all(_is_exact(x, b.dtype) for x in operands)
+    return torch.float32 if widens else b.dtype
 
 
 def apply(b: Builder, op: str, *operands: Any, dtype: Any = None) -> Value:

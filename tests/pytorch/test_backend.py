@@ -229,6 +229,16 @@ def test_a_factor_with_no_axes_is_not_rounded_to_half(agrees):
     agrees(lambda x, scale: (x * scale, x / scale), (torch.tensor([0.125, 0.5]).half(), torch.tensor(1e5)))
 
 
+def test_a_view_of_a_folded_result_is_computed_once(agrees):
+    layer = nn.Linear(4, 3)
+    ours = agrees(lambda: (layer.weight.exp().t(), layer.weight.t()), ())
+    ours()[0].zero_()
+    with torch.profiler.profile(acc_events=True) as profile:
+        result = ours()[0]
+    assert "aten::exp" not in {each.name for each in profile.events()}
+    assert_close(result, layer.weight.exp().t())
+
+
 def test_batch_norm_and_constants_are_folded_and_follow_their_sources(agrees, kernels):
     model = nn.Sequential(
         nn.utils.parametrizations.weight_norm(nn.Conv2d(3, 8, 1)), nn.Conv2d(8, 8, 3), nn.BatchNorm2d(8)

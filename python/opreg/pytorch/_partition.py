@@ -162,7 +162,9 @@ class _Partition:
         for each in node.all_input_nodes:
             if self._is_formula(each):
                 continue
-            if is_view(each) or (each in self.recipes and each.op == "call_function" and node.op != "output"):
+            if node.op == "output" and self._root(each) in self.recipes:
+                yield from filter(self.owners.__contains__, [self._root(each)])
+            elif is_view(each) or (each in self.recipes and each.op == "call_function"):
                 yield from self._needs(each)
             elif each in self.owners:
                 yield each

@@ -229,7 +229,6 @@ opreg_status webgpu_run(opreg_context *ctx, const webgpu_job *job) {
         return opreg_fail(ctx, OPREG_UNSUPPORTED, "on webgpu a line has at most 2^31 - 1 elements");
     const opreg_webgpu_device *device = ctx->native_device;
     launcher by = {ctx, NULL, largest_binding(ctx), limit_of(ctx, "side", 1, device->most_groups)};
-    OPREG_TRY(webgpu_program_of(ctx, job, &by.program));
     webgpu_job merged = *job;
     const int32_t batch = job->form == WEBGPU_TILES ? job->outer - 2 : job->outer;
     merged.parts += job->parts == 0;
@@ -239,5 +238,8 @@ opreg_status webgpu_run(opreg_context *ctx, const webgpu_job *job) {
         merged.axes[merged.rank++] = job->axes[axis];
     merged.outer = merged.rank;
     merge_axes(&merged, job, job->outer, job->rank);
+    if (job->form == WEBGPU_ITEMS && job->rank == job->outer && merged.outer == 1 && merged.parts == 1)
+        merged.form = WEBGPU_FLAT;
+    OPREG_TRY(webgpu_program_of(ctx, &merged, &by.program));
     return launch_or_split(&by, &merged);
 }

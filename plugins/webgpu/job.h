@@ -21,6 +21,7 @@ enum {
 /// What a work-item is given.
 typedef enum webgpu_form {
     WEBGPU_ITEMS, ///< One of the `parts` of a line.
+    WEBGPU_FLAT,  ///< The same, for a job that webgpu_run has merged into one axis: it walks no others.
     WEBGPU_LINES, ///< A line, with its group.
     WEBGPU_TILES, ///< A tile of the last two outer axes, with its group.
 } webgpu_form;

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-extern const char webgpu_job_text[], webgpu_items_text[], webgpu_numbers_text[], webgpu_functions_text[],
-    webgpu_real_text[], webgpu_whole_text[];
+extern const char webgpu_job_text[], webgpu_items_text[], webgpu_flat_text[], webgpu_numbers_text[],
+    webgpu_functions_text[], webgpu_real_text[], webgpu_whole_text[];
 
 /// How elements are held. In the expressions, `i` is an element's place, `word` what the array has there, and
 /// `v` a value. Narrow elements share a word.
@@ -70,7 +70,10 @@ static int write_program(FILE *text, const webgpu_job *job) {
     write_type(text, "", job->dtype);
     write_type(text, "0", job->operands[0].dtype);
     (void)fprintf(text, "@group(0) @binding(%d) var<uniform> job: Job;\n%s%s%s", buffers, webgpu_job_text,
-                  webgpu_numbers_text, job->form == WEBGPU_ITEMS ? webgpu_items_text : "");
+                  webgpu_numbers_text,
+                  job->form == WEBGPU_ITEMS  ? webgpu_items_text
+                  : job->form == WEBGPU_FLAT ? webgpu_flat_text
+                                             : "");
     if (webgpu_is_real(job->dtype))
         (void)fprintf(text, "%s%s", webgpu_real_text, webgpu_functions_text);
     else
@@ -84,9 +87,11 @@ opreg_status webgpu_program_of(opreg_context *ctx, const webgpu_job *job,
                                const opreg_webgpu_program **program) {
     struct {
         const char *texts[OPREG_COUNT(job->texts)];
+        int64_t form; ///< This wide, the struct has no padding.
         int8_t
             dtypes[WEBGPU_OPERANDS + 1]; ///< Negative for an operand without memory. The last is the job's.
     } identity;
+    identity.form = job->form;
     memcpy(identity.texts, job->texts, sizeof job->texts);
     for (int n = 0; n < WEBGPU_OPERANDS; n++)
         identity.dtypes[n] =

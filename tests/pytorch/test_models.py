@@ -71,6 +71,15 @@ def test_the_fast_path_of_pytorchs_encoder_layer(agrees, kernels):
     assert kernels()["attention"] == 3
 
 
+def test_a_decoder_on_webgpu(agrees, reports, kernels):
+    model = hf.AutoModelForCausalLM.from_config(hf.GPT2Config(n_layer=1, n_embd=16, n_head=2, **TEXT)).eval()
+    agrees(lambda inputs: model(**inputs, use_cache=False).logits, (padded(5),), device="webgpu")
+    (report,) = reports()
+    assert {each.where for each in report.placements if each.kernels} == {"webgpu:0"}
+    assert {"embedding", "layer_norm", "attention"} <= kernels().keys()
+    assert (report.counts.fallbacks, report.counts.downloads) == (0, 1)
+
+
 class Residual(nn.Sequential):
     def forward(self, x):
         return (x + super().forward(x)).relu()

@@ -105,7 +105,7 @@ static opreg_status allocate(void *opened, int64_t bytes, void **memory, opreg_r
 
 static void free_memory(void *opened, void *memory) {
     webgpu_device *device = opened;
-    // The batch knows its bind groups by their buffers' handles, and the next buffer may get this one.
+    // A batch that waited for more launches would hold the buffer as long.
     pthread_mutex_lock(&device->queueing);
     (void)webgpu_flush(device, &(opreg_reason){""});
     pthread_mutex_unlock(&device->queueing);

@@ -14,7 +14,8 @@
     F(CreateInstance) F(InstanceEnumerateAdapters) F(AdapterGetInfo) F(AdapterInfoFreeMembers)               \
     F(AdapterGetLimits) F(AdapterRequestDevice) F(DeviceGetQueue) F(DevicePoll) F(DeviceRelease)             \
     F(DeviceCreateBuffer) F(BufferGetSize) F(BufferMapAsync) F(BufferGetConstMappedRange) F(BufferUnmap)     \
-    F(BufferRelease) F(DeviceCreateShaderModule) F(ShaderModuleRelease) F(DeviceCreateBindGroupLayout)       \
+    F(BufferAddRef) F(BufferRelease)                                                                         \
+    F(DeviceCreateShaderModule) F(ShaderModuleRelease) F(DeviceCreateBindGroupLayout)                        \
     F(BindGroupLayoutRelease) F(DeviceCreatePipelineLayout) F(PipelineLayoutRelease)                         \
     F(DeviceCreateComputePipeline) F(ComputePipelineRelease) F(DeviceCreateBindGroup) F(BindGroupRelease)    \
     F(DeviceCreateCommandEncoder) F(CommandEncoderBeginComputePass) F(CommandEncoderCopyBufferToBuffer)      \
@@ -62,6 +63,7 @@ struct opreg_webgpu_program {
     char key[];
 };
 
+/// It is found by its buffers' handles, and so holds them: a new buffer could get one that was released.
 typedef struct webgpu_bound {
     WGPUBindGroup group;
     int64_t count;

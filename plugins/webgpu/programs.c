@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+enum { LEAST_STACK = 8 << 20, STACK_PER_BYTE = 2048 };
+
 /// Fowler, Noll and Vo's hash, on words.
 static opreg_webgpu_program *_Atomic *bucket_of(webgpu_device *device, webgpu_key key) {
     uint64_t hash = 0xcbf29ce484222325, word;
@@ -46,11 +48,40 @@ static WGPUComputePipeline create_pipeline(const webgpu_device *device, const op
     return NULL;
 }
 
+typedef struct compilation {
+    const webgpu_device *device;
+    const opreg_wgsl *source;
+    webgpu_error *error;
+    WGPUComputePipeline pipeline;
+} compilation;
+
+static void *run_compilation(void *argument) {
+    compilation *work = argument;
+    work->pipeline = create_pipeline(work->device, work->source, work->error);
+    return NULL;
+}
+
+/// wgpu's compiler recurses for each term of a sum, without a limit. So it gets a thread whose stack grows
+/// with the text, and of which it touches only what it needs. Where there can be no such thread, `error`
+/// stays.
+static WGPUComputePipeline create_on_deep_stack(const webgpu_device *device, const opreg_wgsl *source,
+                                                webgpu_error *error) {
+    compilation work = {device, source, error, NULL};
+    pthread_attr_t deep;
+    pthread_t thread;
+    pthread_attr_init(&deep);
+    if (pthread_attr_setstacksize(&deep, LEAST_STACK + STACK_PER_BYTE * strlen(source->text)) == 0 &&
+        pthread_create(&thread, &deep, run_compilation, &work) == 0)
+        pthread_join(thread, NULL);
+    pthread_attr_destroy(&deep);
+    return work.pipeline;
+}
+
 static const opreg_webgpu_program *add_program(webgpu_device *device, webgpu_key key,
                                                const opreg_wgsl *source, webgpu_error *error) {
     opreg_webgpu_program *_Atomic *bucket = bucket_of(device, key), *made = malloc(sizeof *made + key.count);
     *error = (webgpu_error){OPREG_OUT_OF_MEMORY, "there is no memory for a program"};
-    WGPUComputePipeline pipeline = made ? create_pipeline(device, source, error) : NULL;
+    WGPUComputePipeline pipeline = made ? create_on_deep_stack(device, source, error) : NULL;
     if (!pipeline) {
         free(made);
         return NULL;

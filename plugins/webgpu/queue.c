@@ -49,8 +49,11 @@ opreg_status webgpu_flush(webgpu_device *device, opreg_reason *reason) {
     }
     wgpu.CommandBufferRelease(commands);
     wgpu.CommandEncoderRelease(batch->encoder);
-    for (int32_t i = 0; i < batch->bound_count; i++)
-        wgpu.BindGroupRelease(batch->bound[i].group);
+    for (const webgpu_bound *bound = batch->bound; bound < batch->bound + batch->bound_count; bound++) {
+        wgpu.BindGroupRelease(bound->group);
+        for (int64_t i = 0; i < bound->count; i++)
+            wgpu.BufferRelease(bound->bindings[i].buffer);
+    }
     memset(batch, 0, offsetof(webgpu_batch, bound));
     return status;
 }
@@ -117,11 +120,14 @@ static opreg_status find_group(webgpu_device *device, const opreg_webgpu_binding
     *group = bound->group = wgpu.DeviceCreateBindGroup(device->visible.device, &wanted);
     bound->count = count;
     const opreg_status status = webgpu_caught(device, reason);
-    if (status == OPREG_OK)
-        batch->bound_count++;
-    else
+    if (status != OPREG_OK) {
         wgpu.BindGroupRelease(*group);
-    return status;
+        return status;
+    }
+    for (int64_t i = 0; i < count; i++)
+        wgpu.BufferAddRef(bindings[i].buffer);
+    batch->bound_count++;
+    return OPREG_OK;
 }
 
 static opreg_status check_launch(const opreg_webgpu_device *limits, const opreg_webgpu_launch *launch,

@@ -1,8 +1,10 @@
 // A user's own shaders through <opreg/webgpu.h>, good and bad, and a transformer on webgpu.
+#include <opreg/kit/library.h>
 #include <opreg/webgpu.h>
 
 #include "devices/fixtures.h"
 
+#include <link.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -68,6 +70,18 @@ START_TEST(a_bad_shader_gives_its_log_and_the_device_goes_on) {
     ck_assert_ptr_eq(again, program);
 }
 
+START_TEST(a_very_long_expression_does_not_overflow_the_stack) {
+    if (!use_webgpu())
+        return;
+    enum { TERMS = 20000 };
+    static char text[2 * TERMS + 100];
+    char *end = stpcpy(text, "fn sum(a: f32) -> f32 { return a");
+    for (int i = 0; i < TERMS; i++)
+        end = stpcpy(end, "+a");
+    (void)stpcpy(end, "+missing; }");
+    assert_fails(webgpu->build(ctx, SHADER(text, "main", 0), &program), OPREG_COMPILE_FAILED, "missing");
+}
+
 START_TEST(a_bad_launch_names_the_limit_and_the_device_goes_on) {
     if (!use_webgpu())
         return;
@@ -95,6 +109,54 @@ START_TEST(a_bad_launch_names_the_limit_and_the_device_goes_on) {
     opreg_tensor_unlock(&view);
     assert_shaders_run();
     RELEASE(&x);
+}
+
+/// webgpu.h's WGPUBufferDescriptor.
+typedef struct buffer_descriptor {
+    const void *next, *label;
+    size_t label_bytes;
+    uint64_t usage, bytes;
+    uint32_t mapped;
+} buffer_descriptor;
+
+/// Finds the path of the wgpu that the plugin has opened.
+static int find_wgpu(struct dl_phdr_info *library, size_t bytes, void *path) {
+    (void)bytes;
+    *(const char **)path = library->dlpi_name;
+    return strstr(library->dlpi_name, "libwgpu_native") != NULL;
+}
+
+START_TEST(a_new_buffer_is_not_taken_for_one_that_was_released) {
+    if (!use_webgpu())
+        return;
+    enum { COPY_SRC = 4, COPY_DST = 8, STORAGE = 128, ROUNDS = 8 };
+    void *(*create)(void *device, const buffer_descriptor *wanted) = NULL;
+    void (*release)(void *buffer) = NULL;
+    const opreg_symbol symbols[] = {OPREG_SYMBOL(wgpuDeviceCreateBuffer, &create),
+                                    OPREG_SYMBOL(wgpuBufferRelease, &release)};
+    const char *paths[2] = {NULL};
+    ck_assert(dl_iterate_phdr(find_wgpu, (void *)paths));
+    assert_ok(opreg_open_library(paths, symbols, OPREG_COUNT(symbols), &(opreg_reason){""}));
+    assert_ok(webgpu->build(ctx,
+                            SHADER("@group(0) @binding(0) var<storage, read_write> x: f32;"
+                                   "@compute @workgroup_size(1) fn main() { x += 1.0; }",
+                                   "main", 1),
+                            &program));
+    const buffer_descriptor wanted = {.usage = COPY_SRC | COPY_DST | STORAGE, .bytes = sizeof(float)};
+    opreg_webgpu_binding binding = {NULL, 0, sizeof(float)};
+    for (int i = 0; i < ROUNDS; i++) {
+        if (binding.buffer)
+            release(binding.buffer);
+        binding.buffer = create(webgpu->device, &wanted);
+        assert_ok(LAUNCH(&binding, 1));
+    }
+    float count = 0;
+    const opreg_tensor last = {.dtype = OPREG_FLOAT32, .device = ctx->device, .memory = binding.buffer};
+    opreg_tensor host = opreg_tensor_wrap(&count, OPREG_FLOAT32, 0, NULL);
+    assert_ok(opreg_ops_copy(ctx, &last, &host));
+    assert_ok(opreg_context_wait(ctx));
+    release(binding.buffer);
+    ck_assert_float_eq(count, 1);
 }
 
 enum { TOKENS = 12, HEADS = 2, WIDTH = 16, WORDS = 40 };
@@ -154,6 +216,8 @@ START_TEST(a_transformer_runs_without_leaving_the_device) {
 void add_tests(TCase *tests) {
     tcase_set_timeout(tests, 120);
     tcase_add_test(tests, a_bad_shader_gives_its_log_and_the_device_goes_on);
+    tcase_add_test(tests, a_very_long_expression_does_not_overflow_the_stack);
     tcase_add_test(tests, a_bad_launch_names_the_limit_and_the_device_goes_on);
+    tcase_add_test(tests, a_new_buffer_is_not_taken_for_one_that_was_released);
     tcase_add_test(tests, a_transformer_runs_without_leaving_the_device);
 }

@@ -16,6 +16,7 @@ webgpu_functions wgpu;
 static struct {
     pid_t process;
     opreg_reason absence;
+    WGPUInstance instance; ///< Like its adapters, it lasts as long as the process.
     int32_t count;
     WGPUAdapter adapters[MOST_ADAPTERS];
 } found;
@@ -54,6 +55,7 @@ static void find_adapters(void) {
                                        .backends = WGPUInstanceBackend_Primary,
                                        .flags = WGPUInstanceFlag_DiscardHalLabels};
     WGPUInstance instance = wgpu.CreateInstance(&(WGPUInstanceDescriptor){.nextInChain = &extras.chain});
+    found.instance = instance;
     WGPUAdapter adapters[MOST_ADAPTERS];
     if (!instance || wgpu.InstanceEnumerateAdapters(instance, NULL, NULL) > MOST_ADAPTERS)
         return;

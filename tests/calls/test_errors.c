@@ -173,8 +173,8 @@ START_TEST(a_value_of_another_kind_is_refused) {
                           OPTIONAL("t", opreg_value_string("flaot32")));
     assert_refused_tagged(OPREG_NOT_FOUND, "p: unknown device 'cpuu'",
                           OPTIONAL("p", opreg_value_string("cpuu")));
-    assert_refused_tagged(OPREG_NOT_FOUND, "p: 5 is not the number of a device",
-                          OPTIONAL("p", opreg_value_integer(OPREG_TAG_PLACE, 5)));
+    assert_refused_tagged(OPREG_NOT_FOUND, "p: 999 is not the number of a device",
+                          OPTIONAL("p", opreg_value_integer(OPREG_TAG_PLACE, 999)));
 }
 END_TEST
 

@@ -46,45 +46,56 @@ static void read_states(webgpu_job *job, const webgpu_job *first, int64_t count)
         job->axes[axis].strides[2] = 0;
 }
 
-/// The inner axis along which the inputs move furthest, and how many of its places fit in a binding.
-static int32_t axis_to_cut(const opreg_context *ctx, const webgpu_job *job, int64_t *places) {
-    int32_t best = job->rank;
-    int64_t furthest = 0;
-    for (int32_t axis = job->outer; axis < job->rank; axis++)
-        for (int i = 1; i <= 2; i++) {
-            const int64_t step = llabs(job->axes[axis].strides[i]) * opreg_dtype_size(job->operands[i].dtype);
-            if ((job->axes[axis].size - 1) * step > furthest) {
-                furthest = (job->axes[axis].size - 1) * step;
+/// The inner axis along which an input moves furthest, if its line fills over half a binding. Otherwise -1.
+static int32_t axis_to_cut(const opreg_context *ctx, const webgpu_job *job) {
+    for (int i = 1; i <= 2; i++) {
+        int32_t best = -1;
+        int64_t furthest = 0, span = 0;
+        for (int32_t axis = job->outer; axis < job->rank; axis++) {
+            const int64_t move = (job->axes[axis].size - 1) * llabs(job->axes[axis].strides[i]);
+            span += move;
+            if (move > furthest) {
+                furthest = move;
                 best = axis;
-                *places = webgpu_min(webgpu_places_that_fit(ctx, step), job->axes[axis].size);
             }
         }
-    return best;
+        if (span >= webgpu_places_that_fit(ctx, opreg_dtype_size(job->operands[i].dtype)))
+            return best;
+    }
+    return -1;
+}
+
+/// Halves the line until its pieces fit. Each leaves its states after the `*states` of those before it.
+/// Without a rule, it only counts them.
+static opreg_status run_pieces(opreg_context *ctx, webgpu_job job, const webgpu_rule *rule, int64_t terms,
+                               int64_t *states) {
+    for (int32_t axis; (axis = axis_to_cut(ctx, &job)) >= 0;) {
+        const int64_t size = job.axes[axis].size, half = size / 2;
+        webgpu_job front = job;
+        webgpu_slice(&front, axis, 0, half);
+        OPREG_TRY(run_pieces(ctx, front, rule, terms, states));
+        webgpu_slice(&job, axis, half, size - half);
+        job.words[FIRST_INDEX] += (uint32_t)half;
+    }
+    const int64_t count = webgpu_divide_up(length_of(&job), terms);
+    job.operands[0].offset += *states * opreg_dtype_size(WEBGPU_STATE);
+    job.operands[0].reach = count - 1;
+    *states += count;
+    return rule ? run_round(ctx, &job, rule, terms, false) : OPREG_OK;
 }
 
 opreg_status webgpu_reduce(opreg_context *ctx, webgpu_job job, const webgpu_rule *rule) {
-    const int64_t length = length_of(&job);
     const int64_t terms = webgpu_count(&job, 0, job.outer) < ENOUGH_ITEMS ? FEW_TERMS : MOST_TERMS;
-    int64_t places = 1;
-    const int32_t axis = axis_to_cut(ctx, &job, &places);
-    if (axis == job.rank)
+    if (job.rank == job.outer)
         job.axes[job.rank++] = (webgpu_axis){.size = 1};
-    const int64_t size = job.axes[axis].size;
-    if (length == 0 || (length <= terms && places == size))
+    int64_t count = 0, done = 0;
+    if (length_of(&job) > 0)
+        OPREG_TRY(run_pieces(ctx, job, NULL, terms, &count));
+    if (count <= 1)
         return run_round(ctx, &job, rule, terms, false);
-    // Each piece of the line leaves `each` states, but the last may leave fewer.
-    const int64_t each = webgpu_divide_up(length / size * places, terms);
-    const int64_t count = size / places * each + webgpu_divide_up(length / size * (size % places), terms);
     webgpu_job first = job;
     OPREG_TRY(webgpu_scratch(ctx, &first, 0, WEBGPU_STATE, count));
-    for (int64_t start = 0; start < size; start += places) {
-        webgpu_job piece = first;
-        webgpu_slice(&piece, axis, start, webgpu_min(places, size - start));
-        piece.operands[0].offset += start / places * each * opreg_dtype_size(WEBGPU_STATE);
-        piece.operands[0].reach = webgpu_divide_up(length_of(&piece), terms) - 1;
-        piece.words[FIRST_INDEX] = (uint32_t)start;
-        OPREG_TRY(run_round(ctx, &piece, rule, terms, false));
-    }
+    OPREG_TRY(run_pieces(ctx, first, rule, terms, &done));
     read_states(&job, &first, count);
     return webgpu_reduce(ctx, job, rule);
 }

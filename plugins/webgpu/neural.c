@@ -23,15 +23,18 @@ static opreg_status run_lines(opreg_context *ctx, const opreg_tensor *const tens
     return webgpu_run(ctx, &job);
 }
 
-static opreg_status takes_lines(const opreg_context *ctx, const opreg_tensor *x, int32_t first, int32_t end) {
+static bool lines_fit(const opreg_context *ctx, const opreg_tensor *x, int32_t first, int32_t end) {
     int64_t length = 1, span = 0;
     for (int32_t axis = first; axis < end && axis < x->rank && length <= LONGEST_LINE; axis++) {
         length *= webgpu_min(x->shape[axis], LONGEST_LINE + 1);
         span += (x->shape[axis] - 1) * llabs(x->strides[axis]);
     }
-    return length <= LONGEST_LINE && span < webgpu_places_that_fit(ctx, opreg_dtype_size(x->dtype))
-               ? OPREG_OK
-               : OPREG_DECLINED;
+    return length <= LONGEST_LINE && span < webgpu_places_that_fit(ctx, opreg_dtype_size(x->dtype));
+}
+
+static opreg_status takes_lines(const opreg_context *ctx, const opreg_tensor *x, const opreg_tensor *out,
+                                int32_t first, int32_t end) {
+    return lines_fit(ctx, x, first, end) && lines_fit(ctx, out, first, end) ? OPREG_OK : OPREG_DECLINED;
 }
 
 static opreg_status softmax(opreg_context *ctx, const opreg_tensor *x, int32_t axis, opreg_dtype dtype,
@@ -42,8 +45,8 @@ static opreg_status softmax(opreg_context *ctx, const opreg_tensor *x, int32_t a
 
 static opreg_status takes_softmax(opreg_context *ctx, const opreg_tensor *x, int32_t axis, opreg_dtype dtype,
                                   opreg_tensor *out) {
-    (void)dtype, (void)out;
-    return takes_lines(ctx, x, axis, axis + 1);
+    (void)dtype;
+    return takes_lines(ctx, x, out, axis, axis + 1);
 }
 
 static opreg_status layer_norm(opreg_context *ctx, const opreg_tensor *x, const opreg_tensor *weight,
@@ -54,8 +57,8 @@ static opreg_status layer_norm(opreg_context *ctx, const opreg_tensor *x, const 
 static opreg_status takes_layer_norm(opreg_context *ctx, const opreg_tensor *x, const opreg_tensor *weight,
                                      const opreg_tensor *bias, int32_t axis, double epsilon,
                                      opreg_tensor *out) {
-    (void)weight, (void)bias, (void)epsilon, (void)out;
-    return takes_lines(ctx, x, axis, x->rank);
+    (void)weight, (void)bias, (void)epsilon;
+    return takes_lines(ctx, x, out, axis, x->rank);
 }
 
 static opreg_status rms_norm(opreg_context *ctx, const opreg_tensor *x, const opreg_tensor *weight,

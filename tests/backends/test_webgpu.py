@@ -49,6 +49,7 @@ def test_work_beyond_the_limits_is_split(run, use_sizes):
     line = RNG.permutation(9000).astype(np.float32)
     np.testing.assert_array_equal(run("add", x, x[0]), x + x[0])
     np.testing.assert_array_equal(run("sum", x, "axis=0"), x.sum(0))
+    np.testing.assert_array_equal(run("sum", x.reshape(2, 3, -1)), x.sum())  # No row fits in a binding.
     np.testing.assert_array_equal(run("argmax", line), line.argmax())
     np.testing.assert_array_equal(run("matmul", x, y), x @ y)
     np.testing.assert_array_equal(run("take", x, ids), x[ids])

@@ -157,7 +157,7 @@ def test_a_missing_compiler_is_named(built, using):
 
 def test_the_scratchpad_supplies_primitives_and_gets_the_composites(built, using):
     found = passing(using(built("scratchpad")), "--device", "scratchpad", "--jobs", 2, "--sample", 3)
-    assert found.keys() == {"scratchpad", "composite", "mpi", "portable"}
+    assert found.keys() == {"scratchpad", "composite", "mpi"}
     assert found["scratchpad"] == PRIMITIVES | {"scaled_product_sum_norm"}
     assert found["composite"] >= {"softmax", "scaled_sum", "vecdot", "copy", "concat", "split"}
 

@@ -204,7 +204,7 @@ opreg_status copy(void *, void *stream, opreg_direction direction, opreg_address
         sycl::event copied = queue_at(stream).memcpy(static_cast<char *>(to.memory) + to.offset,
                                                      static_cast<char *>(from.memory) + from.offset, bytes);
         if (direction != OPREG_WITHIN_DEVICE)
-            copied.wait();
+            copied.wait_and_throw();
     });
 }
 

@@ -107,8 +107,9 @@ FUNCTION split_double bessel_y_parts(double x, double nu) {
 // @provides bessel_i
 // @depends bessel_i_parts bessel_value
 
+/// The choice is between doubles: DPC++ 2025.3 loses the sign of a choice between -1 and 0 that it converts.
 FUNCTION double bessel_i(double x, double nu, bool scaled) {
-    return bessel_value(bessel_i_parts(x, nu, scaled ? -1 : 0));
+    return bessel_value(bessel_i_parts(x, nu, scaled ? -1.0 : 0.0));
 }
 
 // @operation bessel_i_ex
@@ -116,7 +117,7 @@ FUNCTION double bessel_i(double x, double nu, bool scaled) {
 // @depends bessel_i_parts bessel_mantissa
 
 FUNCTION double bessel_i_ex(double x, double nu, bool scaled, double *exponent) {
-    return bessel_mantissa(bessel_i_parts(x, nu, scaled ? -1 : 0), exponent);
+    return bessel_mantissa(bessel_i_parts(x, nu, scaled ? -1.0 : 0.0), exponent);
 }
 
 // @operation bessel_k

@@ -60,7 +60,9 @@ FUNCTION double log_plus(double x, double small) {
     const double rest = s * (half_square + z * log_terms(z)) + (parts.exponent * LOG_2_LOW + small);
     const double usual = parts.exponent * LOG_2_HIGH + (f - (half_square - rest));
     const double unusual = x == 0 ? -ENDLESS : x > 0 ? ENDLESS : NOT_A_NUMBER;
-    return ((x > 0) & (x < ENDLESS)) ? usual : unusual;
+    // Against infinity this would become a test of x's class, which DPC++ 2025.3 gets wrong for negated
+    // subnormals.
+    return ((x > 0) & (x <= LARGEST)) ? usual : unusual;
 }
 
 FUNCTION double own_log(double x) {

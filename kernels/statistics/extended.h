@@ -121,7 +121,7 @@ FUNCTION extended extended_log(extended x) {
     const extended twice = {2 * s.high, 2 * s.low},
                    whole = {parts.exponent * LOG_2_HIGH, parts.exponent * LOG_2_LOW};
     const extended sum = extended_add(whole, extended_add(twice, extended_atanh_rest(s)));
-    const bool is_usual = (x.high > 0) & (x.high < ENDLESS);
+    const bool is_usual = (x.high > 0) & (x.high <= LARGEST);
     const double unusual = x.high == 0 ? -ENDLESS : x.high > 0 ? ENDLESS : NOT_A_NUMBER;
     const extended result = {is_usual ? sum.high : unusual, is_usual ? sum.low : 0};
     return result;

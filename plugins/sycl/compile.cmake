@@ -1,8 +1,10 @@
 # Runs OPREG_ICPX, so that the rest of the build keeps its own compilers.
 
 # Each kernel gets an image of its own, so that its first use loads no other. No product and sum are fused, and
-# quotients and roots are rounded correctly.
-set(sycl_device_flags -fsycl -fno-sycl-rdc -fsycl-device-code-split=per_kernel -fno-sycl-instrument-device-code
+# quotients and roots are rounded correctly. The driver does the optimising: DPC++ 2025.3 mistranslates what its
+# own makes of `flag ? -1 : 0` as a double, and of comparisons that a negative subnormal meets.
+set(sycl_device_flags -fsycl -fno-sycl-early-optimizations -fno-sycl-rdc -fsycl-device-code-split=per_kernel
+  -fno-sycl-instrument-device-code
   -fno-sycl-id-queries-fit-in-int -foffload-fp32-prec-div -foffload-fp32-prec-sqrt)
 set(sycl_flags -O2 -fp-model=precise -ffp-contract=off -Wno-overriding-option)
 

@@ -6,6 +6,7 @@
 // @kernel row_wise_absolute_sum launch_row_wise_absolute_sum float32 float64 complex
 // @format csr coo ell hybrid banded
 // @only devices
+// @programs floating complex: 0
 // @provides sparse_sums
 // @depends total group axes scalar_at sparse_indices times scaled add_compensated distance_to
 

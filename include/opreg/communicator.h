@@ -1,4 +1,7 @@
 // The group of processes that a context's collective calls span. docs/mpi.md describes the protocol.
+//
+// Experimental: only the mpi plugin makes communicators. A second library may call for a new version of the
+// service, beside this one.
 #ifndef OPREG_COMMUNICATOR_H
 #define OPREG_COMMUNICATOR_H
 

@@ -81,13 +81,6 @@ OPREG_CHECKED_API opreg_status opreg_plugin_add(opreg_registry *registry, opreg_
 /// Withdraws a plugin or an override, or brings it back. Prepared calls keep the kernel they began with.
 OPREG_CHECKED_API opreg_status opreg_plugin_enable(opreg_registry *registry, const char *name, bool enabled);
 
-/// A flag of a kernel, for bindings, which cannot make a C function of each signature: its function and its
-/// hooks are each an opreg_slots_kernel.
-enum { OPREG_SLOTS = 1 << 16 };
-
-/// Gets one slot for every input, attribute and output, as docs/calling.md describes them.
-typedef opreg_status opreg_slots_kernel(opreg_context *ctx, const opreg_arg *args);
-
 /// Registers the application's own kernels, above every plugin's, as the provider `name`. They take the place
 /// of an earlier override of that name. The rows are copied, but what they point to must last.
 OPREG_CHECKED_API opreg_status opreg_override(opreg_registry *registry, const char *name,

@@ -2,6 +2,8 @@
 //
 // A rank owns a range of rows and a range of columns, which is its share of a vector x. The other columns
 // in which its rows have entries are its ghosts. Local columns count the own ones, and then the ghosts.
+//
+// Experimental: only the mpi plugin serves this format. A second one may call for another, beside this one.
 #ifndef OPREG_PARTITIONED_H
 #define OPREG_PARTITIONED_H
 

@@ -21,7 +21,7 @@ typedef struct opreg_host opreg_host;
 
 typedef struct opreg_prepared opreg_prepared;
 
-/// <opreg/communicator.h> defines it.
+/// <opreg/communicator.h> defines it, and is experimental.
 typedef struct opreg_communicator opreg_communicator;
 
 /// How far an iterative kernel has come.
@@ -80,7 +80,13 @@ enum {
     OPREG_COLLECTIVE = 4,
     OPREG_USES_FLOAT64 = 8, ///< Whatever its dtype, so it serves no device that lacks float64.
     OPREG_UNCANCELLED = 16, ///< It is entered even while the context is cancelled.
+    /// Its function and its hooks are each an opreg_slots_kernel. This is for other languages, which cannot
+    /// make a C function of each signature.
+    OPREG_SLOTS = 32,
 };
+
+/// Gets one slot for every input, attribute and output, as docs/calling.md describes them.
+typedef opreg_status opreg_slots_kernel(opreg_context *ctx, const opreg_arg *args);
 
 /// As a row's device: the CPU and every backend. Such a kernel touches no memory itself: it calls others, or
 /// works through its row's `extension`.
@@ -170,6 +176,8 @@ struct opreg_host {
     opreg_status (*add_operations)(opreg_plugin *plugin, const opreg_schema *const *schemas, int64_t count);
     /// The rows are copied, but what they point to must last as long as the registry.
     opreg_status (*add_kernels)(opreg_plugin *plugin, const opreg_kernel *kernels, int64_t count);
+    /// The table is copied.
+    opreg_status (*add_backend)(opreg_plugin *plugin, const opreg_backend *backend);
     /// Offers `table` to other plugins. A higher version must serve users of a lower one.
     opreg_status (*add_service)(opreg_plugin *plugin, const char *name, int32_t version, const void *table);
     /// Sets the priority of the kernels, added afterwards, that have none of their own.
@@ -191,6 +199,12 @@ struct opreg_host {
     void *(*user_data)(const opreg_context *ctx);
     int64_t (*parameter)(const opreg_context *ctx, const char *name, int64_t fallback);
     const void *(*service)(const opreg_context *ctx, const char *name, int32_t version);
+    /// Tells the caller's watcher, if the context has one.
+    void (*progress)(const opreg_context *ctx, const opreg_progress *progress);
+    /// For the shape rule `as OP(...)`: runs the rule of `op` on some `args` of the operation `own`. `params`
+    /// has the index of one of those for each of `op`'s inputs, attributes and outputs.
+    opreg_status (*infer_as)(opreg_context *ctx, const opreg_schema *own, const opreg_arg *args,
+                             const char *op, const int32_t *params, int32_t count);
 
     // For the outputs that a kernel had allocated by calling other operations.
 
@@ -198,39 +212,6 @@ struct opreg_host {
     void (*release_sparse)(opreg_sparse *sparse);
     void (*release_list)(opreg_tensor_list *list);
     void (*release_sparse_list)(opreg_sparse_list *list);
-
-    // Devices.
-
-    /// For the entry function. The table is copied.
-    opreg_status (*add_backend)(opreg_plugin *plugin, const opreg_backend *backend);
-    opreg_status (*device_scratch)(opreg_context *ctx, int64_t bytes, void **memory);
-    opreg_status (*copy)(opreg_context *ctx, const opreg_tensor *from, const opreg_tensor *to);
-
-    // These serve any context, inside a kernel or not.
-
-    /// Those of the context's device. NULL on the CPU.
-    const opreg_device_properties *(*properties)(const opreg_context *ctx);
-    /// The table of an extension of the context's device, in `version` or later, else NULL.
-    const void *(*extension)(const opreg_context *ctx, const char *name, int32_t version);
-    /// Gives the `bytes` that the context's device keeps for `key`, zeros at first. Its contexts share them.
-    /// Before the device closes, `release` gets them and what the backend's `open` gave. Fails on the CPU,
-    /// and on a device that is lost.
-    opreg_status (*attach)(opreg_context *ctx, const void *key, int64_t bytes,
-                           void (*release)(void *state, void *device), void **state);
-    /// Nanoseconds of CLOCK_MONOTONIC.
-    int64_t (*clock)(void);
-    /// Adds an event to the trace, if one is being taken. It began at `start`, by `clock`, and ends now. The
-    /// texts are copied.
-    void (*trace)(const opreg_context *ctx, const char *category, const char *name, int64_t start,
-                  opreg_status status);
-
-    /// For the shape rule `as OP(...)`: runs the rule of `op` on some `args` of the operation `own`. `params`
-    /// has the index of one of those for each of `op`'s inputs, attributes and outputs.
-    opreg_status (*infer_as)(opreg_context *ctx, const opreg_schema *own, const opreg_arg *args,
-                             const char *op, const int32_t *params, int32_t count);
-    /// For a kernel on a device, through opreg_watch_indices of <opreg/kit/indices.h>.
-    opreg_status (*watch_indices)(opreg_context *ctx, const char *argument, int64_t least, int64_t most,
-                                  opreg_address *stray);
 
     // For a kernel that makes one call many times. They are as in <opreg/opreg.h>, but take a name.
 
@@ -240,12 +221,35 @@ struct opreg_host {
     opreg_status (*prepared_bind)(opreg_prepared *prepared, int32_t index, const opreg_value *value);
     void (*prepared_destroy)(opreg_prepared *prepared);
 
-    /// Tells the caller's watcher, if the context has one.
-    void (*progress)(const opreg_context *ctx, const opreg_progress *progress);
+    // For kernels on a device.
+
+    opreg_status (*device_scratch)(opreg_context *ctx, int64_t bytes, void **memory);
+    opreg_status (*copy)(opreg_context *ctx, const opreg_tensor *from, const opreg_tensor *to);
+    /// Through opreg_watch_indices of <opreg/kit/indices.h>.
+    opreg_status (*watch_indices)(opreg_context *ctx, const char *argument, int64_t least, int64_t most,
+                                  opreg_address *stray);
+
+    // These serve any context, inside a kernel or not.
+
+    /// Those of the context's device. NULL on the CPU.
+    const opreg_device_properties *(*properties)(const opreg_context *ctx);
     /// All the memory of the context's device; on the CPU, of the machine or its container.
     int64_t (*memory_bytes)(const opreg_context *ctx);
+    /// The table of an extension of the context's device, in `version` or later, else NULL.
+    const void *(*extension)(const opreg_context *ctx, const char *name, int32_t version);
+    /// Gives the `bytes` that the context's device keeps for `key`, zeros at first. Its contexts share them.
+    /// Before the device closes, `release` gets them and what the backend's `open` gave. Fails on the CPU,
+    /// and on a device that is lost.
+    opreg_status (*attach)(opreg_context *ctx, const void *key, int64_t bytes,
+                           void (*release)(void *state, void *device), void **state);
     /// The message of this thread's last failure.
     const char *(*last_error)(void);
+    /// Nanoseconds of CLOCK_MONOTONIC.
+    int64_t (*clock)(void);
+    /// Adds an event to the trace, if one is being taken. It began at `start`, by `clock`, and ends now. The
+    /// texts are copied.
+    void (*trace)(const opreg_context *ctx, const char *category, const char *name, int64_t start,
+                  opreg_status status);
 };
 
 /// Records why the call fails, and returns `status`. The host adds the operation and its arguments.

@@ -55,6 +55,7 @@ typedef struct opreg_section {
     const char *path;
     int32_t name_length, line;
     bool repeated; ///< It was met before, so what it depends on does not follow again.
+    char reserved[7];
 } opreg_section;
 
 typedef void opreg_section_visitor(void *user, const opreg_section *section);

@@ -94,8 +94,7 @@ typedef struct opreg_param {
     opreg_value default_value;
     /// A number's computed default.
     double (*compute)(const opreg_arg *args);
-    /// For an input of indices: sets the least and the greatest that a kernel takes. Otherwise NULL. An older
-    /// plugin's parameters end before it.
+    /// For an input of indices: sets the least and the greatest that a kernel takes. Otherwise NULL.
     void (*index_range)(const opreg_arg *args, double range[2]);
 } opreg_param;
 
@@ -136,7 +135,7 @@ typedef struct opreg_schema {
     const char *const *cases;
     int64_t case_count;
     /// A kernel's parameters after the context, in C: "const opreg_tensor *x, opreg_tensor *out". A name that
-    /// C or C++ keeps for itself has an underscore added. NULL in a schema that is too short to have it.
+    /// C or C++ keeps for itself has an underscore added.
     const char *prototype;
     /// The arithmetic operations of a call whose key has `dtype`, once `infer` has run. NULL without a
     /// `flops:` clause.

@@ -24,8 +24,8 @@ typedef struct opreg_sycl_device {
 /// This struct never grows.
 typedef struct opreg_sycl_context {
     const opreg_sycl_device *device;
-    OPREG_SYCL_TYPE(queue) *
-        queue; ///< In order, and of the device's context, as one that is lent must be too.
+    /// In order, and of the device's context, as one that is lent must be too.
+    OPREG_SYCL_TYPE(queue) * queue;
 } opreg_sycl_context;
 
 /// Fails unless the context is on a sycl device.

@@ -22,8 +22,8 @@ enum {
     OPREG_READ_ONLY = 1, ///< Refused as an output.
     OPREG_CONSTANT = 2,  ///< Unchanged while a prepared call uses it, so a kernel may keep a packed copy.
     OPREG_VALIDATED = 4, ///< Sparse only: the indices were checked, and have not changed since.
-    OPREG_IMMUTABLE =
-        8, ///< With OPREG_CONSTANT: unchanged while its storage lasts, so calls may share that copy.
+    /// With OPREG_CONSTANT: unchanged while its storage lasts, so calls may share that copy.
+    OPREG_IMMUTABLE = 8,
 };
 
 /// A dense tensor. All zeros is the blank descriptor: given as an output, it asks the call to allocate.
@@ -43,8 +43,8 @@ typedef struct opreg_tensor {
 /// Part 0 holds values and part 1 indices in every format but "dense", for which see opreg_sparse_of_dense.
 /// docs/sparse.md has the layouts.
 typedef struct opreg_sparse {
-    const char
-        *format; ///< "csr", "coo", "ell", "hybrid", "banded", "rows", "partitioned", or a plugin's own.
+    /// "csr", "coo", "ell", "hybrid", "banded", "rows", "partitioned", or a plugin's own.
+    const char *format;
     uint32_t flags;
     uint32_t reserved;
     int64_t shape[2];

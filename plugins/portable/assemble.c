@@ -105,7 +105,7 @@ static opreg_status add_name(const assembly *a, const chain *wanted) {
     if (a->visit)
         a->visit(a->user,
                  &(opreg_section){sizeof(opreg_section), wanted->depth, wanted->name.start, found->file.path,
-                                  wanted->name.length, found->line, found->state == WRITTEN});
+                                  wanted->name.length, found->line, found->state == WRITTEN, ""});
     if (found->state == WRITTEN)
         return OPREG_OK;
     found->state = OPEN;

@@ -67,8 +67,6 @@ static inline opreg_status opreg_check_indices(opreg_context *ctx, const char *a
 /// stream and for every 128th range since the last wait.
 static inline opreg_status opreg_watch_indices(opreg_context *ctx, const char *argument, int64_t least,
                                                int64_t most, opreg_address *stray) {
-    if (!OPREG_HAS(opreg_host, ctx->host, watch_indices))
-        return opreg_fail(ctx, OPREG_UNSUPPORTED, "this opreg is too old to check indices on a device");
     return ctx->host->watch_indices(ctx, argument, least, most, stray);
 }
 

@@ -1,5 +1,5 @@
 # A file FAMILY/NAME[.TAG...].c is compiled once for each dtype that its tags name, by itself or by its set.
-# With the tag `simd` it is also compiled once for each tier, save for bool and integers. See docs/cpu.md.
+# With the tag `simd` it is also compiled once for each tier, save for bool and integers. See docs/cpu-kernels.md.
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 

@@ -9,12 +9,13 @@ import pytest
 
 @pytest.fixture
 def sample(root):
-    """Gives the one block of a language in a manual."""
+    """Gives the one block of a language in a manual, or the one at `index`."""
 
-    def find(manual, language):
+    def find(manual, language, index=None):
         blocks = re.findall(r"^```(\w*)\n(.*?)^```$", (root / "docs" / manual).read_text(), re.M | re.S)
-        (text,) = [text for tag, text in blocks if tag == language]
-        return text
+        texts = [text for tag, text in blocks if tag == language]
+        assert index is not None or len(texts) == 1
+        return texts[index or 0]
 
     return find
 
@@ -29,12 +30,12 @@ def shell(build, program, tmp_path):
 
 
 def test_the_sample_plugin_is_built_by_one_command_chosen_and_passes_the_check(sample, shell, tmp_path):
-    (tmp_path / "mine.c").write_text(sample("plugins.md", "c"))
+    (tmp_path / "mine.c").write_text(sample("../README.md", "c", -1))
     assert "runs the kernel of mine" in shell(sample("plugins.md", "sh"))
 
 
 def test_the_cmake_sample_builds_the_plugin_and_the_sample_manifest(sample, shell, opreg, tmp_path):
-    (tmp_path / "mine.c").write_text(sample("plugins.md", "c"))
+    (tmp_path / "mine.c").write_text(sample("../README.md", "c", -1))
     (tmp_path / "CMakeLists.txt").write_text(sample("plugins.md", "cmake"))
     shell('cmake -G Ninja -B p -DCMAKE_PREFIX_PATH="$PREFIX" && cmake --build p')
     assert (tmp_path / "p" / "mine.json").read_text() == sample("plugins.md", "json")

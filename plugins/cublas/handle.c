@@ -58,9 +58,12 @@ opreg_status cublas_enter(opreg_context *ctx, cublas_visit *visit) {
     visit->handle = state->handle;
     visit->multiply = library.multiply;
     if (!visit->handle && (result = library.create(&visit->handle)) == CUBLAS_STATUS_SUCCESS) {
-        state->handle = visit->handle;
         // Otherwise the parts of a long sum of halves are joined in half precision.
         result = library.set_mode(visit->handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
+        if (result == CUBLAS_STATUS_SUCCESS)
+            state->handle = visit->handle;
+        else
+            library.destroy(visit->handle);
     }
     if (result == CUBLAS_STATUS_SUCCESS)
         result = library.set_stream(visit->handle, visit->cuda.stream);

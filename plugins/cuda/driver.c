@@ -5,6 +5,9 @@
 
 extern const char cuda_image[];
 
+/// Errors of a driver that may be later than the toolkit, whose header then lacks them.
+enum { CONTAINED = 226, TENSOR_MEMORY_LEAK = 721, MPS_CLIENT_TERMINATED = 810, EXTERNAL_DEVICE = 911 };
+
 static struct {
     __typeof__(cuGetErrorName) *name_error;
     __typeof__(cuDevicePrimaryCtxRetain) *retain;
@@ -20,6 +23,7 @@ static opreg_status open_driver(opreg_reason *reason) {
         OPREG_SYMBOL(cuInit, &call->init),
         OPREG_SYMBOL(cuDriverGetVersion, &call->version),
         OPREG_SYMBOL(cuDeviceGetCount, &call->count),
+        OPREG_SYMBOL(cuDeviceGet, &call->handle),
         OPREG_SYMBOL(cuDeviceGetName, &call->name),
         OPREG_SYMBOL(cuDeviceTotalMem, &call->memory),
         OPREG_SYMBOL(cuDeviceGetAttribute, &call->attribute),
@@ -75,6 +79,10 @@ static opreg_status explain(int error, const char **name) {
     case CUDA_ERROR_INVALID_ADDRESS_SPACE:
     case CUDA_ERROR_INVALID_PC:
     case CUDA_ERROR_LAUNCH_FAILED:
+    case CONTAINED:
+    case TENSOR_MEMORY_LEAK:
+    case MPS_CLIENT_TERMINATED:
+    case EXTERNAL_DEVICE:
         return OPREG_DEVICE_LOST;
     default:
         return OPREG_FAILED;
@@ -82,20 +90,20 @@ static opreg_status explain(int error, const char **name) {
 }
 
 static int connect_device(gpu_device *device) {
-    const int ordinal = device->visible.ordinal;
+    const int handle = device->handle;
     int major = 0, minor = 0;
-    int error = cuda_vendor.call.attribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, ordinal);
+    int error = cuda_vendor.call.attribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, handle);
     error = error ? error
-                  : cuda_vendor.call.attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, ordinal);
+                  : cuda_vendor.call.attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, handle);
     (void)snprintf(device->architecture, sizeof device->architecture, "sm_%d%d", major, minor);
     CUcontext context = NULL;
-    error = error ? error : (int)driver.retain(&context, ordinal);
+    error = error ? error : (int)driver.retain(&context, handle);
     device->visible.context = context;
     return error;
 }
 
 static void disconnect_device(const gpu_device *device) {
-    driver.release(device->visible.ordinal);
+    driver.release(device->handle);
 }
 
 static int enter(const gpu_device *device, int32_t *previous) {
@@ -121,6 +129,9 @@ gpu_vendor cuda_vendor = {.name = "cuda",
                           .block_attribute = CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
                           .warp_attribute = CU_DEVICE_ATTRIBUTE_WARP_SIZE,
                           .private_bytes = INT64_C(512) * 1024,
+                          .most_groups = {INT32_MAX, UINT16_MAX, UINT16_MAX},
+                          .most_block = {1024, 1024, 64},
+                          .most_items = INT64_MAX,
                           .open_driver = open_driver,
                           .explain = explain,
                           .connect = connect_device,

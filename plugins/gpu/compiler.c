@@ -80,6 +80,22 @@ static const char *identity(void *device) {
     return ((const gpu_device *)device)->identity;
 }
 
+/// The driver would say no more than "invalid value".
+static opreg_status check_axis(const gpu_vendor *vendor, int axis, int64_t groups, int64_t block,
+                               opreg_reason *reason) {
+    const int64_t fit = vendor->most_items / block,
+                  most = fit < vendor->most_groups[axis] ? fit : vendor->most_groups[axis];
+    if (block > vendor->most_block[axis])
+        return opreg_because(reason, OPREG_INVALID_ARGUMENT,
+                             "block[%d] is %" PRId64 ", and %s takes up to %" PRId64, axis, block,
+                             vendor->name, vendor->most_block[axis]);
+    if (groups > most)
+        return opreg_because(reason, OPREG_INVALID_ARGUMENT,
+                             "grid[%d] is %" PRId64 ", and %s takes up to %" PRId64, axis, groups,
+                             vendor->name, most);
+    return OPREG_OK;
+}
+
 static opreg_status launch_program(void *device, void *stream, void *made, const opreg_launch *launch,
                                    opreg_reason *reason) {
     if (launch->arg_count > MOST_ARGS)
@@ -88,6 +104,8 @@ static opreg_status launch_program(void *device, void *stream, void *made, const
     for (int32_t i = 0; i < launch->arg_count; i++)
         args[i] = launch->args[i].value ? launch->args[i].value : &launch->args[i].memory;
     const int64_t *grid = launch->grid, *block = launch->block;
+    for (int axis = 0; axis < 3; axis++)
+        OPREG_TRY(check_axis(((const gpu_device *)device)->vendor, axis, grid[axis], block[axis], reason));
     gpu_visit visit = gpu_enter(device);
     return gpu_leave(visit,
                      GPU_CALL(visit, launch, ((const program *)made)->function, (unsigned)grid[0],

@@ -54,10 +54,12 @@ opreg_status gpu_enumerate(void *user, int32_t index, opreg_device_properties *p
     if (index >= vendor->count)
         return OPREG_NOT_FOUND;
     size_t bytes = 0;
-    int error = call->name(properties->description, sizeof properties->description, index);
-    error = error ? error : call->memory(&bytes, index);
-    error = error ? error : call->attribute(&properties->processors, vendor->processors_attribute, index);
-    error = error ? error : call->attribute(&properties->largest_block, vendor->block_attribute, index);
+    int handle = 0, error = call->handle(&handle, index);
+    const int asked = vendor->attributes_take_ordinals ? index : handle;
+    error = error ? error : call->name(properties->description, sizeof properties->description, handle);
+    error = error ? error : call->memory(&bytes, handle);
+    error = error ? error : call->attribute(&properties->processors, vendor->processors_attribute, asked);
+    error = error ? error : call->attribute(&properties->largest_block, vendor->block_attribute, asked);
     properties->memory_bytes = properties->largest_allocation = (int64_t)bytes;
     properties->alignment = ALIGNMENT;
     properties->usual_block = USUAL_BLOCK;
@@ -98,7 +100,9 @@ opreg_status gpu_open(void *user, int32_t index, void **opened, opreg_reason *re
                                        .enter = enter, .leave = leave},
                            .vendor = vendor,
                            .loading = PTHREAD_MUTEX_INITIALIZER};
-    int error = vendor->call.attribute(&device->visible.warp, vendor->warp_attribute, index);
+    int error = vendor->call.handle(&device->handle, index);
+    const int asked = vendor->attributes_take_ordinals ? index : device->handle;
+    error = error ? error : vendor->call.attribute(&device->visible.warp, vendor->warp_attribute, asked);
     error = error ? error : vendor->connect(device);
     if (error) {
         free(device);

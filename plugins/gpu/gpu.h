@@ -15,8 +15,9 @@ typedef struct gpu_functions {
     int (*init)(unsigned flags);
     int (*version)(int *version);
     int (*count)(int *count);
-    int (*name)(char *name, int bytes, int device);
-    int (*memory)(size_t *bytes, int device);
+    int (*handle)(int *handle, int ordinal);
+    int (*name)(char *name, int bytes, int handle);
+    int (*memory)(size_t *bytes, int handle);
     int (*attribute)(int *value, int attribute, int device);
     int (*allocate)(void **memory, size_t bytes);
     int (*free)(void *memory);
@@ -52,7 +53,10 @@ typedef struct gpu_vendor {
     /// Optional: whether the image may be loaded on the device at all.
     bool (*has_image_for)(const gpu_device *device);
     int processors_attribute, block_attribute, warp_attribute;
-    int64_t private_bytes; ///< A thread's most, which no attribute gives.
+    int64_t private_bytes;         ///< A thread's most, which no attribute gives.
+    bool attributes_take_ordinals; ///< Otherwise they take handles.
+    /// Along each axis of a launch: the most groups, work-items in a group, and work-items in all.
+    int64_t most_groups[3], most_block[3], most_items;
     /// Fills in `call`.
     opreg_status (*open_driver)(opreg_reason *reason);
     /// Names an error that is not 0, and gives its status: OPREG_NOT_FOUND where there is no device.
@@ -106,6 +110,7 @@ typedef enum gpu_kernel {
 struct gpu_device {
     opreg_gpu_device visible;
     gpu_vendor *vendor;
+    int handle;
     char architecture[256], identity[512];
     pthread_mutex_t loading;
     _Atomic bool tried_tuned;

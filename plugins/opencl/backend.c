@@ -78,12 +78,22 @@ static void free_memory(void *opened, void *memory) {
     ((opencl_device *)opened)->allocated_bytes -= (int64_t)bytes;
 }
 
+/// A blocking write may return once it has taken the host's bytes, before another queue would see them.
+static opreg_status upload(cl_command_queue queue, opreg_address to, const void *host, int64_t bytes,
+                           opreg_reason *reason) {
+    cl_event written;
+    OPREG_TRY(OPENCL_CALL(reason, EnqueueWriteBuffer, queue, to.memory, CL_TRUE, (size_t)to.offset,
+                          (size_t)bytes, host, 0, NULL, &written));
+    const opreg_status status = OPENCL_CALL(reason, WaitForEvents, 1, &written);
+    opencl.ReleaseEvent(written);
+    return status;
+}
+
 static opreg_status copy(void *device, void *queue, opreg_direction direction, opreg_address to,
                          opreg_address from, int64_t bytes, opreg_reason *reason) {
     (void)device;
     if (direction == OPREG_TO_DEVICE)
-        return OPENCL_CALL(reason, EnqueueWriteBuffer, queue, to.memory, CL_TRUE, (size_t)to.offset,
-                           (size_t)bytes, (char *)from.memory + from.offset, 0, NULL, NULL);
+        return upload(queue, to, (char *)from.memory + from.offset, bytes, reason);
     if (direction == OPREG_TO_HOST)
         return OPENCL_CALL(reason, EnqueueReadBuffer, queue, from.memory, CL_TRUE, (size_t)from.offset,
                            (size_t)bytes, (char *)to.memory + to.offset, 0, NULL, NULL);

@@ -10,6 +10,7 @@ typedef struct program {
     cl_program built;
     cl_kernel kernel;
     cl_uint arg_count;
+    size_t largest_block;      ///< A kernel that takes many registers has a lower one than its device.
     pthread_mutex_t launching; ///< A kernel holds its arguments.
 } program;
 
@@ -35,12 +36,15 @@ static void write_log(const opreg_opencl_device *device, cl_program built, opreg
 
 static opreg_status find_kernel(const opreg_opencl_device *device, program *p, const char *entry,
                                 opreg_reason *reason) {
-    OPREG_TRY(OPENCL_CALL(reason, BuildProgram, p->built, 1, &device->id, OPENCL_OPTIONS, NULL, NULL));
+    const char *options = ((const opencl_device *)device)->options;
+    OPREG_TRY(OPENCL_CALL(reason, BuildProgram, p->built, 1, &device->id, options, NULL, NULL));
     cl_int error;
     p->kernel = opencl.CreateKernel(p->built, entry, &error);
     if (error == CL_INVALID_KERNEL_NAME)
         return opreg_because(reason, OPREG_NOT_FOUND, "it has no kernel called %s", entry);
     OPREG_TRY(opencl_check(error, "clCreateKernel", reason));
+    OPREG_TRY(OPENCL_CALL(reason, GetKernelWorkGroupInfo, p->kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE,
+                          sizeof p->largest_block, &p->largest_block, NULL));
     return OPENCL_CALL(reason, GetKernelInfo, p->kernel, CL_KERNEL_NUM_ARGS, sizeof p->arg_count,
                        &p->arg_count, NULL);
 }
@@ -126,7 +130,13 @@ static opreg_status enqueue(cl_command_queue queue, const program *p, const opre
         block[axis] = (size_t)launch->block[axis];
         items[axis] = (size_t)launch->grid[axis] * block[axis];
     }
-    return OPENCL_CALL(reason, EnqueueNDRangeKernel, queue, p->kernel, 3, NULL, items, block, 0, NULL, NULL);
+    const cl_int error = opencl.EnqueueNDRangeKernel(queue, p->kernel, 3, NULL, items, block, 0, NULL, NULL);
+    if (error != CL_SUCCESS && block[0] * block[1] * block[2] > p->largest_block)
+        return opreg_because(
+            reason, OPREG_INVALID_ARGUMENT,
+            "this kernel takes blocks of up to %zu work-items; give it a smaller one in the settings",
+            p->largest_block);
+    return opencl_check(error, "clEnqueueNDRangeKernel", reason);
 }
 
 static opreg_status launch_program(void *device, void *queue, void *made, const opreg_launch *launch,

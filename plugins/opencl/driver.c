@@ -124,12 +124,16 @@ opreg_status opencl_identify(int32_t index, opencl_device *device, opreg_reason 
     OPREG_TRY(OPENCL_CALL(reason, GetDeviceInfo, id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
                           &device->visible.platform, NULL));
     device->memory_bytes = (int64_t)number_of(id, CL_DEVICE_GLOBAL_MEM_SIZE);
+    // Without warnings, which PoCL would count on stderr. By default a quotient may be off by 2.5 ulp.
+    device->options = number_of(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
+                          ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt"
+                          : "-cl-std=CL1.2 -w";
     char name[320] = "", driver[320] = "", platform[320] = "";
     INFO(id, CL_DEVICE_NAME, name);
     INFO(id, CL_DRIVER_VERSION, driver);
     opencl.GetPlatformInfo(device->visible.platform, CL_PLATFORM_VERSION, sizeof platform, platform, NULL);
     (void)snprintf(device->identity, sizeof device->identity, "%s; %s; %s; %s", name, driver, platform,
-                   OPENCL_OPTIONS);
+                   device->options);
     return OPREG_OK;
 }
 
@@ -154,6 +158,10 @@ opreg_status opencl_check(cl_int error, const char *function, opreg_reason *reas
         ERROR(CL_INVALID_ARG_VALUE, OPREG_INVALID_ARGUMENT),
         ERROR(CL_INVALID_VALUE, OPREG_INVALID_ARGUMENT),
         ERROR(CL_INVALID_WORK_GROUP_SIZE, OPREG_INVALID_ARGUMENT),
+        ERROR(CL_INVALID_WORK_ITEM_SIZE, OPREG_INVALID_ARGUMENT),
+        ERROR(CL_INVALID_GLOBAL_WORK_SIZE, OPREG_INVALID_ARGUMENT),
+        ERROR(CL_INVALID_BUFFER_SIZE, OPREG_INVALID_ARGUMENT),
+        ERROR(CL_MAP_FAILURE, OPREG_FAILED),
         ERROR(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, OPREG_FAILED),
     };
     if (error == CL_SUCCESS)

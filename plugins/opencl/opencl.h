@@ -19,7 +19,7 @@
     F(ReleaseEvent) F(WaitForEvents) F(GetEventProfilingInfo) F(CreateProgramWithSource)                     \
     F(CreateProgramWithBinary) F(BuildProgram) F(GetProgramBuildInfo) F(GetProgramInfo) F(ReleaseProgram)    \
     F(CreateKernel) F(GetKernelInfo) F(ReleaseKernel) F(SetKernelArg) F(EnqueueNDRangeKernel)              \
-    F(EnqueueMigrateMemObjects)
+    F(EnqueueMigrateMemObjects) F(GetKernelWorkGroupInfo)
 // clang-format on
 
 typedef struct opencl_functions {
@@ -35,17 +35,15 @@ typedef struct opencl_device {
     int64_t memory_bytes;
     _Atomic int64_t allocated_bytes;
     cl_command_queue timed; ///< For marks, and work outside any stream. Streams need not pay for profiling.
-    char identity[1024];
+    const char *options;    ///< The compiler's.
+    char identity[1056];
 } opencl_device;
-
-/// Without warnings, which PoCL would count on stderr.
-#define OPENCL_OPTIONS "-cl-std=CL1.2 -w"
 
 // driver.c
 
 opreg_status opencl_enumerate(void *user, int32_t index, opreg_device_properties *properties,
                               opreg_reason *reason);
-/// Fills in the platform, the device's id, its memory and its identity.
+/// Fills in the platform, the device's id, its memory, its options and its identity.
 opreg_status opencl_identify(int32_t index, opencl_device *device, opreg_reason *reason);
 /// OPREG_OK for CL_SUCCESS. Otherwise it names the function and the error.
 opreg_status opencl_check(cl_int error, const char *function, opreg_reason *reason);

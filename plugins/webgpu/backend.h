@@ -96,6 +96,7 @@ typedef struct webgpu_device {
     uint32_t values_alignment;
     WGPUBindGroupLayout layouts[OPREG_WEBGPU_MOST_BUFFERS + 1]; ///< By the number of buffers.
     WGPUBuffer values, edges, staging;
+    _Atomic int mapping; ///< How mapping `staging` ended, or 0. Any thread that polls may set it.
 
     pthread_mutex_t queueing; ///< It is recursive, and guards those buffers and what follows.
     int64_t failures;         ///< Of work that was queued. The last has `failure`.

@@ -65,9 +65,9 @@ static opreg_status upload(webgpu_device *device, opreg_address to, const char *
     return OPREG_OK;
 }
 
-static void on_map(WGPUMapAsyncStatus status, WGPUStringView message, void *mapped, void *unused) {
+static void on_map(WGPUMapAsyncStatus status, WGPUStringView message, void *device, void *unused) {
     (void)message, (void)unused;
-    *(bool *)mapped = status == WGPUMapAsyncStatus_Success;
+    ((webgpu_device *)device)->mapping = (int)status;
 }
 
 /// `bytes` fit in the staging buffer, with the words at their ends.
@@ -78,15 +78,16 @@ static opreg_status download_piece(webgpu_device *device, char *host, opreg_addr
     wgpu.CommandEncoderCopyBufferToBuffer(webgpu_encoder(device), from.memory,
                                           (uint64_t)(from.offset - skipped), device->staging, 0, size);
     OPREG_TRY(webgpu_flush(device, reason));
-    bool mapped = false;
+    device->mapping = 0;
     webgpu_error error;
     webgpu_catch(&error);
     wgpu.BufferMapAsync(
         device->staging, WGPUMapMode_Read, 0, size,
-        (WGPUBufferMapCallbackInfo){NULL, WGPUCallbackMode_AllowSpontaneous, on_map, &mapped, NULL});
+        (WGPUBufferMapCallbackInfo){NULL, WGPUCallbackMode_AllowSpontaneous, on_map, device, NULL});
     OPREG_TRY(webgpu_caught(device, reason));
-    wgpu.DevicePoll(device->visible.device, true, NULL);
-    if (!mapped)
+    while (device->mapping == 0)
+        wgpu.DevicePoll(device->visible.device, true, NULL);
+    if (device->mapping != WGPUMapAsyncStatus_Success)
         return opreg_because(reason, OPREG_DEVICE_LOST, "wgpu could not map a buffer to read it");
     memcpy(host, (const char *)wgpu.BufferGetConstMappedRange(device->staging, 0, size) + skipped,
            (size_t)bytes);

@@ -120,17 +120,23 @@ START_TEST(a_full_gpu_says_so_and_works_again_once_there_is_room) {
 }
 
 START_TEST(a_lost_gpu_stays_lost_and_leaves_the_host_and_the_other_gpu) {
-    if (!use_backend(_i))
+    static const struct {
+        int backend;
+        const char *error;
+    } losses[] = {{HIP, "719"},  {CUDA, "719"}, {CUDA, "700"}, {CUDA, "226"},
+                  {CUDA, "721"}, {CUDA, "810"}, {CUDA, "911"}};
+    const int backend = losses[_i].backend;
+    if (!use_backend(backend))
         return;
     opreg_tensor x = ramp(2, 1);
     float kept[] = {7, 7};
     opreg_tensor out = TENSOR(kept, OPREG_FLOAT32, 2);
-    setenv("STANDIN_LOSE", "1", 1);
+    setenv("STANDIN_LOSE", losses[_i].error, 1);
     assert_fails(opreg_ops_add(ctx, &x, &x, &out), OPREG_DEVICE_LOST, "add");
     unsetenv("STANDIN_LOSE");
     assert_fails(opreg_ops_add(ctx, &x, &x, &out), OPREG_DEVICE_LOST, "lost");
     ck_assert(kept[0] == 7 && kept[1] == 7);
-    opreg_context *other = context_on(_i == CUDA ? "cuda:1" : "hip:1");
+    opreg_context *other = context_on(backend == CUDA ? "cuda:1" : "hip:1");
     assert_ok(opreg_ops_add(other, &x, &x, &out));
     ck_assert(kept[0] == 2 && kept[1] == 4);
     opreg_context_destroy(other);
@@ -186,5 +192,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_typed_context_is_given_on_its_own_device_only, 0, BACKENDS);
     tcase_add_loop_test(tests, gpus_copy_to_each_other_and_not_through_the_host, CUDA, HIP + 1);
     tcase_add_loop_test(tests, a_full_gpu_says_so_and_works_again_once_there_is_room, CUDA, HIP + 1);
-    tcase_add_loop_test(tests, a_lost_gpu_stays_lost_and_leaves_the_host_and_the_other_gpu, CUDA, HIP + 1);
+    tcase_add_loop_test(tests, a_lost_gpu_stays_lost_and_leaves_the_host_and_the_other_gpu, 0, 7);
 }

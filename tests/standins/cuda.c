@@ -6,7 +6,7 @@
 
 // NOLINTBEGIN(performance-no-int-to-ptr,readability-inconsistent-declaration-parameter-name)
 
-enum { WARP = 32, DEEPEST = 8 };
+enum { WARP = 32, DEEPEST = 8, DEEPEST_BLOCK = 64 };
 
 static struct CUctx_st { _Atomic int users; } contexts[STANDIN_MOST_DEVICES];
 static _Thread_local int pushed[DEEPEST], depth;
@@ -16,6 +16,7 @@ static int device_of(CUcontext context) {
 }
 
 CUresult cuInit(unsigned flags) {
+    standin_start();
     return flags ? CUDA_ERROR_INVALID_VALUE : standin_count() ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
 }
 
@@ -37,17 +38,21 @@ CUresult cuGetErrorName(CUresult error, const char **name) {
 
 CUresult cuDeviceGetCount(int *count) {
     *count = standin_count();
-    return CUDA_SUCCESS;
+    return standin_has_started() ? CUDA_SUCCESS : CUDA_ERROR_NOT_INITIALIZED;
+}
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+    return standin_handle(device, ordinal);
 }
 
 CUresult cuDeviceGetName(char *name, int bytes, CUdevice device) {
-    (void)snprintf(name, (size_t)bytes, "Stand-in %d", device);
-    return CUDA_SUCCESS;
+    (void)snprintf(name, (size_t)bytes, "Stand-in %d", device - STANDIN_FIRST_HANDLE);
+    return standin_check_handle(device);
 }
 
 CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device) {
     *bytes = standin_memory();
-    return device < standin_count() ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
+    return standin_check_handle(device);
 }
 
 /// The second device is later than any compiler.
@@ -63,7 +68,7 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
         *value = WARP;
         break;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
-        *value = device == 0 ? 9 : 99;
+        *value = device == STANDIN_FIRST_HANDLE ? 9 : 99;
         break;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
         *value = 0;
@@ -71,17 +76,22 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
     default:
         return CUDA_ERROR_INVALID_VALUE;
     }
-    return CUDA_SUCCESS;
+    return standin_check_handle(device);
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
-    *context = &contexts[device];
-    contexts[device].users++;
+    if (standin_check_handle(device))
+        return standin_check_handle(device);
+    *context = &contexts[device - STANDIN_FIRST_HANDLE];
+    (*context)->users++;
     return CUDA_SUCCESS;
 }
 
 CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
-    contexts[device].users--;
+    if (standin_check_handle(device))
+        abort();
+    if (--contexts[device - STANDIN_FIRST_HANDLE].users == 0)
+        standin_check_leaks(device - STANDIN_FIRST_HANDLE);
     return CUDA_SUCCESS;
 }
 
@@ -189,7 +199,7 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                         CUstream stream, void **args, void **extra) {
-    if (shared_bytes || extra)
+    if (shared_bytes || extra || grid_y > UINT16_MAX || grid_z > UINT16_MAX || block_z > DEEPEST_BLOCK)
         return CUDA_ERROR_INVALID_VALUE;
     return standin_launch(function, (standin_sizes){grid_x, grid_y, grid_z},
                           (standin_sizes){block_x, block_y, block_z}, WARP, stream, args);

@@ -2,11 +2,41 @@
 #include "standin.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 _Thread_local int standin_current = -1;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static bool is_lost[STANDIN_MOST_DEVICES];
+static int losses[STANDIN_MOST_DEVICES];
+static _Atomic pid_t starter;
+int standin_objects[STANDIN_MOST_DEVICES];
+
+void standin_start(void) {
+    if (!starter)
+        starter = getpid();
+}
+
+bool standin_has_started(void) {
+    return starter == getpid();
+}
+
+int standin_handle(int *handle, int ordinal) {
+    *handle = STANDIN_FIRST_HANDLE + ordinal;
+    return standin_check_handle(*handle);
+}
+
+int standin_check_handle(int handle) {
+    if (!standin_has_started())
+        return STANDIN_NOT_INITIALIZED;
+    return handle >= STANDIN_FIRST_HANDLE && handle < STANDIN_FIRST_HANDLE + standin_count()
+               ? 0
+               : STANDIN_INVALID_DEVICE;
+}
+
+void standin_check_leaks(int device) {
+    if (!losses[device] && standin_objects[device] != 0)
+        abort();
+}
 
 int standin_count(void) {
     return (int)standin_setting("STANDIN_DEVICES", 2);
@@ -38,14 +68,16 @@ const char *standin_error_name(int error) {
 int standin_fault(void) {
     if (standin_current < 0)
         return STANDIN_INVALID_CONTEXT;
-    return is_lost[standin_current] ? STANDIN_LAUNCH_FAILED : 0;
+    return losses[standin_current];
 }
 
 void standin_lose(int device) {
-    is_lost[device] = true;
+    losses[device] = (int)standin_setting("STANDIN_LOSE", STANDIN_LAUNCH_FAILED);
 }
 
 int standin_enter(void) {
+    if (!standin_has_started())
+        abort();
     pthread_mutex_lock(&lock);
     return standin_fault();
 }

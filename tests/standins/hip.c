@@ -11,6 +11,7 @@ static int warp(void) {
 }
 
 hipError_t hipInit(unsigned flags) {
+    standin_start();
     return flags ? hipErrorInvalidValue : hipSuccess;
 }
 
@@ -28,14 +29,18 @@ hipError_t hipGetDeviceCount(int *count) {
     return *count ? hipSuccess : hipErrorNoDevice;
 }
 
+hipError_t hipDeviceGet(hipDevice_t *device, int ordinal) {
+    return standin_handle(device, ordinal);
+}
+
 hipError_t hipDeviceGetName(char *name, int bytes, hipDevice_t device) {
-    (void)snprintf(name, (size_t)bytes, "Stand-in %d", device);
-    return hipSuccess;
+    (void)snprintf(name, (size_t)bytes, "Stand-in %d", device - STANDIN_FIRST_HANDLE);
+    return standin_check_handle(device);
 }
 
 hipError_t hipDeviceTotalMem(size_t *bytes, hipDevice_t device) {
     *bytes = standin_memory();
-    return device < standin_count() ? hipSuccess : hipErrorInvalidDevice;
+    return standin_check_handle(device);
 }
 
 hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int device) {
@@ -161,7 +166,8 @@ hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, con
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                                  unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                                  hipStream_t stream, void **args, void **extra) {
-    if (shared_bytes || extra)
+    if (shared_bytes || extra || (uint64_t)grid_x * block_x > UINT32_MAX ||
+        (uint64_t)grid_y * block_y > UINT32_MAX || (uint64_t)grid_z * block_z > UINT32_MAX)
         return hipErrorInvalidValue;
     return standin_launch(function, (standin_sizes){grid_x, grid_y, grid_z},
                           (standin_sizes){block_x, block_y, block_z}, warp(), stream, args);

@@ -36,6 +36,7 @@ static int add(void **memory, size_t bytes, int device) {
     *memory = mapping + PAGE + open - round_up(bytes, ALIGNMENT);
     *made = (allocation){allocations, mapping, *memory, mapped, bytes, device};
     allocations = made;
+    standin_objects[standin_current]++;
     return 0;
 }
 
@@ -54,6 +55,7 @@ int standin_free(void *memory, bool pinned) {
     if (!found || standin_current < 0 || found->device != (pinned ? STANDIN_HOST : standin_current))
         abort(); // No caller looks at the result of freeing.
     *link = found->next;
+    standin_objects[standin_current]--;
     munmap(found->mapping, found->mapped);
     free(found);
     return standin_leave(error);

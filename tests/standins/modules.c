@@ -9,6 +9,21 @@
 
 enum { MOST_ARG_BYTES = 4096, ARG_ALIGNMENT = 16 };
 
+/// A module, or one of its functions. Each serves the device that loaded it.
+typedef struct loaded {
+    void *address;
+    int device;
+    struct loaded *next; ///< A module's functions.
+} loaded;
+
+static loaded *make_loaded(void *address, loaded *next) {
+    loaded *made = malloc(sizeof *made);
+    if (!made)
+        abort();
+    *made = (loaded){address, standin_current, next};
+    return made;
+}
+
 static void *open_image(const standin_image *image) {
     char path[] = P_tmpdir "/standin-XXXXXX";
     int file = mkstemp(path);
@@ -27,15 +42,27 @@ int standin_module_load(void **module, const void *image, const char *magic, con
     const bool is_tuned = strncmp(image, magic, strlen(magic)) == 0;
     if (is_tuned && standin_setting("STANDIN_NO_IMAGE", 0))
         return standin_leave(STANDIN_NO_BINARY);
-    *module = is_tuned                            ? dlopen(tuned, RTLD_NOW)
-              : strcmp(image, STANDIN_MAGIC) == 0 ? open_image(image)
-                                                  : NULL;
-    return standin_leave(*module ? 0 : STANDIN_INVALID_IMAGE);
+    void *library = is_tuned                            ? dlopen(tuned, RTLD_NOW)
+                    : strcmp(image, STANDIN_MAGIC) == 0 ? open_image(image)
+                                                        : NULL;
+    if (!library)
+        return standin_leave(STANDIN_INVALID_IMAGE);
+    *module = make_loaded(library, NULL);
+    standin_objects[standin_current]++;
+    return standin_leave(0);
 }
 
 int standin_module_unload(void *module) {
     int error = standin_enter();
-    dlclose(module);
+    loaded *each = module;
+    if (each->device != standin_current)
+        abort();
+    standin_objects[standin_current]--;
+    dlclose(each->address);
+    for (loaded *next; each; each = next) {
+        next = each->next;
+        free(each);
+    }
     return standin_leave(error);
 }
 
@@ -43,9 +70,13 @@ int standin_module_find(void **function, void *module, const char *name) {
     char symbol[256];
     (void)snprintf(symbol, sizeof symbol, "standin_%s", name);
     int error = standin_enter();
-    if (!error && !(*function = dlsym(module, symbol)))
-        error = STANDIN_NOT_FOUND;
-    return standin_leave(error);
+    loaded *owner = module;
+    if (error || owner->device != standin_current)
+        return standin_leave(error ? error : STANDIN_INVALID_HANDLE);
+    void *kernel = dlsym(owner->address, symbol);
+    if (kernel)
+        *function = owner->next = make_loaded(kernel, owner->next);
+    return standin_leave(kernel ? 0 : STANDIN_NOT_FOUND);
 }
 
 typedef struct launch {
@@ -69,8 +100,7 @@ static int queue_launch(launch *it, void *stream, void **args) {
     const standin_kernel *kernel = it->kernel;
     const int64_t items = (int64_t)it->block.x * it->block.y * it->block.z;
     if (items < 1 || items > (kernel->largest_block ? kernel->largest_block : STANDIN_LARGEST_BLOCK) ||
-        !it->grid.x || it->grid.x > INT32_MAX || !it->grid.y || it->grid.y > UINT16_MAX || !it->grid.z ||
-        it->grid.z > UINT16_MAX)
+        !it->grid.x || it->grid.x > INT32_MAX || !it->grid.y || !it->grid.z)
         return STANDIN_INVALID_VALUE;
     for (int i = 0, used = 0; i < kernel->arg_count; i++) {
         if (used + kernel->arg_bytes[i] > MOST_ARG_BYTES)
@@ -85,6 +115,9 @@ static int queue_launch(launch *it, void *stream, void **args) {
 int standin_launch(void *function, standin_sizes grid, standin_sizes block, int warp, void *stream,
                    void **args) {
     int error = standin_enter();
+    const loaded *found = function;
+    if (!error && found->device != standin_current)
+        error = STANDIN_INVALID_HANDLE;
     return standin_leave(
-        error ? error : queue_launch(&(launch){function, grid, block, warp, {0}, {0}}, stream, args));
+        error ? error : queue_launch(&(launch){found->address, grid, block, warp, {0}, {0}}, stream, args));
 }

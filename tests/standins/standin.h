@@ -6,7 +6,7 @@
 //   STANDIN_WARP      the work-items in a warp of HIP's: 32
 //   STANDIN_MEMORY    the bytes of each device: 2 GiB
 //   STANDIN_NO_IMAGE  1 where the tuned kernels were built for other architectures
-//   STANDIN_LOSE      1 to make the next kernel that runs end its device's use
+//   STANDIN_LOSE      an error, with which the next kernel that runs ends its device's use
 #ifndef TESTS_STANDIN_H
 #define TESTS_STANDIN_H
 
@@ -20,6 +20,7 @@
 enum {
     STANDIN_INVALID_VALUE = 1,
     STANDIN_OUT_OF_MEMORY = 2,
+    STANDIN_NOT_INITIALIZED = 3,
     STANDIN_NO_DEVICE = 100,
     STANDIN_INVALID_DEVICE = 101,
     STANDIN_INVALID_IMAGE = 200,
@@ -30,6 +31,8 @@ enum {
     STANDIN_LAUNCH_FAILED = 719,
 };
 enum { STANDIN_MOST_DEVICES = 8, STANDIN_PROCESSORS = 2, STANDIN_LARGEST_BLOCK = 1024 };
+/// A device's handle is this plus its ordinal. The manuals do not promise that the two are equal.
+enum { STANDIN_FIRST_HANDLE = 40 };
 
 static inline int64_t standin_setting(const char *name, int64_t usual) {
     const char *text = getenv(name);
@@ -41,7 +44,17 @@ static inline int64_t standin_setting(const char *name, int64_t usual) {
 /// The device that is current on this thread, or -1.
 extern _Thread_local int standin_current;
 
+/// How many allocations, streams, events and modules each device has. It needs the lock.
+extern int standin_objects[STANDIN_MOST_DEVICES];
+
+void standin_start(void);
+/// Whether this process started the driver. A forked child did not.
+bool standin_has_started(void);
 int standin_count(void);
+int standin_handle(int *handle, int ordinal);
+int standin_check_handle(int handle);
+/// Aborts where a device that is not lost still has objects.
+void standin_check_leaks(int device);
 size_t standin_memory(void);
 const char *standin_error_name(int error);
 /// Takes the one lock, and gives the error that any call on the current device would.

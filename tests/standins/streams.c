@@ -19,7 +19,7 @@ typedef struct stream {
 } stream;
 
 typedef struct event {
-    int users;
+    int device, users;
     bool is_timed;
     stream *recorded_on;
     int64_t position;
@@ -73,8 +73,10 @@ int standin_queue(void *handle, standin_work *work, const void *arguments, size_
 int standin_stream_create(void **handle) {
     int error = standin_enter();
     stream *made = error ? NULL : malloc(sizeof *made);
-    if (made)
+    if (made) {
         *made = (stream){.device = standin_current, .users = 1, .end = &made->first};
+        standin_objects[made->device]++;
+    }
     *handle = made;
     return standin_leave(error);
 }
@@ -91,6 +93,7 @@ int standin_stream_wait(void *handle) {
 int standin_stream_destroy(void *handle) {
     standin_stream_wait(handle);
     int error = standin_enter();
+    standin_objects[((stream *)handle)->device]--;
     release_stream(handle);
     return standin_leave(error);
 }
@@ -98,14 +101,17 @@ int standin_stream_destroy(void *handle) {
 int standin_event_create(void **handle, bool timed) {
     int error = standin_enter();
     event *made = error ? NULL : malloc(sizeof *made);
-    if (made)
-        *made = (event){.users = 1, .is_timed = timed};
+    if (made) {
+        *made = (event){.device = standin_current, .users = 1, .is_timed = timed};
+        standin_objects[made->device]++;
+    }
     *handle = made;
     return standin_leave(error);
 }
 
 int standin_event_destroy(void *handle) {
     int error = standin_enter();
+    standin_objects[((event *)handle)->device]--;
     release_event(handle);
     return standin_leave(error);
 }
@@ -128,7 +134,8 @@ static bool catch_up(void *arguments) {
 
 /// The plugins record each event once, before they use it.
 static int queue_on_event(void *s, standin_work *work, event *e) {
-    if ((work == note_time) != (e->recorded_on == NULL))
+    if ((work == note_time) != (e->recorded_on == NULL) ||
+        (work == note_time && e->device != standin_current))
         return STANDIN_INVALID_HANDLE;
     int error = standin_queue(s, work, &e, sizeof(event *));
     e->users += !error;

@@ -1,2 +1,2 @@
-add_library(opreg_base OBJECT arena.c file.c json.c memory.c shell.c spelling.c)
+add_library(opreg_base OBJECT arena.c file.c json.c memory.c places.c shell.c spelling.c)
 target_include_directories(opreg_base PUBLIC ${PROJECT_SOURCE_DIR})

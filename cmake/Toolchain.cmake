@@ -23,6 +23,12 @@ if(OPREG_SANITIZE)
   add_link_options(-fsanitize=${OPREG_SANITIZE})
 endif()
 
+# Gives a shared library the versions of exports.map, in the current folder.
+function(opreg_version_symbols target)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  set_property(TARGET ${target} PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+endfunction()
+
 set(opreg_KIT_DIR ${PROJECT_SOURCE_DIR})
 set(OPREG_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(OPREG_LIB_DIR ${PROJECT_BINARY_DIR}/lib)

@@ -3,7 +3,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(opreg_objects OBJECT ${sources})
 target_include_directories(opreg_objects PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(opreg_objects PRIVATE opreg::headers)
-target_compile_options(opreg_objects PRIVATE -fno-semantic-interposition)
+target_compile_options(opreg_objects PRIVATE -fno-semantic-interposition $<$<BOOL:${OPREG_TESTS}>:-g>) # For abidiff.
 
 set(libraries m pthread ${CMAKE_DL_LIBS})
 if(OPREG_CJSON)
@@ -25,5 +25,6 @@ set_target_properties(opreg_shared PROPERTIES EXPORT_NAME opreg VERSION ${PROJEC
 set_target_properties(opreg_static PROPERTIES EXPORT_NAME static)
 # Plugins keep pointers to the host's functions, so the library stays once it is loaded.
 target_link_options(opreg_shared PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions LINKER:--as-needed)
+opreg_version_symbols(opreg_shared)
 add_library(opreg::opreg ALIAS opreg_shared)
 add_library(opreg::static ALIAS opreg_static)

@@ -148,6 +148,7 @@ static bool fits_device(const opreg_registry *registry, const opreg_schema *sche
 static opreg_status list_kernels(const opreg_registry *registry, bool needs_are_met, opreg_list **list) {
     opreg_list made = {.item_size = sizeof(ranked_kernel)};
     size_t position = 0;
+    opr_devices_enumerate(registry);
     opr_lock(registry);
     for (const opr_entry *entry; (entry = opr_table_next(&registry->operations, &position));) {
         const opr_snapshot *snapshot = opr_snapshot_of((const opreg_op *)entry);
@@ -208,7 +209,8 @@ static void add_device(opreg_list *list, const opreg_registry *registry, const o
     const opr_backend *backend = opr_device_backend(registry, device);
     opreg_device_info info = {.struct_size = sizeof info,
                               .name = device->entry.name,
-                              .reason = opr_device_obstacle(registry, device)};
+                              .reason =
+                                  backend ? backend->reason.text : opr_device_obstacle(registry, device)};
     if (!backend || backend->count == 0) {
         info.status =
             !info.reason ? "available" : opreg_status_name(backend ? backend->status : OPREG_UNAVAILABLE);
@@ -234,6 +236,7 @@ opreg_status opreg_list_devices(const opreg_registry *registry, opreg_list **lis
     const opr_entry *host = opr_table_find(&registry->devices, OPR_HOST_DEVICE);
     size_t position = 0;
     add_device(&made, registry, (const opr_device *)host);
+    opr_devices_enumerate(registry);
     opr_lock(registry);
     for (const opr_entry *entry; (entry = opr_table_next(&registry->devices, &position));)
         if (entry != host && opr_device_is_known(registry, (const opr_device *)entry))

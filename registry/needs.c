@@ -1,33 +1,10 @@
 // Whether a device has the operations that a composite kernel calls.
+#include "base/needs.h"
 #include "registry/registry.h"
 
-/// Composites that rest on each other more deeply than this, as a circle of them does, are of no use.
-enum { MOST_DEPTH = 6, LONGEST_NEED = 95 };
-
-/// One word of a kernel's `needs`.
-typedef struct need {
-    char op[LONGEST_NEED + 1];
-    opreg_dtype dtype;
-} need;
-
-/// Reads the next word, whose dtype is `usual` unless it names one, or OPREG_NO_DTYPE where that is none.
-/// Returns what follows the word, or NULL at the end.
-static const char *next_need(const char *text, opreg_dtype usual, need *next) {
-    text += strspn(text, " ");
-    size_t length = strcspn(text, " ");
-    snprintf(next->op, sizeof next->op, "%.*s", (int)length, text);
-    char *colon = strchr(next->op, ':');
-    next->dtype = colon ? OPREG_DTYPE_END - 1 : usual;
-    while (colon && next->dtype && strcmp(opreg_dtype_name(next->dtype), colon + 1) != 0)
-        next->dtype--;
-    if (colon)
-        *colon = '\0';
-    return length > 0 ? text + length : NULL;
-}
-
 opreg_status opr_needs_check(const char *needs) {
-    need each;
-    for (const char *rest = needs; rest && (rest = next_need(rest, OPREG_BOOL, &each));)
+    opr_need each;
+    for (const char *rest = needs; rest && (rest = opr_next_need(rest, OPREG_BOOL, &each));)
         if (each.dtype == OPREG_NO_DTYPE)
             return opr_fail(OPREG_INVALID_ARGUMENT, "its need of %s names no dtype, as '%s:float32' would",
                             each.op, each.op);
@@ -45,7 +22,7 @@ static bool has_format(const opr_choice *other, const opreg_schema *schema, cons
     return (strcmp(format, other->kernel->row.format) == 0) != (other->kernel->op == choice->kernel->op);
 }
 
-static bool is_met(const opr_choice *choice, const need *wanted, int depth) {
+static bool is_met(const opr_choice *choice, const opr_need *wanted, int depth) {
     const opreg_op *op =
         (const opreg_op *)opr_table_find(&choice->kernel->op->registry->operations, wanted->op);
     const opr_snapshot *snapshot = op ? opr_snapshot_of(op) : NULL;
@@ -59,9 +36,9 @@ static bool is_met(const opr_choice *choice, const need *wanted, int depth) {
 }
 
 static bool all_are_met(const opr_choice *choice, opreg_dtype dtype, int depth) {
-    need each;
-    for (const char *rest = choice->kernel->row.needs; rest && (rest = next_need(rest, dtype, &each));)
-        if (depth == MOST_DEPTH || !is_met(choice, &each, depth))
+    opr_need each;
+    for (const char *rest = choice->kernel->row.needs; rest && (rest = opr_next_need(rest, dtype, &each));)
+        if (depth == OPR_DEEPEST_NEED || !is_met(choice, &each, depth))
             return false;
     return true;
 }
@@ -72,9 +49,9 @@ bool opr_needs_are_met(const opr_choice *choice, opreg_dtype dtype) {
 
 void opr_error_append_needs(const opr_choice *choice, opreg_dtype dtype) {
     const char *separator = "";
-    need each;
+    opr_need each;
     opr_error_append("\n  the kernel of %s would serve, but lacks ", choice->kernel->provider);
-    for (const char *rest = choice->kernel->row.needs; (rest = next_need(rest, dtype, &each));) {
+    for (const char *rest = choice->kernel->row.needs; (rest = opr_next_need(rest, dtype, &each));) {
         if (is_met(choice, &each, 0))
             continue;
         opr_error_append("%s%s%s%s", separator, each.op, each.dtype == dtype ? "" : " with ",

@@ -2,26 +2,19 @@
 #include "registry/registry.h"
 
 #include "registry/plugins/loader.h"
+#include "registry/process.h"
 #include "registry/trace.h"
 
 #include <stdlib.h>
 
-static pthread_mutex_t global_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic(opreg_registry *) global;
 
 const char *opreg_version(void) {
     return OPREG_VERSION;
 }
 
-void opr_lock(const opreg_registry *registry) {
-    pthread_mutex_lock((pthread_mutex_t *)&registry->lock);
-}
-
-void opr_unlock(const opreg_registry *registry) {
-    pthread_mutex_unlock((pthread_mutex_t *)&registry->lock);
-}
-
 static void free_registry(opreg_registry *registry) {
+    opr_process_remove(registry);
     opr_trace_close(registry->trace);
     for (opreg_plugin *plugin = registry->plugins, *next; plugin; plugin = next) {
         next = plugin->next;
@@ -58,6 +51,7 @@ static opreg_status start(const opreg_options *given, bool is_global, opreg_regi
     if (!registry)
         return opr_no_memory();
     pthread_mutex_init(&registry->lock, NULL);
+    opr_process_add(registry);
     opreg_status status = fill(registry, &options, is_global);
     if (status != OPREG_OK) {
         free_registry(registry);
@@ -79,14 +73,14 @@ opreg_status opreg_registry_global(const opreg_options *options, opreg_registry 
     if (*registry && !options)
         return OPREG_OK;
     opreg_status status = OPREG_OK;
-    pthread_mutex_lock(&global_lock);
+    opr_process_take(OPR_STARTING);
     *registry = global;
     if (!*registry)
         status = start(options, true, registry);
     else if (options)
         status = opr_fail(OPREG_CONFLICT, "the global registry has started, so these options come too late");
     global = *registry;
-    pthread_mutex_unlock(&global_lock);
+    opr_process_drop(OPR_STARTING);
     return status;
 }
 

@@ -97,6 +97,8 @@ struct opreg_plugin {
     bool replaces; ///< A loaded plugin of its name gives way to it.
     bool at_start; ///< Found by the search at start-up.
     bool kept_out; ///< It was refused at admission, perhaps for another plugin's sake.
+    bool starved;  ///< It failed for want of memory, so enabling it tries again.
+    bool linked;   ///< The registry has pointed to what it registered, so it must be kept.
     int32_t priority;
     dev_t file_device;
     ino_t file_inode;
@@ -173,6 +175,8 @@ struct opreg_op {
 struct opreg_registry {
     opr_table operations, devices;
     _Atomic(const opr_service *) services;
+    _Atomic uint64_t
+        admissions; ///< Counted once a plugin is in use, and before any that it replaces gives way.
     opr_settings settings;
     struct opr_trace *trace;
     bool opens_no_driver;
@@ -183,6 +187,7 @@ struct opreg_registry {
     const opr_rule *preferences; ///< Latest first.
     opreg_op *stale;
     int64_t late_failures; ///< How many plugins failed after they were admitted.
+    opreg_registry *next;  ///< In the process.
 };
 
 /// Whether the plugin is in use or can be switched on.
@@ -194,7 +199,7 @@ static inline const opr_snapshot *opr_snapshot_of(const opreg_op *op) {
     return atomic_load_explicit(&op->snapshot, memory_order_acquire);
 }
 
-// registry.c
+// process.c
 
 void opr_lock(const opreg_registry *registry);
 void opr_unlock(const opreg_registry *registry);
@@ -215,7 +220,10 @@ bool opr_device_is_known(const opreg_registry *registry, const opr_device *devic
 /// What a loaded plugin has for the type, or NULL.
 opr_provision *opr_device_provision(const opr_device *device);
 /// The backend of that, with its devices enumerated, or NULL.
-opr_backend *opr_device_backend(const opreg_registry *registry, const opr_device *device);
+const opr_backend *opr_device_backend(const opreg_registry *registry, const opr_device *device);
+
+/// Starts every backend's driver, for a caller that will then ask about them under the lock.
+void opr_devices_enumerate(const opreg_registry *registry);
 /// Why no device of the type can be used, or NULL if one can.
 const char *opr_device_obstacle(const opreg_registry *registry, const opr_device *device);
 /// As opreg_device_find. Both results are NULL for the host.

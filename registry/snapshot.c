@@ -35,14 +35,13 @@ static opreg_dtypes served_dtypes(const opr_kernel *like, const opr_device *devi
 
 /// Sorts the kernel's dtypes by the source of the latest preference that applies, where that names this
 /// kernel's provider. A preference does not apply to a key that its provider lacks.
-static void sort_dtypes(const opr_kernel *kernel, const opr_device *device,
+static void sort_dtypes(const opr_kernel *kernel, const opr_device *device, const opr_rule *const *rules,
                         opreg_dtypes by_source[OPR_SOURCE_END]) {
     opreg_dtypes open = kernel->row.dtypes;
     by_source[OPR_NO_SOURCE] = open;
-    for (const opr_rule *rule = kernel->op->registry->preferences; rule && open; rule = rule->next) {
-        if (!rule->prefer || (rule->device && !opr_same_letters(rule->device, device->entry.name)) ||
-            (rule->format && strcmp(rule->format, kernel->row.format) != 0) ||
-            fnmatch(rule->op, kernel->op->entry.name, 0) != 0)
+    for (const opr_rule *rule; open && (rule = *rules); rules++) {
+        if ((rule->device && !opr_same_letters(rule->device, device->entry.name)) ||
+            (rule->format && strcmp(rule->format, kernel->row.format) != 0))
             continue;
         if (strcmp(rule->prefer, kernel->provider) == 0) {
             by_source[rule->source] |= open & rule->dtypes;
@@ -69,9 +68,10 @@ static int compare_choices(const void *left, const void *right) {
     return order ? order : order_of((int64_t)a->dtypes, (int64_t)b->dtypes);
 }
 
-static int64_t add_choices(const opr_kernel *kernel, const opr_device *device, opr_choice *choices) {
+static int64_t add_choices(const opr_kernel *kernel, const opr_device *device, const opr_rule *const *rules,
+                           opr_choice *choices) {
     opreg_dtypes by_source[OPR_SOURCE_END] = {0};
-    sort_dtypes(kernel, device, by_source);
+    sort_dtypes(kernel, device, rules, by_source);
     int64_t count = 0;
     for (opr_source source = OPR_NO_SOURCE; source < OPR_SOURCE_END; source++)
         if (by_source[source])
@@ -79,19 +79,34 @@ static int64_t add_choices(const opr_kernel *kernel, const opr_device *device, o
     return count;
 }
 
-static int64_t gather_choices(const opreg_op *op, opr_choice *choices) {
+/// The preferences that name the operation, latest first, up to a NULL. The caller frees them.
+static const opr_rule **preferences_of(const opreg_op *op) {
+    size_t count = 0;
+    for (const opr_rule *rule = op->registry->preferences; rule; rule = rule->next)
+        count++;
+    const opr_rule **rules = malloc((count + 1) * sizeof(opr_rule *)), **next = rules;
+    if (!rules)
+        return NULL;
+    for (const opr_rule *rule = op->registry->preferences; rule; rule = rule->next)
+        if (rule->prefer && fnmatch(rule->op, op->entry.name, 0) == 0)
+            *next++ = rule;
+    *next = NULL;
+    return rules;
+}
+
+static int64_t gather_choices(const opreg_op *op, const opr_rule *const *rules, opr_choice *choices) {
     int64_t count = 0;
     for (const opr_kernel *kernel = op->kernels; kernel; kernel = kernel->next_in_op) {
         if (kernel->plugin->state != OPR_LOADED)
             continue;
         if (kernel->device)
-            count += add_choices(kernel, kernel->device, choices + count);
+            count += add_choices(kernel, kernel->device, rules, choices + count);
         size_t position = 0;
         for (const opr_entry *entry;
              !kernel->device && (entry = opr_table_next(&op->registry->devices, &position));) {
             const opr_device *device = (const opr_device *)entry;
             if (serves(kernel, device))
-                count += add_choices(kernel, device, choices + count);
+                count += add_choices(kernel, device, rules, choices + count);
         }
     }
     qsort(choices, (size_t)count, sizeof *choices, compare_choices);
@@ -175,11 +190,14 @@ static const opr_snapshot *make_snapshot(opreg_op *op) {
     for (const opr_kernel *kernel = op->kernels; kernel; kernel = kernel->next_in_op)
         kernels += kernel->device ? 1 : op->registry->devices.count;
     opr_choice *choices = malloc((OPR_SOURCE_END * kernels + 1) * sizeof *choices);
-    if (!choices)
-        return NULL;
-    wanted.count = gather_choices(op, choices);
-    wanted.choices = choices;
-    const opr_snapshot *snapshot = keep_snapshot(op, wanted);
+    const opr_rule **rules = preferences_of(op);
+    const opr_snapshot *snapshot = NULL;
+    if (choices && rules) {
+        wanted.count = gather_choices(op, rules, choices);
+        wanted.choices = choices;
+        snapshot = keep_snapshot(op, wanted);
+    }
+    free(rules);
     free(choices);
     return snapshot;
 }

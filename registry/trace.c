@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/json.h"
+#include "registry/process.h"
 #include "registry/registry.h"
 
 #include <stdlib.h>
@@ -25,7 +26,6 @@ struct opr_trace {
     opr_trace *next;
 };
 
-static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
 static opr_trace *open_traces;
 
 int64_t opr_trace_clock(void) {
@@ -126,10 +126,10 @@ static int flush(opr_trace *trace) {
 }
 
 static void flush_all(void) {
-    pthread_mutex_lock(&open_lock);
+    opr_process_take(OPR_SHARING);
     for (opr_trace *trace = open_traces; trace; trace = trace->next)
         flush(trace);
-    pthread_mutex_unlock(&open_lock);
+    opr_process_drop(OPR_SHARING);
 }
 
 static void flush_at_exit(void) {
@@ -157,22 +157,22 @@ opreg_status opr_trace_open(const char *path, opr_trace **trace) {
     made->process = getpid();
     made->origin = opr_trace_clock();
     pthread_once(&once, flush_at_exit);
-    pthread_mutex_lock(&open_lock);
+    opr_process_take(OPR_SHARING);
     made->next = open_traces;
     open_traces = made;
-    pthread_mutex_unlock(&open_lock);
+    opr_process_drop(OPR_SHARING);
     return OPREG_OK;
 }
 
 void opr_trace_close(opr_trace *trace) {
     if (!trace)
         return;
-    pthread_mutex_lock(&open_lock);
+    opr_process_take(OPR_SHARING);
     opr_trace **link = &open_traces;
     while (*link != trace)
         link = &(*link)->next;
     *link = trace->next;
-    pthread_mutex_unlock(&open_lock);
+    opr_process_drop(OPR_SHARING);
     flush(trace);
     pthread_mutex_destroy(&trace->lock);
     free(trace->events);

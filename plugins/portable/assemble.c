@@ -2,9 +2,13 @@
 // on.
 #include "portable.h"
 
+#include "base/memstream.h"
+
 #include <stdlib.h>
 
 extern const char portable_c11[];
+
+enum { LONGEST_CHAIN = 200 };
 
 typedef struct word {
     const char *start;
@@ -25,10 +29,18 @@ typedef struct chain {
     int32_t depth;
 } chain;
 
+/// A name that a section provides.
+typedef struct offer {
+    word name;
+    unit *by;
+} offer;
+
 typedef struct assembly {
     opreg_context *ctx;
     unit *units;
-    int64_t count, callers;       ///< The caller's come first.
+    int64_t count, callers; ///< The caller's come first.
+    offer *offers;          ///< By name, and then in the order of the units.
+    int64_t offer_count;
     FILE *out;                    ///< Or NULL, for a walk.
     opreg_section_visitor *visit; ///< Or NULL.
     void *user;
@@ -56,15 +68,42 @@ static const char *next_tag(const char *text, const char *tag) {
     return NULL;
 }
 
-static bool provides(const unit *each, word name) {
-    for (const char *rest = each->file.text; (rest = next_tag(rest, "@provides"));)
-        for (word next; (next = next_word(&rest)).length > 0;)
-            if (same_words(next, name))
-                return true;
-    for (const char *rest = each->file.text; (rest = next_tag(rest, "@operation"));)
-        if (same_words(next_word(&rest), name))
-            return true;
-    return false;
+static int order_words(word a, word b) {
+    return a.length != b.length ? a.length - b.length : memcmp(a.start, b.start, (size_t)a.length);
+}
+
+static int order_offers(const void *left, const void *right) {
+    const offer *a = left, *b = right;
+    const int order = order_words(a->name, b->name);
+    return order ? order : (a->by > b->by) - (a->by < b->by);
+}
+
+/// Lists what the units provide. With `offers` NULL, only counts that.
+static int64_t list_offers(const assembly *a, offer *offers) {
+    int64_t count = 0;
+    for (unit *each = a->units; each < a->units + a->count; each++) {
+        for (const char *rest = each->file.text; (rest = next_tag(rest, "@provides"));)
+            for (word next; (next = next_word(&rest)).length > 0; count++)
+                if (offers)
+                    offers[count] = (offer){next, each};
+        for (const char *rest = each->file.text; (rest = next_tag(rest, "@operation")); count++)
+            if (offers)
+                offers[count] = (offer){next_word(&rest), each};
+    }
+    return count;
+}
+
+/// The first offer of `name` by the unit `least` or a later one, or NULL.
+static const offer *find_offer(const assembly *a, word name, unit *least) {
+    int64_t low = 0;
+    for (int64_t high = a->offer_count; low < high;) {
+        const int64_t middle = low + (high - low) / 2;
+        if (order_offers(&a->offers[middle], &(offer){name, least}) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < a->offer_count && same_words(a->offers[low].name, name) ? &a->offers[low] : NULL;
 }
 
 /// Writes "a -> b -> c", as far as it fits, and returns its length.
@@ -84,22 +123,26 @@ static opreg_status refuse(const assembly *a, opreg_status status, const char *w
 static void write_place(FILE *out, const char *path, int line) {
     (void)fprintf(out, "#line %d \"", line);
     for (const char *at = path; *at; at++)
-        (void)fputc(*at == '"' || *at == '\\' || (unsigned char)*at < ' ' ? '/' : *at, out);
+        (void)fputc(strchr("\"\\?", *at) || (unsigned char)*at < ' ' ? '/' : *at,
+                    out); // ? starts a trigraph.
     (void)fputs("\"\n", out);
 }
 
 static opreg_status add_names(const assembly *a, const char **names, const chain *wanted_by);
 
 static opreg_status add_name(const assembly *a, const chain *wanted) {
-    unit *found = a->units, *end = a->units + a->count;
-    while (found < end && !provides(found, wanted->name))
-        found++;
-    if (found >= end)
+    const offer *first = find_offer(a, wanted->name, a->units);
+    if (!first)
         return refuse(a, OPREG_NOT_FOUND, "no file provides", wanted);
-    for (const unit *other = found + 1; other < a->units + a->callers; other++)
-        if (provides(other, wanted->name))
-            return opreg_fail(a->ctx, OPREG_CONFLICT, "both %s and %s provide '%.*s'", found->file.path,
-                              other->file.path, wanted->name.length, wanted->name.start);
+    unit *found = first->by;
+    const offer *second = find_offer(a, wanted->name, found + 1);
+    if (second && second->by < a->units + a->callers)
+        return opreg_fail(a->ctx, OPREG_CONFLICT, "both %s and %s provide '%.*s'", found->file.path,
+                          second->by->file.path, wanted->name.length, wanted->name.start);
+    if (wanted->depth >= LONGEST_CHAIN)
+        return opreg_fail(a->ctx, OPREG_INVALID_ARGUMENT,
+                          "a chain of dependencies is longer than %d at '%.*s', in %s", LONGEST_CHAIN,
+                          wanted->name.length, wanted->name.start, found->file.path);
     if (found->state == OPEN)
         return refuse(a, OPREG_CYCLE, "a cycle of dependencies leads back to the file of", wanted);
     if (a->visit)
@@ -179,9 +222,14 @@ static opreg_status add_all(assembly *a, const char *library, const char *names,
     if (!a->units)
         return portable_no_memory(a->ctx);
     list_units(files, file_count, library, a->units);
-    opreg_status status = OPREG_OK;
+    a->offer_count = list_offers(a, NULL);
+    a->offers = calloc((size_t)a->offer_count + 1, sizeof *a->offers);
+    opreg_status status = a->offers ? OPREG_OK : portable_no_memory(a->ctx);
+    if (a->offers)
+        qsort(a->offers, (size_t)list_offers(a, a->offers), sizeof *a->offers, order_offers);
     while (status == OPREG_OK && *(names += strspn(names, "\r\n")))
         status = add_names(a, &names, NULL);
+    free(a->offers);
     free(a->units);
     return status;
 }
@@ -200,14 +248,15 @@ static void write_opening(opreg_context *ctx, FILE *out, const opreg_portable *r
 
 opreg_status portable_assemble(opreg_context *ctx, const opreg_portable *request,
                                const opreg_source_file *files, int64_t file_count, char **text) {
-    size_t length;
+    opr_memstream stream;
     *text = NULL;
-    assembly a = {.ctx = ctx, .out = open_memstream(text, &length)};
+    assembly a = {.ctx = ctx, .out = opr_memstream_open(&stream)};
     if (!a.out)
         return portable_no_memory(ctx);
     write_opening(ctx, a.out, request);
     const opreg_status status = add_all(&a, request->library, request->names, files, file_count);
-    if (portable_close(a.out) && status == OPREG_OK)
+    *text = opr_memstream_close(&stream);
+    if (*text && status == OPREG_OK)
         return OPREG_OK;
     free(*text);
     *text = NULL;

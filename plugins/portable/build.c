@@ -1,6 +1,8 @@
 // Finds a device's program in memory or on disk, or else compiles it.
 #include "portable.h"
 
+#include "base/memstream.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -32,18 +34,16 @@ typedef struct order {
 
 typedef struct collector {
     opreg_sink sink;
-    FILE *stream;
-    portable_bytes bytes;
+    opr_memstream stream;
 } collector;
 
 static void collect(opreg_sink *sink, const void *bytes, int64_t count) {
-    (void)fwrite(bytes, 1, (size_t)count, ((collector *)sink)->stream);
+    (void)fwrite(bytes, 1, (size_t)count, ((collector *)sink)->stream.file);
 }
 
 static bool start_collecting(collector *c) {
     *c = (collector){.sink = {collect}};
-    c->stream = open_memstream(&c->bytes.data, &c->bytes.count);
-    return c->stream;
+    return opr_memstream_open(&c->stream);
 }
 
 /// The text of a program, and what traces call it.
@@ -57,17 +57,17 @@ static opreg_status compile(const order *o, const program_text *text, void **nat
     collector log;
     if (!start_collecting(&log))
         return portable_no_memory(o->ctx);
-    (void)fprintf(log.stream, "cannot compile %s for %s:\n", text->name, o->ctx->backend);
+    (void)fprintf(log.stream.file, "cannot compile %s for %s:\n", text->name, o->ctx->backend);
     int64_t start = o->ctx->host->clock();
     opreg_status status =
         o->compiler->compile(o->ctx->native_device, text->source, text->entry, native, &log.sink);
     o->ctx->host->trace(o->ctx, "compile", text->name, start, status);
-    bool has_log = portable_close(log.stream);
-    for (size_t end = has_log ? strlen(log.bytes.data) : 0; end > 0 && log.bytes.data[end - 1] == '\n';)
-        log.bytes.data[--end] = '\0';
+    char *said = opr_memstream_close(&log.stream);
+    for (size_t end = said ? strlen(said) : 0; end > 0 && said[end - 1] == '\n';)
+        said[--end] = '\0';
     if (status != OPREG_OK)
-        o->ctx->host->fail(o->ctx, status, has_log ? log.bytes.data : text->name);
-    free(log.bytes.data);
+        o->ctx->host->fail(o->ctx, status, said ? said : text->name);
+    free(said);
     return status;
 }
 
@@ -92,10 +92,11 @@ static void save(const order *o, const portable_disk *disk, portable_bytes key, 
     if (!start_collecting(&binary))
         return;
     opreg_status status = o->compiler->save(o->ctx->native_device, native, &binary.sink);
-    bool is_whole = portable_close(binary.stream);
-    if (status == OPREG_OK && !(is_whole && portable_disk_write(disk, key, binary.bytes)))
+    char *saved = opr_memstream_close(&binary.stream);
+    if (status == OPREG_OK &&
+        !(saved && portable_disk_write(disk, key, (portable_bytes){saved, binary.stream.count})))
         status = OPREG_BAD_FILE;
-    free(binary.bytes.data);
+    free(saved);
     o->ctx->host->trace(o->ctx, "cache write", text->name, start, status);
 }
 
@@ -104,7 +105,8 @@ static opreg_status load_or_compile(const order *o, const program_text *text, vo
     const opreg_compiler *compiler = o->compiler;
     const portable_disk *disk = opreg_service(o->ctx, PORTABLE_DISK, 1);
     portable_bytes key = {0};
-    int length = disk && compiler->identity && compiler->save && compiler->load
+    int length = disk && OPREG_HAS(opreg_compiler, compiler, load) && compiler->identity && compiler->save &&
+                         compiler->load
                      ? asprintf(&key.data, "%s\n%s\n%s\n%s", o->ctx->backend,
                                 compiler->identity(o->ctx->native_device), text->entry, text->source)
                      : -1;
@@ -127,13 +129,14 @@ static opreg_status write_text(const order *o, program_text *text) {
     }
     text->entry = o->source->entry;
     (void)snprintf(text->name, sizeof text->name, "%s %s", o->source->path, o->source->entry);
-    size_t length;
-    FILE *out = open_memstream(&text->source, &length);
+    opr_memstream stream;
+    FILE *out = opr_memstream_open(&stream);
     if (!out)
         return portable_no_memory(o->ctx);
     (void)fprintf(out, "%s\n", o->source->defines ? o->source->defines : "");
     portable_write_file(out, (opreg_source_file){o->source->path, o->source->text});
-    return portable_close(out) ? OPREG_OK : portable_no_memory(o->ctx);
+    text->source = opr_memstream_close(&stream);
+    return text->source ? OPREG_OK : portable_no_memory(o->ctx);
 }
 
 static opreg_status make(const order *o, _Atomic(opreg_program *) *bucket) {
@@ -165,7 +168,7 @@ static void empty_shelf(void *state, void *device) {
     for (int i = 0; i < BUCKETS; i++) {
         for (opreg_program *each = programs->buckets[i], *next; each; each = next) {
             next = each->next;
-            if (each->compiler->destroy)
+            if (OPREG_HAS(opreg_compiler, each->compiler, destroy) && each->compiler->destroy)
                 each->compiler->destroy(device, each->native);
             free(each);
         }

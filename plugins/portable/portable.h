@@ -9,12 +9,6 @@ typedef struct portable_bytes {
     size_t count;
 } portable_bytes;
 
-/// Closes a stream, and says whether all was written.
-static inline bool portable_close(FILE *stream) {
-    bool whole = !ferror(stream);
-    return fclose(stream) == 0 && whole;
-}
-
 static inline opreg_status portable_no_memory(opreg_context *ctx) {
     (void)opreg_fail(ctx, OPREG_OUT_OF_MEMORY, "out of memory for a program");
     return OPREG_OUT_OF_MEMORY;

@@ -14,6 +14,7 @@ find_library(WGPU_LIBRARY libwgpu_native.so HINTS ${WGPU_INCLUDE}/../lib ${WGPU_
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/plugin\\.c$")
 opreg_add_builtin_plugin(webgpu SOURCES ${sources})
+target_include_directories(webgpu_objects PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(webgpu_objects SYSTEM PUBLIC ${WGPU_INCLUDE})
 if(WGPU_LIBRARY)
   set_property(SOURCE driver.c PROPERTY COMPILE_DEFINITIONS WGPU_LIBRARY="${WGPU_LIBRARY}")

@@ -1,6 +1,8 @@
 // Assembles a job's WGSL: its operands as bindings, the library, and its own pieces.
 #include "job.h"
 
+#include "base/memstream.h"
+
 #include <stdlib.h>
 
 extern const char webgpu_job_text[], webgpu_items_text[], webgpu_flat_text[], webgpu_numbers_text[],
@@ -100,15 +102,13 @@ opreg_status webgpu_program_of(opreg_context *ctx, const webgpu_job *job,
     const webgpu_key key = {&identity, sizeof identity};
     if ((*program = webgpu_find(ctx->native_device, key)))
         return OPREG_OK;
-    char *text = NULL;
-    size_t bytes;
-    FILE *stream = open_memstream(&text, &bytes);
-    const int buffers = stream ? write_program(stream, job) : 0;
+    opr_memstream stream;
+    const int buffers = opr_memstream_open(&stream) ? write_program(stream.file, job) : 0;
+    char *text = opr_memstream_close(&stream);
     const opreg_status status =
-        stream && fclose(stream) == 0 && text
-            ? webgpu_compile_for(
-                  ctx, key, &(opreg_wgsl){sizeof(opreg_wgsl), 0, "webgpu", text, "main", buffers}, program)
-            : opreg_fail(ctx, OPREG_OUT_OF_MEMORY, "there is no memory for a program");
+        text ? webgpu_compile_for(
+                   ctx, key, &(opreg_wgsl){sizeof(opreg_wgsl), 0, "webgpu", text, "main", buffers}, program)
+             : opreg_fail(ctx, OPREG_OUT_OF_MEMORY, "there is no memory for a program");
     free(text);
     return status;
 }

@@ -82,7 +82,7 @@ typedef struct opr_instance {
     char name[80];
 
     _Atomic bool is_open, is_lost;
-    uint32_t forks; ///< How many lay behind the process that opened it.
+    _Atomic uint32_t opener; ///< The generation of the process that first tried to open it, or 0.
     opreg_reason loss;
     void *native;
     _Atomic(opr_attachment *) attachments;
@@ -98,8 +98,9 @@ typedef struct opr_backend {
     opreg_backend table;
     const opreg_plugin *plugin;
     pthread_mutex_t lock;
+    _Atomic uint32_t starter; ///< The generation of the process that first tried to enumerate it, or 0.
     _Atomic bool enumerated;
-    opreg_status status;
+    opreg_status status; ///< Where there is no device, or more failed to be found. Otherwise OPREG_OK.
     opreg_reason reason;
     int32_t count;
     opr_instance *instances[OPR_MOST_DEVICES];
@@ -137,8 +138,9 @@ static inline const void *opr_extension(const opreg_backend *table, const char *
     return table->extension ? table->extension(table->user, name, version) : NULL;
 }
 
-/// Enumerates the backend's devices, once. `type` is the number of its type.
-void opr_backend_enumerate(opr_backend *backend, opreg_device type, int64_t most_cached_bytes);
+/// Enumerates the backend's devices, once. `type` is the number of its type. Returns `backend`, or where that
+/// cannot be done now, one without devices that says why.
+const opr_backend *opr_backend_enumerate(opr_backend *backend, opreg_device type, int64_t most_cached_bytes);
 void opr_backend_free(opr_backend *backend);
 /// Opens the device if need be, and takes a count.
 opreg_status opr_instance_open(opr_instance *instance);

@@ -1,18 +1,11 @@
 // Enumerates, opens and closes devices.
 #include "registry/devices/device.h"
 
+#include "registry/process.h"
+
+#include <fenv.h>
 #include <stdlib.h>
 #include <string.h>
-
-static uint32_t forks;
-
-static void count_fork(void) {
-    forks++;
-}
-
-static void watch_forks(void) {
-    pthread_atfork(NULL, NULL, count_fork);
-}
 
 static opr_instance *make_instance(const opr_backend *backend, const opreg_device_properties *properties) {
     opr_instance *instance = calloc(1, sizeof *instance);
@@ -51,34 +44,56 @@ static opreg_status enumerate_next(opr_backend *backend) {
                              missing_callback(table));
     backend->instances[backend->count] = make_instance(backend, &properties);
     if (!backend->instances[backend->count])
-        return opreg_because(&backend->reason, OPREG_UNAVAILABLE, "out of memory");
+        return OPREG_OUT_OF_MEMORY;
     backend->count++;
     return OPREG_OK;
 }
 
-void opr_backend_enumerate(opr_backend *backend, opreg_device type, int64_t most_cached_bytes) {
-    if (backend->enumerated)
+/// Where memory runs out it keeps nothing, so that the next call tries again.
+static void enumerate_all(opr_backend *backend, opreg_device type, int64_t most_cached_bytes) {
+    // A driver that was built with -ffast-math turns on flush-to-zero as it loads.
+    fenv_t before;
+    fegetenv(&before);
+    opreg_status status = OPREG_OK;
+    while (status == OPREG_OK && backend->count < OPR_MOST_DEVICES)
+        status = enumerate_next(backend);
+    fesetenv(&before);
+    if (status == OPREG_OUT_OF_MEMORY) {
+        while (backend->count > 0)
+            opr_instance_release(backend->instances[--backend->count]);
+        *backend->reason.text = '\0';
         return;
-    pthread_mutex_lock(&backend->lock);
-    if (!backend->enumerated) {
-        opreg_status status = OPREG_OK;
-        while (status == OPREG_OK && backend->count < OPR_MOST_DEVICES)
-            status = enumerate_next(backend);
-        for (int32_t index = 0; index < backend->count; index++) {
-            opr_instance *instance = backend->instances[index];
-            instance->id = type | index << OPR_TYPE_BITS;
-            instance->most_cached_bytes =
-                most_cached_bytes >= 0 ? most_cached_bytes : instance->properties.memory_bytes / 4;
-        }
-        if (backend->count == 0)
-            backend->status = status == OPREG_NOT_COMPILED ? status : OPREG_UNAVAILABLE;
-        if (!*backend->reason.text)
-            opreg_because(&backend->reason, status, "%s",
-                          status == OPREG_NOT_FOUND ? "there is no device of this type"
-                                                    : opreg_status_name(status));
-        backend->enumerated = true;
     }
+    for (int32_t index = 0; index < backend->count; index++) {
+        opr_instance *instance = backend->instances[index];
+        instance->id = type | index << OPR_TYPE_BITS;
+        instance->most_cached_bytes =
+            most_cached_bytes >= 0 ? most_cached_bytes : instance->properties.memory_bytes / 4;
+    }
+    if (backend->count == 0 || (status != OPREG_OK && status != OPREG_NOT_FOUND))
+        backend->status = status == OPREG_NOT_COMPILED ? status : OPREG_UNAVAILABLE;
+    if (!*backend->reason.text)
+        opreg_because(&backend->reason, status, "%s",
+                      status == OPREG_NOT_FOUND ? "there is no device of this type"
+                                                : opreg_status_name(status));
+    backend->enumerated = true;
+}
+
+const opr_backend *opr_backend_enumerate(opr_backend *backend, opreg_device type, int64_t most_cached_bytes) {
+    static const opr_backend starved = {.status = OPREG_UNAVAILABLE,
+                                        .reason = {"out of memory while looking for it"}};
+    static const opr_backend inherited = {.status = OPREG_UNAVAILABLE,
+                                          .reason = {"its driver was starting when this process was forked"}};
+    if (backend->enumerated)
+        return backend;
+    if (backend->starter && backend->starter != opr_process_generation())
+        return &inherited;
+    backend->starter = opr_process_generation();
+    pthread_mutex_lock(&backend->lock);
+    if (!backend->enumerated)
+        enumerate_all(backend, type, most_cached_bytes);
     pthread_mutex_unlock(&backend->lock);
+    return backend->enumerated ? backend : &starved;
 }
 
 void opr_backend_free(opr_backend *backend) {
@@ -88,8 +103,6 @@ void opr_backend_free(opr_backend *backend) {
 }
 
 static opreg_status open_once(opr_instance *instance) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
     const opreg_backend *table = &instance->backend;
     opr_stream *downloads = &instance->streams[OPR_DOWNLOAD_STREAM];
     opreg_reason reason = {""};
@@ -102,13 +115,13 @@ static opreg_status open_once(opr_instance *instance) {
     if (status != OPREG_OK)
         return opr_instance_fail(instance, status, "opening it", &reason);
     downloads->exists = true;
-    instance->forks = forks;
     instance->is_open = true;
     return OPREG_OK;
 }
 
 opreg_status opr_instance_open(opr_instance *instance) {
     OPREG_TRY(opr_instance_check(instance));
+    instance->opener = opr_process_generation();
     pthread_mutex_lock(&instance->lock);
     opreg_status status = instance->is_open ? OPREG_OK : open_once(instance);
     pthread_mutex_unlock(&instance->lock);
@@ -144,7 +157,7 @@ void opr_instance_release(opr_instance *instance) {
 }
 
 bool opr_instance_is_inherited(const opr_instance *instance) {
-    return instance->is_open && instance->forks != forks;
+    return instance->opener && instance->opener != opr_process_generation();
 }
 
 opreg_status opr_instance_check(const opr_instance *instance) {
@@ -157,13 +170,12 @@ opreg_status opr_instance_check(const opr_instance *instance) {
 }
 
 void opr_instance_lose(opr_instance *instance, const char *why) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // The caller may hold the instance's.
-    pthread_mutex_lock(&lock);
+    opr_process_take(OPR_SHARING); // The caller may hold the instance's lock.
     if (!instance->is_lost) {
         snprintf(instance->loss.text, sizeof instance->loss.text, "%.*s", (int)strcspn(why, "\n"), why);
         instance->is_lost = true;
     }
-    pthread_mutex_unlock(&lock);
+    opr_process_drop(OPR_SHARING);
 }
 
 opreg_status opr_instance_fail(opr_instance *instance, opreg_status status, const char *doing,

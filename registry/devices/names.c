@@ -63,12 +63,16 @@ opr_provision *opr_device_provision(const opr_device *device) {
     return each;
 }
 
-opr_backend *opr_device_backend(const opreg_registry *registry, const opr_device *device) {
+const opr_backend *opr_device_backend(const opreg_registry *registry, const opr_device *device) {
     opr_provision *each = opr_device_provision(device);
-    if (!each)
-        return NULL;
-    opr_backend_enumerate(&each->backend, device->id, registry->settings.device_cache_bytes);
-    return &each->backend;
+    return each ? opr_backend_enumerate(&each->backend, device->id, registry->settings.device_cache_bytes)
+                : NULL;
+}
+
+void opr_devices_enumerate(const opreg_registry *registry) {
+    size_t position = 0;
+    for (const opr_entry *entry; (entry = opr_table_next(&registry->devices, &position));)
+        opr_device_backend(registry, (const opr_device *)entry);
 }
 
 const char *opr_device_obstacle(const opreg_registry *registry, const opr_device *device) {
@@ -120,6 +124,9 @@ opreg_status opr_device_find(const opreg_registry *registry, const char *name, c
     }
     unsigned long long index = *rest ? strtoull(rest + 1, NULL, 10) : 0;
     int32_t count = serving ? serving->count : 1;
+    if (index >= (unsigned long long)count && serving && serving->status != OPREG_OK)
+        return opr_fail(OPREG_UNAVAILABLE, "the device %s is unavailable: looking for %s:%d failed: %s", name,
+                        type, count, serving->reason.text);
     if (index >= (unsigned long long)count)
         return refuse_number(name, type, count);
     *backend = serving;

@@ -211,20 +211,43 @@ static void link_entries(opreg_plugin *plugin) {
     }
 }
 
-static opreg_status switch_over(opreg_plugin *plugin, opreg_plugin *old) {
-    opr_plugin_state old_state = old ? old->state : OPR_FORGOTTEN;
-    const char *old_reason = old ? old->reason : NULL;
+/// Publishing drops the kernels of a plugin that gives way. The rest of its entries stay.
+static void link_kernels_again(opreg_plugin *plugin) {
+    for (opr_kernel *each = plugin->kernels; each; each = each->next_in_plugin) {
+        const opr_kernel *found = each->op->kernels;
+        while (found && found != each)
+            found = found->next_in_op;
+        if (!found) {
+            each->next_in_op = each->op->kernels;
+            each->op->kernels = each;
+        }
+    }
+}
+
+static opreg_status switch_over(opreg_plugin *plugin, opreg_plugin *old, bool publishes) {
+    const opr_plugin_state state = plugin->state, old_state = old ? old->state : OPR_FORGOTTEN;
+    const char *reason = plugin->reason, *old_reason = old ? old->reason : NULL;
     opr_plugin_set_state(plugin, OPR_LOADED, NULL);
-    link_entries(plugin);
-    if (old)
+    if (plugin->linked)
+        link_kernels_again(plugin);
+    else
+        link_entries(plugin);
+    plugin->linked = true;
+    plugin->registry->admissions++;
+    if (old && old != plugin)
         opr_plugin_set_state(old, old->path ? OPR_SUPERSEDED : OPR_FORGOTTEN, "it was replaced");
-    opreg_status status = plugin->at_start ? OPREG_OK : opr_publish(plugin->registry);
-    if (status != OPREG_OK && old)
+    const opreg_status status = publishes ? opr_publish(plugin->registry) : OPREG_OK;
+    if (status == OPREG_OK)
+        return OPREG_OK;
+    if (old)
         opr_plugin_set_state(old, old_state, old_reason);
+    plugin->registry->admissions++;
+    opr_plugin_set_state(plugin, state, reason);
     return status;
 }
 
-static opreg_status admit(opreg_plugin *plugin) {
+/// Gives the record that is then in use.
+static opreg_status admit(opreg_plugin *plugin, opreg_plugin **used) {
     opreg_plugin *old;
     OPREG_TRY(claim_name(plugin, &old));
     opreg_status status = check_declarations(plugin);
@@ -237,40 +260,55 @@ static opreg_status admit(opreg_plugin *plugin) {
     for (const opr_declaration *each = plugin->declarations; each && each->op; each = each->next_in_plugin)
         each->op->incoming = NULL;
     plugin->kept_out = status != OPREG_OK;
-    return status == OPREG_OK ? switch_over(plugin, old) : status;
+    OPREG_TRY(status);
+    opreg_plugin *twin = opr_plugin_find_twin(plugin);
+    *used = twin ? twin : plugin;
+    return switch_over(*used, old, !plugin->at_start);
 }
 
-/// Adds the plugin to the list, in place of earlier tries at the same file or, without a file, the same name.
-static void record(opreg_plugin *plugin) {
-    opreg_registry *registry = plugin->registry;
-    for (opreg_plugin *other = registry->plugins; other; other = other->next) {
+/// Gives the record that tells of the failure.
+static opreg_plugin *refuse(opreg_plugin *plugin, opreg_status status) {
+    if (status == OPREG_OUT_OF_MEMORY && !plugin->remedy)
+        plugin->remedy = "free some memory";
+    if (plugin->verdict == OPR_LOADING && !plugin->is_override)
+        opr_error_append_remedy(plugin);
+    plugin->reason = keep_error(plugin);
+    opr_error_prepend("cannot load the %s %s: ", plugin->is_override ? "override" : "plugin",
+                      plugin->path ? plugin->path : plugin->name);
+    opreg_plugin *like = opr_plugin_find_like_failure(plugin), *telling = like ? like : plugin;
+    telling->starved = status == OPREG_OUT_OF_MEMORY;
+    // The caller of a failed override has its message, and nobody else needs one.
+    telling->state = plugin->is_override              ? OPR_FORGOTTEN
+                     : plugin->verdict != OPR_LOADING ? plugin->verdict
+                                                      : OPR_FAILED;
+    return telling;
+}
+
+/// Hides other tries at the same file or, without a file, the same name.
+static void forget_others(const opreg_plugin *plugin) {
+    for (opreg_plugin *other = plugin->registry->plugins; other; other = other->next) {
         bool same = plugin->path ? other->path && strcmp(other->path, plugin->path) == 0
                                  : !other->path && strcmp(other->name, plugin->name) == 0;
-        if (same && !opr_plugin_is_present(other))
+        if (same && other != plugin && !opr_plugin_is_present(other))
             other->state = OPR_FORGOTTEN;
     }
-    *(registry->last_plugin ? &registry->last_plugin->next : &registry->plugins) = plugin;
-    registry->last_plugin = plugin;
 }
 
-opreg_status opr_plugin_settle(opreg_plugin *plugin, opreg_status status) {
-    opr_lock(plugin->registry);
+opreg_status opr_plugin_settle(opreg_plugin **plugin, opreg_status status) {
+    opreg_plugin *made = *plugin;
+    opreg_registry *registry = made->registry;
+    opr_lock(registry);
     if (status == OPREG_OK)
-        status = admit(plugin);
-    if (status != OPREG_OK) {
-        if (status == OPREG_OUT_OF_MEMORY && !plugin->remedy)
-            plugin->remedy = "free some memory";
-        if (plugin->verdict == OPR_LOADING && !plugin->is_override)
-            opr_error_append_remedy(plugin);
-        plugin->reason = keep_error(plugin);
-        plugin->state = plugin->verdict != OPR_LOADING ? plugin->verdict : OPR_FAILED;
-        // The caller of a failed override has its message, and nobody else needs one.
-        if (plugin->is_override)
-            plugin->state = OPR_FORGOTTEN;
-        opr_error_prepend("cannot load the %s %s: ", plugin->is_override ? "override" : "plugin",
-                          plugin->path ? plugin->path : plugin->name);
+        status = admit(made, plugin);
+    if (status != OPREG_OK)
+        *plugin = refuse(made, status);
+    forget_others(*plugin);
+    if (*plugin == made) {
+        *(registry->last_plugin ? &registry->last_plugin->next : &registry->plugins) = made;
+        registry->last_plugin = made;
     }
-    record(plugin);
-    opr_unlock(plugin->registry);
+    opr_unlock(registry);
+    if (*plugin != made)
+        opr_plugin_free(made);
     return status;
 }

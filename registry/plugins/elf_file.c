@@ -136,7 +136,7 @@ static opreg_status check_segments(opr_elf *elf, const ElfW(Ehdr) * header) {
     return OPREG_OK;
 }
 
-static opreg_status check_image(opr_elf *elf) {
+opreg_status opr_elf_check(opr_elf *elf) {
     ElfW(Ehdr) header = {0};
     if (!begins_with(elf, ELFMAG))
         return refuse_other_format(elf);
@@ -163,7 +163,7 @@ opreg_status opr_elf_open(int file, int64_t size, opr_elf *elf) {
     if (bytes == MAP_FAILED)
         return refuse(elf, "copy it to a local disk", OPREG_BAD_FILE, "cannot map it: %s", strerror(errno));
     *elf = (opr_elf){.bytes = bytes, .size = (uint64_t)size};
-    return check_image(elf);
+    return opr_elf_check(elf);
 }
 
 void opr_elf_close(opr_elf *elf) {

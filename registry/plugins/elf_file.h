@@ -16,6 +16,9 @@ typedef struct opr_elf {
 opreg_status opr_elf_open(int file, int64_t size, opr_elf *elf);
 void opr_elf_close(opr_elf *elf);
 
+/// The checks of opr_elf_open, for an image that has its `bytes` and `size`.
+opreg_status opr_elf_check(opr_elf *elf);
+
 /// The text of the dynamic section's entry `tag`, such as DT_NEEDED, counted from 0. NULL past the last.
 const char *opr_elf_text(const opr_elf *elf, int64_t tag, int64_t index);
 /// The name of a function that the library defines, exported or not, which contains `part`. NULL for none.

@@ -1,7 +1,9 @@
 // Opens a plugin's library, after every check that can be made without running it.
 #include "registry/plugins/loader.h"
+#include "registry/process.h"
 #include "registry/trace.h"
 
+#include <ctype.h>
 #include <dlfcn.h>
 #include <fenv.h>
 #include <limits.h>
@@ -31,7 +33,7 @@ opreg_status opr_load_refuse(opreg_registry *registry, const char *path, int err
     opreg_plugin *plugin = create_for_file(registry, path);
     if (!plugin)
         return opr_no_memory();
-    opr_plugin_settle(plugin, opr_access_refuse(plugin, plugin->path, error));
+    opr_plugin_settle(&plugin, opr_access_refuse(plugin, plugin->path, error));
     return OPREG_OK;
 }
 
@@ -56,6 +58,25 @@ static opreg_status map_file(opreg_plugin *plugin, opr_elf *elf) {
     return status;
 }
 
+/// dlopen expands these wherever they stand in a path, and would open another file than was checked.
+static opreg_status check_tokens(opreg_plugin *plugin) {
+    static const char *const tokens[] = {"ORIGIN", "LIB", "PLATFORM"};
+    for (const char *at = plugin->path; (at = strchr(at, '$')); at++) {
+        const bool braced = at[1] == '{';
+        for (int64_t i = 0; i < OPREG_COUNT(tokens); i++) {
+            if (strncmp(at + 1 + braced, tokens[i], strlen(tokens[i])) != 0)
+                continue;
+            const char after = at[1 + braced + strlen(tokens[i])];
+            if (braced ? after != '}' : isalnum((unsigned char)after) || after == '_')
+                continue;
+            opr_plugin_advise(plugin, "move it to a path without that");
+            return opr_fail(OPREG_BAD_FILE, "its path holds $%s, which the dynamic linker would expand",
+                            tokens[i]);
+        }
+    }
+    return OPREG_OK;
+}
+
 static opreg_status open_library(opreg_plugin *plugin) {
     // A library built with -ffast-math turns on flush-to-zero as it loads.
     fenv_t before;
@@ -75,10 +96,9 @@ typedef struct opened_library {
 
 /// dlopen knows a library by its path, and would hand back the old code for a new file there.
 static opreg_status check_fresh(opreg_plugin *plugin) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static opr_arena arena;
     static const opened_library *opened;
-    pthread_mutex_lock(&lock);
+    opr_process_take(OPR_SHARING);
     const opened_library *first = opened;
     while (first && first->library != plugin->library)
         first = first->next;
@@ -87,7 +107,7 @@ static opreg_status check_fresh(opreg_plugin *plugin) {
         first = opr_arena_copy(&arena, &made, 1, sizeof made);
         opened = first ? first : opened;
     }
-    pthread_mutex_unlock(&lock);
+    opr_process_drop(OPR_SHARING);
     if (!first)
         return opr_no_memory();
     if (first->device == plugin->file_device && first->inode == plugin->file_inode)
@@ -100,6 +120,7 @@ static opreg_status find_entry(opreg_plugin *plugin, const opreg_options *start,
                                opreg_plugin_entry_function **entry) {
     OPREG_TRY(opr_plugin_heed_settings(plugin));
     OPREG_TRY(map_file(plugin, elf));
+    OPREG_TRY(check_tokens(plugin));
     // A plugin that is not wanted is not opened, and what it requires does not matter.
     opreg_status requirements = opr_manifest_check(plugin);
     if (plugin->manifest_name)
@@ -139,7 +160,7 @@ opreg_status opr_load_file(opreg_registry *registry, const char *path, opr_load 
     plugin->replaces = how.replaces;
     plugin->at_start = how.start != NULL;
     int64_t start = registry->trace ? opr_trace_clock() : 0;
-    opreg_status status = opr_plugin_settle(plugin, load(plugin, how.start));
+    opreg_status status = opr_plugin_settle(&plugin, load(plugin, how.start));
     if (registry->trace)
         opr_trace_add(registry->trace, (opr_event){.category = "load",
                                                    .name = plugin->name,

@@ -79,11 +79,19 @@ opreg_status opr_host_set_priority(opreg_plugin *plugin, int32_t priority);
 const char *opr_host_option(opreg_plugin *plugin, const char *key);
 opreg_status opr_host_refuse(opreg_plugin *plugin, opreg_status status, const char *reason);
 
+// twins.c. The caller holds the lock, and these give NULL for none.
+
+/// For a plugin that has passed its checks: one that was admitted with the same.
+opreg_plugin *opr_plugin_find_twin(const opreg_plugin *plugin);
+
+/// For one that was refused: one that was refused for the same reason.
+opreg_plugin *opr_plugin_find_like_failure(const opreg_plugin *plugin);
+
 // admit.c
 
 /// Ends a load whose status so far is `status`: admits the plugin, or records why not. The registry then owns
-/// it.
-opreg_status opr_plugin_settle(opreg_plugin *plugin, opreg_status status);
+/// it, or frees it and puts an earlier record that says the same in `plugin`.
+opreg_status opr_plugin_settle(opreg_plugin **plugin, opreg_status status);
 
 /// Stops a plugin that has just given its name, if the settings disable it or another holds the name.
 opreg_status opr_plugin_check_name(opreg_plugin *plugin);

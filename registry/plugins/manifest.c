@@ -108,7 +108,7 @@ static opreg_status check_file(opreg_plugin *plugin, const char *path) {
     if (status == OPREG_OK)
         status = check_root(plugin, root);
     cJSON_Delete(root);
-    if (status != OPREG_OK && !plugin->remedy)
+    if (status != OPREG_OK && status != OPREG_OUT_OF_MEMORY && !plugin->remedy)
         opr_plugin_advise(plugin, "correct the manifest, or install the plugin again");
     return status;
 }

@@ -2,11 +2,13 @@
 #include "base/spelling.h"
 #include "registry/plugins/loader.h"
 
+#include <fnmatch.h>
+
 opreg_status opreg_plugin_add(opreg_registry *registry, opreg_plugin_entry_function *entry) {
     OPR_REQUIRE(registry);
     OPR_REQUIRE(entry);
     opreg_plugin *plugin = opr_plugin_create(registry, "unnamed", NULL);
-    return plugin ? opr_plugin_settle(plugin, opr_plugin_enter(plugin, entry)) : opr_no_memory();
+    return plugin ? opr_plugin_settle(&plugin, opr_plugin_enter(plugin, entry)) : opr_no_memory();
 }
 
 opreg_status opreg_override(opreg_registry *registry, const char *name, const opreg_kernel *kernels,
@@ -21,7 +23,7 @@ opreg_status opreg_override(opreg_registry *registry, const char *name, const op
         opr_host_introduce(plugin, &(opreg_plugin_header){sizeof(opreg_plugin_header), OPREG_ABI, name});
     if (status == OPREG_OK)
         status = opr_host_add_kernels(plugin, kernels, count);
-    return opr_plugin_settle(plugin, status);
+    return opr_plugin_settle(&plugin, status);
 }
 
 void opr_error_append_absent_plugins(const opreg_registry *registry) {
@@ -83,12 +85,12 @@ static const opr_service *best_service(const opr_service *first, const char *nam
     return best;
 }
 
-/// A replacement's services are linked before the old plugin gives way. So a search that may have missed both
-/// sees a new head on the list.
+/// A search that may have missed both a plugin and its replacement sees one more admission.
 const void *opr_service_find(const opreg_registry *registry, const char *name, int32_t version) {
     for (;;) {
-        const opr_service *first = registry->services, *best = best_service(first, name, version);
-        if (first == registry->services)
+        const uint64_t admissions = registry->admissions;
+        const opr_service *best = best_service(registry->services, name, version);
+        if (admissions == registry->admissions)
             return best ? best->table : NULL;
     }
 }
@@ -117,26 +119,46 @@ opreg_status opreg_plugin_enable(opreg_registry *registry, const char *name, boo
     opreg_status status = find_record(registry, "plugin", name, &plugin);
     if (status == OPREG_OK)
         status = switch_plugin(plugin, enabled);
-    bool needs_loading = status == OPREG_OK && enabled && plugin->state == OPR_SKIPPED;
+    const bool needs_loading =
+        enabled && plugin && plugin->path &&
+        (plugin->state == OPR_SKIPPED || (plugin->state == OPR_FAILED && plugin->starved));
     opr_unlock(registry);
     return needs_loading ? opreg_plugin_load(registry, plugin->path) : status;
 }
 
+static bool same_preferences(const opr_rule *a, const opr_rule *b) {
+    return a->source == b->source && a->dtypes == b->dtypes && strcmp(a->op, b->op) == 0 &&
+           strcmp(a->prefer, b->prefer) == 0 &&
+           (a->device && b->device ? opr_same_letters(a->device, b->device) : a->device == b->device);
+}
+
+/// One that was given before is moved to the front, so that repeats take no memory.
 static opreg_status add_preference(opreg_registry *registry, opr_rule wanted) {
+    const opr_rule **link = &registry->preferences;
+    while (*link && !same_preferences(*link, &wanted))
+        link = (const opr_rule **)&(*link)->next;
     opr_arena *arena = &registry->arena;
-    opr_rule *rule = opr_arena_copy(arena, &wanted, 1, sizeof wanted);
-    if (!rule || !(rule->op = opr_arena_text(arena, wanted.op)) ||
-        (wanted.device &&
-         !(rule->device = opr_arena_format(arena, "%.*s", (int)strcspn(wanted.device, ":"), wanted.device))))
+    const bool is_repeat = *link != NULL;
+    opr_rule *rule = is_repeat ? (opr_rule *)*link : opr_arena_copy(arena, &wanted, 1, sizeof wanted);
+    if (is_repeat)
+        *link = rule->next;
+    else if (!rule || !(rule->op = opr_arena_text(arena, wanted.op)) ||
+             (wanted.device && !(rule->device = opr_arena_text(arena, wanted.device))))
         return opr_no_memory();
     rule->next = registry->preferences;
     registry->preferences = rule;
     size_t position = 0;
     for (opr_entry *entry; (entry = opr_table_next(&registry->operations, &position));)
-        opr_mark_stale((opreg_op *)entry);
-    opreg_status status = opr_publish(registry);
-    if (status != OPREG_OK)
-        registry->preferences = rule->next;
+        if (fnmatch(rule->op, entry->name, 0) == 0)
+            opr_mark_stale((opreg_op *)entry);
+    const opreg_status status = opr_publish(registry);
+    if (status == OPREG_OK)
+        return OPREG_OK;
+    registry->preferences = rule->next;
+    if (is_repeat) {
+        rule->next = *link;
+        *link = rule;
+    }
     return status;
 }
 
@@ -147,8 +169,10 @@ opreg_status opreg_prefer(opreg_registry *registry, const char *op, const char *
     OPR_REQUIRE(provider);
     if (dtype != OPREG_NO_DTYPE && !opreg_dtype_in(dtype, OPREG_DTYPES_ALL))
         return opr_fail(OPREG_WRONG_TYPE, "%d is not the number of a dtype", dtype);
+    char type[80];
+    snprintf(type, sizeof type, "%.*s", device ? (int)strcspn(device, ":") : 0, device ? device : "");
     opr_rule rule = {.op = op,
-                     .device = device,
+                     .device = device ? type : NULL,
                      .dtypes = dtype ? OPREG_DTYPE_BIT(dtype) : OPREG_DTYPES_ALL,
                      .source = OPR_FROM_API};
     opreg_device id;

@@ -6,8 +6,11 @@
 #include "base/spelling.h"
 #include "registry/settings/document.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { MOST_DEPTH = 100, MOST_KEYS = 1000, MOST_VALUES = 200000 };
 
 static const char *const blanks = " \t\r\n";
 
@@ -113,16 +116,45 @@ static opreg_status check_version(const cJSON *root, int64_t newest) {
     return OPREG_OK;
 }
 
+/// cJSON takes 64 bytes for each value, and gives no reason where it stops at a depth.
+static opreg_status check_extent(const char *text) {
+    int64_t depth = 0, values = 0;
+    bool quoted = false;
+    for (const char *at = text; *at; at += 1 + (quoted && *at == '\\' && at[1])) {
+        quoted ^= *at == '"';
+        if (quoted)
+            continue;
+        const bool opens = *at == '[' || *at == '{';
+        depth += opens - (*at == ']' || *at == '}');
+        values += opens || *at == ',';
+        if (depth > MOST_DEPTH)
+            return opr_fail(OPREG_BAD_FILE, "its brackets are nested more than %d deep", MOST_DEPTH);
+        if (values > MOST_VALUES)
+            return opr_fail(OPREG_BAD_FILE, "it has more than %d values", MOST_VALUES);
+    }
+    return OPREG_OK;
+}
+
+static opreg_status parse(const char *text, int64_t newest, cJSON **root) {
+    OPREG_TRY(check_extent(text));
+    const char *end = NULL;
+    errno = 0;
+    *root = cJSON_ParseWithOpts(text, &end, true);
+    if (!*root)
+        return errno == ENOMEM ? opr_no_memory() : refuse_syntax(text, end ? end : text);
+    // cJSON passes over a second byte-order mark.
+    mark_lines(*root, &(cursor){text + strspn(text, "\xef\xbb\xbf"), 1});
+    return check_version(*root, newest);
+}
+
 opreg_status opr_document_read(const char *path, int64_t newest, cJSON **root) {
     char *text;
-    const char *reason = opr_read_text(path, &text), *end = NULL;
+    errno = 0;
+    const char *reason = opr_read_text(path, &text);
     *root = NULL;
     if (reason)
-        return opr_fail(OPREG_BAD_FILE, "%s", reason);
-    *root = cJSON_ParseWithOpts(text, &end, true);
-    if (*root) // cJSON passes over a second byte-order mark.
-        mark_lines(*root, &(cursor){text + strspn(text, "\xef\xbb\xbf"), 1});
-    opreg_status status = *root ? check_version(*root, newest) : refuse_syntax(text, end ? end : text);
+        return errno == ENOMEM ? opr_no_memory() : opr_fail(OPREG_BAD_FILE, "%s", reason);
+    const opreg_status status = parse(text, newest, root);
     free(text);
     return status;
 }
@@ -157,6 +189,9 @@ opreg_status opr_document_object(const cJSON *value, const char *where, const ch
                                  bool strict) {
     if (!cJSON_IsObject(value))
         return opr_document_refuse(value, where, "an object");
+    if (cJSON_GetArraySize(value) > MOST_KEYS)
+        return opr_document_blame(value,
+                                  opr_fail(OPREG_BAD_FILE, "%s has more than %d keys", where, MOST_KEYS));
     for (const cJSON *item = value->child; item; item = item->next) {
         if (opr_document_get(value, item->string) != item)
             return opr_document_blame(

@@ -1,6 +1,8 @@
 // Gathers the settings from the API, the environment, the file and the defaults.
 #include "registry/settings/settings.h"
 
+#include "base/places.h"
+
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
@@ -37,19 +39,10 @@ static opreg_status add_items(opr_settings *settings, opr_texts *texts, const ch
     return OPREG_OK;
 }
 
-/// Writes the path of `tail` under an XDG base directory. False where the user has none.
-static bool user_path(const opr_settings *settings, const char *name, const char *under_home,
-                      const char *tail, char path[PATH_MAX]) {
-    const char *base = variable(settings, name), *home = variable(settings, "HOME");
-    if (base && *base == '/')
-        return snprintf(path, PATH_MAX, "%s/%s", base, tail) < PATH_MAX;
-    return home && *home == '/' && snprintf(path, PATH_MAX, "%s/%s/%s", home, under_home, tail) < PATH_MAX;
-}
-
 static opreg_status read_file(opr_settings *settings, const char *named) {
     char usual[PATH_MAX];
     const char *path = named ? named : variable(settings, "OPREG_CONFIG");
-    if (!path && user_path(settings, "XDG_CONFIG_HOME", ".config", "opreg/settings.json", usual) &&
+    if (!path && settings->uses_environment && opr_usual_settings(usual) &&
         lstat(usual, &(struct stat){0}) == 0)
         path = usual;
     if (!path || strcmp(path, "/dev/null") == 0)
@@ -121,7 +114,7 @@ static bool library_folder(char folder[PATH_MAX]) {
 static opreg_status add_default_paths(opr_settings *settings, uint32_t flags) {
     opr_texts *paths = &settings->default_paths;
     char path[PATH_MAX], real[PATH_MAX];
-    if (user_path(settings, "XDG_DATA_HOME", ".local/share", "opreg/plugins", path))
+    if (settings->uses_environment && opr_usual_plugins(path))
         OPREG_TRY(opr_texts_add(settings, paths, opr_arena_text(&settings->arena, path)));
     if (!(flags & OPREG_NO_SYSTEM_PLUGINS)) {
         OPREG_TRY(opr_texts_add(settings, paths, "/usr/local/lib/opreg/plugins"));

@@ -62,7 +62,8 @@ typedef struct opr_settings {
     opr_texts named_paths;      ///< Places to search that the user named, and which therefore must exist.
     opr_texts default_paths;    ///< Places that are searched after those.
     opr_texts disabled;
-    opr_texts unmatched; ///< A sentence for each name here that nothing answers to.
+    opr_texts unmatched;     ///< A sentence for each name here that nothing answers to.
+    int32_t unmatched_count; ///< With the repeats.
     const opr_option *options;
     const opr_option *asked; ///< The options that plugins asked for at start-up, without values.
     bool started;

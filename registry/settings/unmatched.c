@@ -5,7 +5,15 @@
 
 #include <fnmatch.h>
 
+/// Each takes a search for the nearest names, so the checks end after so many.
+enum { MOST_UNMATCHED = 100 };
+
+static bool has_room(const opr_settings *settings) {
+    return settings->unmatched_count < MOST_UNMATCHED;
+}
+
 static opreg_status note(opr_settings *settings, const char *key, const char *what, opr_nearest *nearest) {
+    settings->unmatched_count++;
     const char *text = opr_arena_format(&settings->arena, "%s: no %s is called '%s'%s", key, what,
                                         nearest->wanted, opr_nearest_hint(nearest));
     for (const opr_text *old = settings->unmatched.first; text && old; old = old->next)
@@ -83,11 +91,11 @@ static opreg_status check_device(opreg_registry *registry, const char *name) {
 opreg_status opr_note_unmatched(opreg_registry *registry) {
     opr_settings *settings = &registry->settings;
     settings->started = true;
-    for (const opr_text *name = settings->disabled.first; name; name = name->next)
+    for (const opr_text *name = settings->disabled.first; name && has_room(settings); name = name->next)
         OPREG_TRY(check_plugin(registry, "disable", name->text));
-    for (const opr_option *option = settings->options; option; option = option->next)
+    for (const opr_option *option = settings->options; option && has_room(settings); option = option->next)
         OPREG_TRY(check_option(registry, option));
-    for (const opr_rule *rule = settings->rules; rule; rule = rule->next) {
+    for (const opr_rule *rule = settings->rules; rule && has_room(settings); rule = rule->next) {
         OPREG_TRY(check_operation(registry, rule->op));
         if (rule->device)
             OPREG_TRY(check_device(registry, rule->device));

@@ -1,10 +1,9 @@
 // Counts the operations that a device serves, and follows the composites' needs down to primitives.
 #include "coverage.h"
 
-#include <string.h>
+#include "base/needs.h"
 
-/// The registry follows needs no further than this.
-enum { MOST_DEPTH = 6, LONGEST_DTYPE_NAME = 32 };
+#include <string.h>
 
 /// An operation, by its place in the coverage, in one dtype.
 typedef struct key {
@@ -34,9 +33,9 @@ typedef struct bundle {
     bool is_valid;
 } bundle;
 
-static int64_t find_operation(const check_coverage *coverage, const char *name, size_t length) {
+static int64_t find_operation(const check_coverage *coverage, const char *name) {
     for (int64_t i = 0; i < coverage->count; i++)
-        if (strncmp(coverage->operations[i].name, name, length) == 0 && !coverage->operations[i].name[length])
+        if (strcmp(coverage->operations[i].name, name) == 0)
             return i;
     return -1;
 }
@@ -52,7 +51,7 @@ static check_source source_of(const check_stock *stock, const opreg_kernel_info 
 /// The kernel's operation, or -1 if the kernel is of no use on the device.
 static int64_t operation_of(const planner *p, const check_stock *stock, const opreg_kernel_info *kernel) {
     bool fits = strcmp(kernel->device, stock->type) == 0 && opreg_dtype_in(kernel->dtype, stock->dtypes);
-    return fits ? find_operation(p->coverage, kernel->op, strlen(kernel->op)) : -1;
+    return fits ? find_operation(p->coverage, kernel->op) : -1;
 }
 
 static void count_served(planner *p, const check_stock *stock) {
@@ -70,28 +69,17 @@ static void count_served(planner *p, const check_stock *stock) {
         coverage->counts[coverage->operations[op].source]++;
 }
 
-/// Reads a word such as "astype:float32". Fails for a need that no kernel of the device could meet.
-static bool read_need(const planner *p, const check_stock *stock, const char *word, key *need) {
-    const size_t name_length = strcspn(word, ": "), length = strcspn(word, " ");
-    char dtype[LONGEST_DTYPE_NAME];
-    if (name_length < length) {
-        snprintf(dtype, sizeof dtype, "%.*s", (int)(length - name_length - 1), word + name_length + 1);
-        if (opreg_dtype_parse(dtype, &need->dtype) != OPREG_OK)
-            return false;
-    }
-    need->op = find_operation(p->coverage, word, name_length);
-    return need->op >= 0 && opreg_dtype_in(need->dtype, stock->dtypes);
-}
-
 static void add_rule(planner *p, const check_stock *stock, const opreg_kernel_info *kernel) {
     rule made = {.gives = {operation_of(p, stock, kernel), kernel->dtype}};
     if (made.gives.op < 0 || !kernel->needs)
         return;
     made.needs = check_allocate(p->arena, (int64_t)strlen(kernel->needs) / 2 + 1, sizeof *made.needs);
-    for (const char *word = kernel->needs; *(word += strspn(word, " ")); word += strcspn(word, " ")) {
-        made.needs[made.need_count].dtype = kernel->dtype;
-        if (!read_need(p, stock, word, &made.needs[made.need_count++]))
+    opr_need each;
+    for (const char *rest = kernel->needs; (rest = opr_next_need(rest, kernel->dtype, &each));) {
+        const key need = {find_operation(p->coverage, each.op), each.dtype};
+        if (need.op < 0 || !opreg_dtype_in(need.dtype, stock->dtypes)) // No kernel could meet it.
             return;
+        made.needs[made.need_count++] = need;
     }
     rule **last = &p->rules[made.gives.op];
     while (*last)
@@ -130,7 +118,7 @@ static bundle follow_need(const planner *p, key wanted, bundle so_far, const tra
         if (same_key(each->wanted, wanted))
             return (bundle){0};
     bundle best = {0};
-    for (const rule *r = p->rules[wanted.op]; r && outer->depth < MOST_DEPTH; r = r->next) {
+    for (const rule *r = p->rules[wanted.op]; r && outer->depth < OPR_DEEPEST_NEED; r = r->next) {
         bundle found = r->gives.dtype == wanted.dtype ? follow_rule(p, r, so_far, outer) : (bundle){0};
         if (found.is_valid && (!best.is_valid || found.count < best.count))
             best = found;

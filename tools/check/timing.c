@@ -80,9 +80,7 @@ bool check_has_room(const opreg_context *ctx, const check_case *c, const check_e
 
 check_work check_count_work(opreg_context *ctx, const check_case *c, const check_expected *expected) {
     check_work work = {.bytes = (double)(count_bytes(&c->inputs) + count_bytes(&expected->outputs))};
-    if (opreg_op_flops(ctx, c->key.op, c->inputs.values, c->inputs.count, &work.flops) != OPREG_OK ||
-        !isfinite(work.flops) || work.flops < 0)
-        work.flops = NAN;
+    work.flops = check_count_flops(ctx, c);
     return work;
 }
 

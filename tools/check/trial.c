@@ -46,6 +46,12 @@ static bool has_inexact_output(const check_args *outputs) {
     return false;
 }
 
+double check_count_flops(opreg_context *ctx, const check_case *c) {
+    double flops;
+    const opreg_status status = opreg_op_flops(ctx, c->key.op, c->inputs.values, c->inputs.count, &flops);
+    return status == OPREG_OK && isfinite(flops) && flops >= 0 ? flops : NAN;
+}
+
 void check_expect(opreg_context *yardstick, const check_case *c, check_expected *expected) {
     *expected = (check_expected){0};
     expected->status = call_yardstick(yardstick, c, &c->inputs, &expected->outputs);
@@ -53,10 +59,9 @@ void check_expect(opreg_context *yardstick, const check_case *c, check_expected 
         !(c->schema->flags & OPREG_SCHEMA_NORMWISE) && has_inexact_output(&expected->outputs)) {
         check_args absolute = check_absolute_inputs(c);
         expected->status = call_yardstick(yardstick, c, &absolute, &expected->scales);
-        double flops;
-        if (c->schema->input_count > 1 && !c->pointwise &&
-            opreg_op_flops(yardstick, c->key.op, c->inputs.values, c->inputs.count, &flops) == OPREG_OK &&
-            isfinite(flops) && flops > 0)
+        const double flops =
+            c->schema->input_count > 1 && !c->pointwise ? check_count_flops(yardstick, c) : 0;
+        if (flops > 0)
             expected->products = flops / 2;
     }
     if (expected->status != OPREG_OK)

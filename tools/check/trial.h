@@ -91,4 +91,7 @@ bool check_compare_values(const check_case *c, const check_args *got, const chec
 /// -1.
 int64_t check_first_difference(const opreg_tensor *a, const opreg_tensor *b);
 
+/// By the declaration, or NaN where that gives no count.
+double check_count_flops(opreg_context *ctx, const check_case *c);
+
 #endif

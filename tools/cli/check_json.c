@@ -1,6 +1,8 @@
 // Writes the outcome of `opreg check` as JSON.
 #include "check_outcome.h"
 
+#include "base/memstream.h"
+
 #include <stdlib.h>
 
 typedef struct writer {
@@ -16,16 +18,15 @@ static const char *or_null(const check_text *text) {
 /// That of the test, or where that is NULL, of the kernel's failure.
 static void write_command(writer *w, const check_test *test, const opreg_kernel_info *kernel,
                           const check_failure *failure) {
-    char *command = NULL;
-    size_t size;
-    FILE *stream = open_memstream(&command, &size);
+    opr_memstream text;
+    FILE *stream = opr_memstream_open(&text);
     if (stream) {
         if (test)
             cli_write_test_repeat(stream, w->outcome, w->visit, test);
         else
             cli_write_repeat(stream, w->outcome, w->visit, kernel, failure);
-        fclose(stream);
     }
+    char *command = opr_memstream_close(&text);
     opr_json_text(&w->json, "command", command);
     free(command);
 }

@@ -2,6 +2,7 @@
 // kernels.
 #include "check_outcome.h"
 
+#include "base/memstream.h"
 #include "base/utf8.h"
 
 #include <inttypes.h>
@@ -88,13 +89,10 @@ static void add_tests(suite *s) {
     for (const check_tested *each = visit->tested; each < visit->tested + visit->tested_count; each++) {
         testcase c = {each->test->name, .seconds = each->seconds};
         const check_text message = cli_describe_test(each);
-        char *body = NULL;
-        size_t size;
-        FILE *text = each->result == TEST_FAILED ? open_memstream(&body, &size) : NULL;
-        if (text) {
-            cli_write_test_failure(text, s->outcome, visit, each);
-            fclose(text);
-        }
+        opr_memstream text = {0};
+        if (each->result == TEST_FAILED && opr_memstream_open(&text))
+            cli_write_test_failure(text.file, s->outcome, visit, each);
+        char *body = opr_memstream_close(&text);
         c.ending = each->result == TEST_FAILED    ? ENDING_FAILURE
                    : each->result == TEST_SKIPPED ? ENDING_SKIP
                                                   : ENDING_PASS;
@@ -122,12 +120,10 @@ static void add_kernel(suite *s, const opreg_kernel_info *kernel, const cli_chec
     if (checked && checked->result == RESULT_FAILED) {
         c.type = check_fault_name(checked->verdict.failures->finding.fault);
         c.message = checked->verdict.failures->finding.detail.text;
-        size_t size;
-        FILE *text = open_memstream(&body, &size);
-        if (text) {
-            cli_write_troubles(text, s->outcome, s->visit, checked);
-            fclose(text);
-        }
+        opr_memstream text;
+        if (opr_memstream_open(&text))
+            cli_write_troubles(text.file, s->outcome, s->visit, checked);
+        body = opr_memstream_close(&text);
     }
     c.body = body;
     add_case(s, c);

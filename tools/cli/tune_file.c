@@ -2,6 +2,8 @@
 #include "tune.h"
 
 #include "base/file.h"
+#include "base/memstream.h"
+#include "base/places.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,14 +27,8 @@ static const char byte_order_mark[] = "\xef\xbb\xbf";
 
 /// Where the registry looks, but whether or not the file is there. False where the user has no such place.
 static bool name_file(char path[PATH_MAX]) {
-    const char *named = secure_getenv("OPREG_CONFIG"), *base = secure_getenv("XDG_CONFIG_HOME"),
-               *home = secure_getenv("HOME");
-    if (named && *named)
-        return snprintf(path, PATH_MAX, "%s", named) < PATH_MAX;
-    if (base && *base == '/')
-        return snprintf(path, PATH_MAX, "%s/opreg/settings.json", base) < PATH_MAX;
-    return home && *home == '/' &&
-           snprintf(path, PATH_MAX, "%s/.config/opreg/settings.json", home) < PATH_MAX;
+    const char *named = secure_getenv("OPREG_CONFIG");
+    return named && *named ? snprintf(path, PATH_MAX, "%s", named) < PATH_MAX : opr_usual_settings(path);
 }
 
 /// Unlike realpath, this also follows a link to a file that is yet to be made.
@@ -136,21 +132,22 @@ static bool has_mark(const tune_file *file) {
 }
 
 static int update(const tune_file *file, tune_contest *contest) {
-    char *old, *made = NULL;
-    size_t length;
+    char *old;
     const char *reason = opr_read_text(file->target, &old);
     if (reason)
         return refuse(file, reason);
-    FILE *out = open_memstream(&made, &length);
-    bool is_sound = out && tune_rewrite(old, contest, out), is_whole = out && !ferror(out);
+    opr_memstream out;
+    const bool is_sound = opr_memstream_open(&out) && tune_rewrite(old, contest, out.file);
+    char *made = opr_memstream_close(&out);
     int status = EXIT_DONE;
-    if (!out || fclose(out) != 0 || !is_whole)
+    if (!made)
         status = refuse(file, "out of memory");
     else if (!is_sound)
         status = refuse(file, "it is no longer valid JSON");
     else if (strcmp(made, old) != 0)
         status = replace(file, has_mark(file) ? byte_order_mark : "", made);
-    contest->removed_rules = status == EXIT_DONE && contest->result == TUNE_DEFAULT && strcmp(made, old) != 0;
+    contest->removed_rules =
+        made && status == EXIT_DONE && contest->result == TUNE_DEFAULT && strcmp(made, old) != 0;
     free(made);
     free(old);
     return status;

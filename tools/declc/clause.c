@@ -100,10 +100,10 @@ static void parse_valid(compiler *c, operation *op) {
         p->schema.dtypes = parse_dtype_set(c);
     } else if (kind == OPREG_KIND_STRING || kind == OPREG_KIND_STRING_LIST || kind == OPREG_KIND_LAYOUT) {
         do
-            append_text(c, &p->choices,
-                        kind == OPREG_KIND_LAYOUT
-                            ? opreg_layout_name(parse_layout(c))
-                            : expect_kind(c, TOKEN_STRING, "a string in double quotes")->text);
+            append_choice(c, p,
+                          kind == OPREG_KIND_LAYOUT
+                              ? opreg_layout_name(parse_layout(c))
+                              : expect_kind(c, TOKEN_STRING, "a string in double quotes")->text);
         while (accept(c, ",") || line_goes_on(c));
     } else {
         parse_range(c, p);

@@ -99,6 +99,7 @@ typedef struct compiler {
     bool builtin;
     const token *next;
     operation *operations, *last;
+    int32_t operation_count;
     rule *rules;
 } compiler;
 
@@ -139,6 +140,8 @@ int32_t find_param(const operation *op, const char *name);
 int32_t find_variable(const operation *op, const char *name);
 /// Reads the name of an argument of `op`, and gives its index.
 int32_t parse_param_name(compiler *c, const operation *op);
+/// Adds a format or a valid text, which has just been read.
+void append_choice(compiler *c, param *p, const char *text);
 
 // clause.c, shape_clause.c and case_clause.c
 void parse_clause(compiler *c, operation *op);

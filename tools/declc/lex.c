@@ -1,9 +1,12 @@
 // Cuts a file into tokens, and steps through them.
 #include "declc.h"
 
+#include "base/utf8.h"
+
 #include <ctype.h>
-#include <iconv.h>
 #include <string.h>
+
+enum { MOST_TOKENS = 1000000 };
 
 static bool starts_name(char letter) {
     return isalpha((unsigned char)letter) || letter == '_';
@@ -31,16 +34,13 @@ static const char *end_of_number(const char *text) {
 
 /// Strings and documentation reach users through JSON and other languages, which need UTF-8.
 static void require_utf8(compiler *c, const token *at) {
-    size_t left = (size_t)(at->end - at->start), room = left * sizeof(wchar_t);
-    char *in = (char *)at->start, *out = allocate(c, room, 1);
-    iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
-    if ((intptr_t)decoder == -1)
-        fail_at(c, at, "the C library cannot decode UTF-8");
-    (void)iconv(decoder, &in, &left, &out, &room);
-    iconv_close(decoder);
-    token bad = {.file = at->file, .start = in};
-    if (left > 0)
-        fail_at(c, &bad, "byte 0x%02X is not UTF-8; save the file as UTF-8", (unsigned char)*in);
+    for (const char *in = at->start; in < at->end;) {
+        const int length = (unsigned char)*in < 0x80 ? 1 : opr_utf8_length((const unsigned char *)in);
+        if (length == 0)
+            fail_at(c, &(token){.file = at->file, .start = in},
+                    "byte 0x%02X is not UTF-8; save the file as UTF-8", (unsigned char)*in);
+        in += length;
+    }
 }
 
 static void read_string(compiler *c, token *next) {
@@ -167,6 +167,8 @@ const token *read_tokens(compiler *c, const source_file *file) {
         tokens[count] = read_token(c, file, text);
         if (tokens[count].kind == TOKEN_END)
             return tokens;
+        if (count == MOST_TOKENS)
+            fail_at(c, &tokens[count], "a file has at most %d words and signs; split it", MOST_TOKENS);
         text = tokens[count].end;
     }
 }

@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { LONGEST_NAME = 63 };
+enum { LONGEST_NAME = 63, MOST_CHOICES = 256, MOST_OPERATIONS = 10000 };
 
 static const char *const formats[] = {"csr",  "coo",         "ell",   "hybrid", "banded",
                                       "rows", "partitioned", "dense", NULL};
@@ -33,6 +33,12 @@ int32_t parse_param_name(compiler *c, const operation *op) {
         append_text(c, &known, op->params[i].schema.name);
     fail_at(c, name, "%s has no argument '%s' before this place%s", op->name, name->text,
             hint_among(c, name->text, known.items));
+}
+
+void append_choice(compiler *c, param *p, const char *text) {
+    if (p->choices.count == MOST_CHOICES)
+        fail_at(c, c->next - 1, "an argument has at most %d choices", MOST_CHOICES);
+    append_text(c, &p->choices, text);
 }
 
 static int32_t add_variable(compiler *c, operation *op, const token *name) {
@@ -102,7 +108,7 @@ static void parse_formats(compiler *c, param *p) {
             (p->role != ROLE_INPUT || (p->choices.count == 0 && !token_is(c->next, "|"))))
             fail_at(c, name, "'dense' is one of an input's several formats; by itself, write 'tensor'");
         p->schema.flags |= token_is(name, "dense") ? OPREG_PARAM_DENSE_TOO : 0;
-        append_text(c, &p->choices, name->text);
+        append_choice(c, p, name->text);
     } while (accept(c, "|"));
 }
 
@@ -283,6 +289,9 @@ static void parse_operation(compiler *c) {
     op->dtype_param = op->format_param = -1;
     op->doc = parse_doc(c);
     name_operation(c, op);
+    if (++c->operation_count > MOST_OPERATIONS)
+        fail_at(c, op->at, "one name has at most %d operations; compile the rest under another",
+                MOST_OPERATIONS);
     expect(c, "(", "after the operation's name");
     parse_params(c, op, ROLE_INPUT);
     if (accept(c, ";"))

@@ -14,6 +14,8 @@ MAY_INCLUDE: dict[str, tuple[str, ...]] = {
     "kernels": (),
     "plugins/cuda": ("plugins/gpu",),
     "plugins/hip": ("plugins/gpu",),
+    "plugins/portable": ("kernels", "base/memstream.h"),
+    "plugins/webgpu": ("base/memstream.h",),
     "plugins/*": ("kernels",),
     "tools/declc": ("base",),
     "tools/formats": ("base",),
@@ -35,6 +37,8 @@ MUST_NOT_INCLUDE: dict[str, tuple[str, ...]] = {
     "kernels": ("opreg/opreg.h",),
     "plugins/cuda": ("opreg/opreg.h",),
     "plugins/hip": ("opreg/opreg.h",),
+    "plugins/portable": ("opreg/opreg.h",),
+    "plugins/webgpu": ("opreg/opreg.h",),
     "plugins/*": ("opreg/opreg.h",),
 }
 

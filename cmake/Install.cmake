@@ -1,4 +1,4 @@
-# Installs the headers, the portable text, the CMake package and the pkg-config files. Every path in them is relative.
+# Installs the headers, the portable text, the manual, the completions, the CMake package and the pkg-config files. Every path in them is relative.
 include(CMakePackageConfigHelpers)
 
 install(TARGETS opreg_headers opreg_shared opreg_static opreg_files opreg_declc opreg_cli opreg_launch EXPORT opreg)
@@ -7,8 +7,12 @@ install(FILES ${PROJECT_BINARY_DIR}/include/opreg/ops.h DESTINATION ${CMAKE_INST
 install(DIRECTORY kernels DESTINATION ${kit_dir} PATTERN *.cmake EXCLUDE REGEX "/host/inquiry\\.[ch]$" EXCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/kernels/launchers.h ${PROJECT_BINARY_DIR}/kernels/statistic_kernels.h
   ${PROJECT_BINARY_DIR}/kernels/statistics.inc DESTINATION ${kit_dir}/kernels/host)
-install(FILES LICENSE README.md TYPE DOC)
-install(DIRECTORY docs examples TYPE DOC)
+install(FILES LICENSE README.md CONTRIBUTING.md TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC PATTERN man EXCLUDE)
+install(DIRECTORY docs/man/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES tools/cli/completions/bash.sh DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME opreg)
+install(FILES tools/cli/completions/zsh DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions RENAME _opreg)
+install(FILES tools/cli/completions/fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d RENAME opreg.fish)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/opreg)
 install(EXPORT opreg NAMESPACE opreg:: FILE opregTargets.cmake DESTINATION ${package_dir})

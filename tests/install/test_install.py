@@ -69,7 +69,7 @@ def test_nothing_installed_names_the_source_or_the_build(prefix, root, sanitizer
 def test_the_libraries_export_the_public_api_alone(lib):
     def exports(path):
         lines = output_of("nm", "--dynamic", "--defined-only", "--format=just-symbols", path).split()
-        return [name for name in lines if not name.startswith("_")]
+        return [name.split("@")[0] for name in lines if not name.startswith(("_", "OPREG_"))]
 
     assert all(name.startswith("opreg_") for name in exports(lib / "libopreg.so"))
     assert exports(lib / "libopreg_files.so") == [

@@ -21,7 +21,7 @@ static bool looks_like_flag(const char *text) {
     return strncasecmp(text, "-inf", 4) != 0 && strncasecmp(text, "-nan", 4) != 0;
 }
 
-static const cli_flag *find_flag(const cli_command *command, const char *text, size_t length) {
+const cli_flag *cli_find_flag(const cli_command *command, const char *text, size_t length) {
     for (const cli_flag *flag = command->flags; flag && flag->name; flag++)
         if (strlen(flag->name) == length && strncmp(flag->name, text, length) == 0)
             return flag;
@@ -42,7 +42,7 @@ static int take_flag(cli_arguments *arguments, int argc, char **argv, int *at) {
     const cli_command *command = arguments->command;
     const char *text = argv[*at];
     size_t length = strcspn(text, "=");
-    const cli_flag *flag = find_flag(command, text, length);
+    const cli_flag *flag = cli_find_flag(command, text, length);
     if (!flag)
         return refuse_flag(command, text, length);
     if (!flag->value && text[length])

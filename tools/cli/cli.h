@@ -43,6 +43,8 @@ extern const cli_command list_command, show_command, devices_command, plugins_co
 int cli_parse(const cli_command *command, int argc, char **argv, cli_arguments *arguments);
 void cli_arguments_free(cli_arguments *arguments);
 void cli_print_help(const cli_command *command, FILE *stream);
+/// The flag whose name is the first `length` characters of `text`, or NULL.
+const cli_flag *cli_find_flag(const cli_command *command, const char *text, size_t length);
 
 /// The value of a flag, "" for a switch, or NULL where it was not given.
 const char *cli_flag_value(const cli_arguments *arguments, const char *name);
@@ -53,6 +55,11 @@ int cli_flag_dtype(const cli_arguments *arguments, opreg_dtype *dtype);
 /// Reads a whole number from `least` to `most`, and leaves `number` alone where the flag was not given.
 int cli_flag_number(const cli_arguments *arguments, const char *name, int64_t least, int64_t most,
                     int64_t *number);
+
+// complete.c
+
+/// Prints a line for each thing that the last of `words` may become. `commands` ends with NULL.
+void cli_complete(const cli_command *const *commands, int count, char **words);
 
 // report.c
 

@@ -52,6 +52,10 @@ static int dispatch(int argc, char **argv) {
         printf("opreg %s\n", opreg_version());
         return EXIT_DONE;
     }
+    if (strcmp(argv[1], "--complete") == 0) {
+        cli_complete(commands, argc - 2, argv + 2);
+        return EXIT_DONE;
+    }
     bool help_first = strcmp(argv[1], "help") == 0 || asks_for_help((char *[]){argv[1], NULL});
     if (help_first && argc == 2) {
         print_overview(stdout);

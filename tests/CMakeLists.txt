@@ -61,6 +61,7 @@ foreach(file IN LISTS tests)
 endforeach()
 add_subdirectory(cpu/standins)
 add_subdirectory(mpi/ranks)
+add_subdirectory(fuzz)
 # The longest start first, so that none is left to run alone at the end.
 set_tests_properties(backends/conformance cpu/tiers cpu/emulated new/projects examples/examples manual/guides
   PROPERTIES COST 1000)

@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 def pytest_addoption(parser):
     parser.addoption("--build", default=ROOT / "build" / "dev", help="the build folder to test")
+    parser.addoption("--record", action="store_true", help="add to the lists of what is released: ./dev abi")
     parser.addoption(
         "--reach",
         choices=["sample", "operations", "kernels"],

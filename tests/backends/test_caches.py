@@ -1,6 +1,8 @@
 """Built programs on disk."""
 
+import json
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -45,6 +47,38 @@ def test_another_driver_has_programs_of_its_own(folder, builds):
     assert builds(OPREG_PLAIN_IDENTITY="second") == COMPILED
     assert builds() == builds(OPREG_PLAIN_IDENTITY="second") == READ
     assert folder.stat().st_mode & 0o077 == 0
+
+
+def test_processes_share_a_folder_while_its_entries_come_and_go(folder, opreg, plugin_path, tmp_path):
+    opreg.env["OPREG_PLUGIN_PATH"] = str(plugin_path("brittle"))  # It compiles at once, so the runs overlap.
+
+    def run(number):
+        trace = tmp_path / f"{number}.json"
+        assert (
+            opreg(
+                "run",
+                "add",
+                "[1]",
+                "[2]",
+                "--dtype",
+                "f32",
+                "--device",
+                "brittle",
+                env={"OPREG_TRACE": trace},
+            ).stdout
+            == "[3.0]\n"
+        )
+        for entry in folder.glob("*.program") if number % 3 == 0 else ():
+            entry.unlink(missing_ok=True)
+        return {
+            (e["cat"], e["args"]["status"])
+            for e in json.loads(trace.read_text())["traceEvents"]
+            if e.get("cat", "").startswith(("compile", "cache"))
+        }
+
+    with ThreadPoolExecutor(4) as pool:
+        assert set().union(*pool.map(run, range(90))) == {*COMPILED, *READ}
+    assert all(each.suffix == ".program" for each in folder.iterdir())
 
 
 def flip(data, at):

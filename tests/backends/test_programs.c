@@ -96,6 +96,33 @@ START_TEST(a_kernel_in_the_devices_own_language_is_built_once_and_runs) {
     RELEASE(&x);
 }
 
+START_TEST(a_launch_beyond_a_gpus_limits_names_them) {
+    if (!use_backend(_i))
+        return;
+    const opreg_program *program = NULL;
+    assert_ok(opreg_program_build(ctx, SOURCE("scale", scalers[_i], "scale"), &program));
+    const opreg_launch launch = {sizeof launch, 0, NULL, {1, 1 << 23, 1}, {1, 512, 1}};
+    assert_fails(opreg_program_launch(ctx, program, &launch), OPREG_INVALID_ARGUMENT,
+                 _i == CUDA ? "cuda takes up to 65535" : "hip takes up to 8388607");
+}
+
+START_TEST(a_chain_of_dependencies_has_a_limit) {
+    enum { LONGEST = 200 };
+    static char texts[LONGEST + 1][64];
+    opreg_source_file files[LONGEST + 1];
+    for (int i = 0; i <= LONGEST; i++) {
+        (void)snprintf(texts[i], sizeof texts[i],
+                       i < LONGEST ? "// @provides n%d\n// @depends n%d" : "// @provides n%d\n// %d", i,
+                       i + 1);
+        files[i] = (opreg_source_file){"a \"quoted\"\n?\?/", texts[i]};
+    }
+    assert_ok(opreg_program_assemble(ctx, "n1", OPREG_INT8, files, LONGEST + 1, &text));
+    ck_assert_ptr_null(strstr(text, "\"quoted"));
+    opreg_program_free_text(ctx, text);
+    assert_fails(opreg_program_assemble(ctx, "n0", OPREG_INT8, files, LONGEST + 1, &text),
+                 OPREG_INVALID_ARGUMENT, "longer than 200");
+}
+
 START_TEST(a_program_runs_only_on_its_own_device) {
     ck_assert(use_backend(PLAIN));
     const opreg_program *program = NULL;
@@ -156,6 +183,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, cycles_and_unknown_names_show_the_chain);
     tcase_add_test(tests, a_device_without_a_compiler_says_so);
     tcase_add_loop_test(tests, a_kernel_in_the_devices_own_language_is_built_once_and_runs, 0, BACKENDS);
+    tcase_add_loop_test(tests, a_launch_beyond_a_gpus_limits_names_them, CUDA, HIP + 1);
+    tcase_add_test(tests, a_chain_of_dependencies_has_a_limit);
     tcase_add_test(tests, a_program_runs_only_on_its_own_device);
     tcase_add_loop_test(tests, a_fault_in_a_file_is_shown_with_that_files_line, 0, BACKENDS);
     tcase_add_loop_test(tests, the_stand_ins_notice_a_barrier_that_is_missing_or_not_reached_by_all, CUDA,

@@ -1,4 +1,4 @@
-"""./dev check-wheel: packs the build by pyproject.toml, installs it alone, and uses it as a vendor does."""
+"""./dev check-packages: packs the build by pyproject.toml, installs it, and uses it as a vendor does."""
 
 import os
 import sys

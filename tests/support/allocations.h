@@ -12,7 +12,7 @@
 static atomic_long allocations, live_allocations;
 
 #pragma GCC visibility push(default)
-#ifdef __SANITIZE_ADDRESS__
+#if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
 void __sanitizer_malloc_hook(const volatile void *memory, size_t size);
 void __sanitizer_free_hook(const volatile void *memory);
 const char *__asan_default_options(void);
@@ -42,7 +42,10 @@ void *__libc_malloc(size_t size), *__libc_calloc(size_t count, size_t size),
     __libc_free(void *memory);
 
 static bool may_allocate(void) {
-    return ++allocations != failing_allocation;
+    if (++allocations != failing_allocation)
+        return true;
+    errno = ENOMEM;
+    return false;
 }
 
 static void *counted(void *memory) {

@@ -93,7 +93,8 @@ need_for_tests() {
     need_for_opencl oclgrind=oclgrind
     want_hip
     provide_webgpu || say "wgpu-native, which takes micromamba, or lavapipe is missing, so webgpu's tests are skipped"
-    need so:libopenblas.so.0=libopenblas0-pthread
+    need so:libopenblas.so.0=libopenblas0-pthread abidw=abigail-tools
+    provide zsh=zsh fish=fish groff=groff-base || say "zsh, fish or groff is missing, so a test of each is skipped"
     provide so:libRmath.so.1=r-mathlib || say "r-mathlib is missing, so the comparisons with R are skipped"
     provide pc:mpi-c=libopenmpi-dev mpirun=openmpi-bin || say "MPI is missing, so the tests on several ranks are skipped"
     need_for_python c++=g++ pc:check=check file:/usr/share/i18n/locales=locales "$@"
@@ -122,11 +123,25 @@ pinned() {
     command -v "$1-14" || command -v "$1"
 }
 
-need_for_lint() {
-    local version=""
+clang_suffix() {
     if has clang-tidy-14 || apt-cache show clang-tidy-14 >/dev/null 2>&1; then
-        version=-14
+        echo -14
     fi
+}
+
+need_for_fuzzing() {
+    local version
+    version=$(clang_suffix)
+    need_for_python pc:check=check "clang$version=clang$version"
+    local resources
+    resources=$("$(pinned clang)" -print-resource-dir)
+    need "file:$resources/lib/linux/libclang_rt.fuzzer-$(uname -m).a=libclang-rt$version-dev" \
+        "file:$resources/include/omp.h=libomp$version-dev"
+}
+
+need_for_lint() {
+    local version
+    version=$(clang_suffix)
     need_for_tests "clang-format$version=clang-format$version" "clang-tidy$version=clang-tidy$version" \
         shellcheck=shellcheck
     CLANG_TIDY=$(pinned clang-tidy)

@@ -60,7 +60,7 @@ static inline opr_unpack *opr_kernel_unpack(const opr_kernel *kernel, const opre
 }
 
 typedef struct opr_declaration {
-    const opreg_schema *schema;
+    const opreg_schema *schema, *given; ///< The first may be a longer copy of the plugin's own.
     opreg_plugin *plugin;
     opreg_op *op;
     struct opr_declaration *next_in_plugin, *next_in_op;

@@ -4,12 +4,15 @@
 #include <opreg/kit/library.h>
 
 #include <fenv.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+enum { WAIT_MICROSECONDS = 200 };
 
 struct blas_library {
     blas_library *next;
+    _Atomic pid_t opener;  ///< The process in which a thread began to open it, or 0.
     atomic_bool was_tried; ///< The fields below change no more.
     bool is_open;
     blas_functions functions;
@@ -21,22 +24,19 @@ struct blas_library {
 static const char *const usual_names[] = {"libopenblas.so.0", "libblis.so.4", "libmkl_rt.so.2",
                                           "libcblas.so.3", "libblas.so.3"};
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-/// Each registry may name another.
-static blas_library *libraries;
+/// Each registry may name another. There is no lock, which a forked child might inherit held.
+static _Atomic(blas_library *) libraries;
 
 blas_library *blas_library_named(const char *name) {
     const size_t bytes = strlen(name) + 1;
-    pthread_mutex_lock(&lock);
     blas_library *library = libraries;
     while (library && strcmp(library->name, name) != 0)
         library = library->next;
     if (!library && (library = calloc(1, sizeof *library + bytes))) {
         memcpy(library->name, name, bytes);
-        library->next = libraries;
-        libraries = library;
+        while (!atomic_compare_exchange_weak(&libraries, &library->next, library))
+            continue;
     }
-    pthread_mutex_unlock(&lock);
     return library;
 }
 
@@ -68,12 +68,17 @@ static bool open_first(blas_library *library) {
 opreg_status blas_open(opreg_context *ctx, const blas_functions **functions) {
     blas_library *library = opreg_user_data(ctx);
     *functions = &library->functions;
-    if (!library->was_tried) {
-        pthread_mutex_lock(&lock);
-        if (!library->was_tried)
+    while (!library->was_tried) {
+        pid_t opener = 0;
+        if (atomic_compare_exchange_strong(&library->opener, &opener, getpid())) {
             library->is_open = open_first(library);
-        library->was_tried = true;
-        pthread_mutex_unlock(&lock);
+            library->was_tried = true;
+        } else if (opener == getpid()) {
+            usleep(WAIT_MICROSECONDS);
+        } else {
+            return opreg_fail(ctx, OPREG_UNAVAILABLE,
+                              "its CBLAS was half loaded when this process was forked");
+        }
     }
     if (library->is_open)
         return OPREG_OK;

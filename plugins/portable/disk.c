@@ -4,7 +4,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
@@ -30,18 +30,16 @@ static uint64_t checksum(const void *bytes, size_t count) {
 
 /// A plugin is never told that its registry has ended, so registries with the same settings share them.
 static const portable_disk *intern(const char *folder, int64_t most_bytes) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static portable_disk *known;
-    pthread_mutex_lock(&lock);
+    static _Atomic(portable_disk *) known;
     portable_disk *disk = known;
     while (disk && !(disk->most_bytes == most_bytes && strcmp(disk->folder, folder) == 0))
         disk = disk->next;
     if (!disk && (disk = malloc(sizeof *disk + strlen(folder) + 1))) {
         *disk = (portable_disk){most_bytes, known};
         memcpy(disk->folder, folder, strlen(folder) + 1);
-        known = disk;
+        while (!atomic_compare_exchange_weak(&known, &disk->next, disk))
+            continue;
     }
-    pthread_mutex_unlock(&lock);
     return disk;
 }
 

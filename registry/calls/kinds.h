@@ -13,10 +13,6 @@ typedef struct __attribute__((may_alias)) opr_any_list {
     int64_t count;
 } opr_any_list;
 
-static inline bool opr_kind_is_sparse(opreg_kind kind) {
-    return kind == OPREG_KIND_SPARSE || kind == OPREG_KIND_SPARSE_LIST;
-}
-
 static inline bool opr_kind_is_list(opreg_kind kind) {
     return kind == OPREG_KIND_TENSOR_LIST || kind == OPREG_KIND_SPARSE_LIST || kind >= OPREG_KIND_INT_ARRAY;
 }

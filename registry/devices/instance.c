@@ -162,8 +162,8 @@ bool opr_instance_is_inherited(const opr_instance *instance) {
 
 opreg_status opr_instance_check(const opr_instance *instance) {
     if (opr_instance_is_inherited(instance))
-        return opr_fail(OPREG_UNAVAILABLE, "the device %s was opened before this process was forked",
-                        instance->name);
+        return opr_fail(OPREG_UNAVAILABLE,
+                        "the device %s was opened, or tried, before this process was forked", instance->name);
     if (instance->is_lost)
         return opr_fail(OPREG_DEVICE_LOST, "the device %s is lost: %s", instance->name, instance->loss.text);
     return OPREG_OK;

@@ -157,14 +157,14 @@ static const opreg_schema *at_full_size(opreg_plugin *plugin, const opreg_schema
     return whole;
 }
 
-static opreg_status add_operation(opreg_plugin *plugin, const opreg_schema *schema) {
-    OPREG_TRY(check_schema(plugin, schema));
-    schema = at_full_size(plugin, schema);
+static opreg_status add_operation(opreg_plugin *plugin, const opreg_schema *given) {
+    OPREG_TRY(check_schema(plugin, given));
+    const opreg_schema *schema = at_full_size(plugin, given);
     opr_declaration *declaration = opr_arena_array(&plugin->arena, 1, sizeof *declaration);
     if (!schema || !declaration)
         return opr_no_memory();
-    *declaration =
-        (opr_declaration){.schema = schema, .plugin = plugin, .next_in_plugin = plugin->declarations};
+    *declaration = (opr_declaration){
+        .schema = schema, .given = given, .plugin = plugin, .next_in_plugin = plugin->declarations};
     plugin->declarations = declaration;
     plugin->declaration_count++;
     return OPREG_OK;

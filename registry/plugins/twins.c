@@ -20,7 +20,7 @@ static bool same_kernels(const opr_kernel *a, const opr_kernel *b) {
 }
 
 static bool same_declarations(const opr_declaration *a, const opr_declaration *b) {
-    for (; a && b && a->schema == b->schema && a->op == b->op; a = a->next_in_plugin)
+    for (; a && b && a->given == b->given && a->op == b->op; a = a->next_in_plugin)
         b = b->next_in_plugin;
     return a == b;
 }

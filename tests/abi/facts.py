@@ -1,5 +1,6 @@
 """What programs and plugins may rely on: a dict from each fact to a set of words that may only grow."""
 
+import json
 import re
 import xml.etree.ElementTree as ElementTree
 
@@ -138,31 +139,49 @@ def keys_in(value, path=""):
     return set()
 
 
-def of_commands(opreg, declc, device_plugin):
+def of_commands(opreg, declc, plugin_path):
     def flags(text):
         return set(re.findall(r"^  (--?[a-z-]+)", text, re.M))
 
     commands = re.findall(r"^  ([a-z]+) ", opreg("--help").stdout, re.M)
     facts = {f"flags of opreg {each}": flags(opreg(each, "--help").stdout) for each in commands}
     facts["flags of opreg-declc"] = flags(declc("--help").stdout)
+    # A broken plugin, a rule of the settings and a wrong kernel bring out the keys that only they have.
+    rule = {"op": "add", "prefer": "reference", "parameters": {"block": 1}}
+    (opreg.folder / "s.json").write_text(json.dumps({"version": 1, "kernels": [rule]}))
+    (opreg.folder / "empty.so").touch()
+    opreg.env.update(
+        OPREG_DISABLE="opencl,cuda,hip,webgpu,sycl", OPREG_PLUGIN_PATH=str(plugin_path("awkward"))
+    )
     one = ("add", "--dtype", "float32")
     timed = (*one, "--size", "small", "--time", "1")
-    env = {"OPREG_PLUGIN_PATH": device_plugin, "OPREG_DISABLE": "opencl,cuda,hip,webgpu,sycl"}
-    for line in (
-        ("list", *one),
-        ("show", "add"),
-        ("explain", *one),
-        ("run", "add", "1", "2"),
-        ("check", *one, "--quick"),
-        ("bench", *timed),
-        ("tune", *timed, "--dry-run"),
-        ("plugins",),
-        ("devices",),
-        ("doctor",),
-        ("source", "dnorm4"),
+    for line, env in (
+        (("list", *one), {}),
+        (("show", "cg"), {}),
+        (("explain", *one), {"OPREG_CONFIG": "s.json"}),
+        (("run", "add", "1", "2"), {}),
+        (("run", "to_csr", "[[1]]"), {}),
+        (("check", *one, "--quick", "--device", "awkward"), {}),
+        (("check", *one, "--plugin", plugin_path("broken")), {"OPREG_BROKEN_FAULT": "tail"}),
+        (("bench", *timed), {}),
+        (("tune", *timed, "--dry-run"), {}),
+        (("plugins",), {"OPREG_PLUGIN_PATH": "empty.so"}),
+        (("doctor",), {"OPREG_PLUGIN_PATH": f"empty.so:{plugin_path('awkward')}"}),
+        (("devices",), {}),
+        (("source", "dnorm4"), {}),
     ):
-        facts[f"JSON of opreg {line[0]}"] = keys_in(opreg.json(*line, env=env))
+        facts.setdefault(f"JSON of opreg {line[0]}", set()).update(
+            keys_in(opreg.json(*line, env=env, status=None))
+        )
     return facts
+
+
+def of_symbols(listing):
+    """From nm. A symbol keeps its version, and a version that was released gains no symbol."""
+    versions = {}
+    for name, version in re.findall(r" T (\w+)@@(OPREG_\S+)", listing):
+        versions.setdefault(version, []).append(name)
+    return {f"{version} has {' '.join(sorted(names))}": set() for version, names in versions.items()}
 
 
 def of_package(package):

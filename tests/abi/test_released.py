@@ -46,9 +46,12 @@ def test_the_operations(on_x86, keeps, opreg):
 
 
 def test_the_commands(keeps, opreg, build, program, plugin_path):
-    keeps(
-        "commands.txt", facts.of_commands(opreg, program(build / "bin/opreg-declc"), plugin_path("awkward"))
-    )
+    keeps("commands.txt", facts.of_commands(opreg, program(build / "bin/opreg-declc"), plugin_path))
+
+
+def test_the_symbols(keeps, build, program):
+    libraries = (build / "lib" / f"{name}.so" for name in ("libopreg", "libopreg_files"))
+    keeps("symbols.txt", facts.of_symbols(program("nm")("--dynamic", "--defined-only", *libraries).stdout))
 
 
 def test_the_python_package(keeps, package):

@@ -16,6 +16,9 @@ enum { WRONG = -1 };
 static opreg_registry *own;
 static opreg_context *on_cpu;
 static opreg_reason file_reason;
+static brittle_state *device_state;
+/// The device's count of calls as its contexts began to end, when there is none left to tell of a failure.
+static long calls_before_the_end;
 
 /// Makes the call, unless an earlier one of the step failed.
 #define THEN(call) (status = status == OPREG_OK ? (call) : status)
@@ -194,6 +197,7 @@ static opreg_status call_on_devices(void) {
     EXPECT(first, &y, 6, 12);
     opreg_prepared_destroy(prepared);
     opreg_tensor_release(&x);
+    calls_before_the_end = device_state ? device_state->calls : 0;
     for (opreg_context **each = (opreg_context *[]){first, second, peer, NULL}; *each; each++)
         opreg_context_destroy(*each);
     for (opreg_tensor **each = (opreg_tensor *[]){&pinned, &y, &z, NULL}; *each; each++)
@@ -284,7 +288,7 @@ static brittle_state *prepare_life(void) {
     const outcome plain = live();
     ck_assert_msg(!plain.step, "%s: %s", plain.step, plain.message.text);
     forget_programs();
-    return (brittle_state *)opreg_service(ctx, "brittle", 1);
+    return device_state = (brittle_state *)opreg_service(ctx, "brittle", 1);
 }
 
 #endif

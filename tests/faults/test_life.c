@@ -71,10 +71,10 @@ START_TEST(each_callback_fails_in_turn) {
         const bool is_gone = device->status == OPREG_DEVICE_LOST || strcmp(device->failed, "enumerate") == 0;
         ck_assert_msg(result.again == OPREG_OK || is_gone, "%s %ld: it failed again: %s", device->failed, nth,
                       result.second_message.text);
-        // The disk cache is optional, memory may be freed for another try, and a context that ends has none
-        // to tell.
+        // The disk cache is optional, one device is enough to list, and a shortage may be tried again.
         const bool may_pass =
-            strstr("save load wait enumerate", device->failed) || device->status == OPREG_OUT_OF_MEMORY;
+            strstr("save load enumerate", device->failed) || device->failing_call > calls_before_the_end ||
+            (device->status == OPREG_OUT_OF_MEMORY && strstr("allocate pin", device->failed));
         ck_assert_msg(result.step || may_pass, "%s %ld failed, and nothing said so", device->failed, nth);
         for (int64_t i = 0; i < OPREG_COUNT(callbacks); i++)
             has_failed[i] |= strcmp(callbacks[i], device->failed) == 0;

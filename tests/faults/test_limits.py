@@ -42,9 +42,8 @@ def rules(count):
         (lambda n: settings() + " " * (n - len(settings())), 16 * MIB, 16 * MIB + 1, "larger than 16 MiB"),
         (options, 1000, 1001, "1000"),
         (rules, 66000, 67000, "200000"),
-        (lambda n: '{"version": 1, "disable": ' + "[" * n + "]" * n + "}", 1, 1000000, "100"),
     ],
-    ids=["bytes", "keys", "values", "depth"],
+    ids=["bytes", "keys", "values"],
 )
 def test_settings(opreg, capped, tmp_path, make, most, beyond, words):
     opreg.env["OPREG_CONFIG"] = "s.json"
@@ -52,6 +51,15 @@ def test_settings(opreg, capped, tmp_path, make, most, beyond, words):
     assert opreg("run", "add", "1", "2", **capped).stdout == "3.0\n"
     (tmp_path / "s.json").write_text(make(beyond))
     assert words in opreg("run", "add", "1", "2", status=1, **capped).stderr
+
+
+@pytest.mark.parametrize("depth", [100, 101, 1000000])
+def test_nesting(opreg, capped, tmp_path, depth):
+    (tmp_path / "s.json").write_text(
+        '{"version": 1, "disable": ' + "[" * (depth - 1) + "]" * (depth - 1) + "}"
+    )
+    message = opreg("run", "add", "1", "2", status=1, env={"OPREG_CONFIG": "s.json"}, **capped).stderr
+    assert ("disable" in message, "100" in message) == (depth == 100, depth > 100), message
 
 
 def declaration(name="a", inputs="x: tensor<T>", clauses=""):
@@ -92,7 +100,7 @@ def test_declarations(build, program, capped, tmp_path, make, most, beyond, word
 def test_rank(opreg, capped, tmp_path):
     assert opreg("run", "sum", "[" * 16 + "1" + "]" * 16, **capped).stdout == "1.0\n"
     for depth in 17, 60000:
-        assert "16" in opreg("run", "sum", "[" * depth + "1" + "]" * depth, status=None, **capped).stderr
+        assert "16" in opreg("run", "sum", "[" * depth + "1" + "]" * depth, status=1, **capped).stderr
     np.save(tmp_path / "x.npy", np.ones([1] * 17))
     assert "16" in opreg("run", "sum", "x.npy", status=1, **capped).stderr
 

@@ -6,7 +6,6 @@ runs for so much of a processor's time, and keeps its corpus in BUILD/corpus. Fi
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -25,15 +24,9 @@ SANITIZERS = {
 FLAGS = ["-timeout=20", "-max_len=4096", "-malloc_limit_mb=1000000000", "-print_final_stats=1"]
 
 
-def launcher():
-    """Older sanitizers cannot start where addresses are as random as newer kernels make them."""
-    fixed = ["setarch", "-R"]
-    return fixed if shutil.which("setarch") and subprocess.run([*fixed, "true"]).returncode == 0 else []
-
-
 def fuzz_once(build, name, corpus, flags):
     """Gives whether it passed, its log, and the processor's seconds."""
-    command = [*launcher(), build / "tests/fuzz" / f"fuzz_{name}", corpus, *FLAGS, *flags]
+    command = [build / "tests/fuzz" / f"fuzz_{name}", corpus, *FLAGS, *flags]
     command.append(f"-artifact_prefix={build}/findings/{name}-")
     with tempfile.TemporaryDirectory() as folder, open(Path(folder) / "log", "w+", errors="replace") as log:
         child = subprocess.Popen(command, cwd=folder, env=os.environ | SANITIZERS, stderr=log)

@@ -10,7 +10,12 @@ enum { CALLS = 400000 };
 #else
 enum { CALLS = 10000000 };
 #endif
-enum { THREADS = 8, LENGTH = 5, SEVERAL = 10, WARM_ROUNDS = 8 };
+#ifdef __SANITIZE_THREAD__ // ./dev races spares the minutes that the cpu plugin takes to build.
+#define BUILT_IN "composite"
+#else
+#define BUILT_IN "cpu"
+#endif
+enum { THREADS = 8, LENGTH = 5, SEVERAL = 10, WARM_ROUNDS = 24 };
 
 static atomic_long calls, wrong;
 static atomic_bool finished;
@@ -34,6 +39,14 @@ static const opreg_kernel adder = OPREG_KERNEL(add, "cpu", OPREG_FLOAT32, my_add
 static opreg_status enter_linked(const opreg_host *host, opreg_plugin *plugin) {
     OPREG_TRY(
         host->introduce(plugin, &(opreg_plugin_header){sizeof(opreg_plugin_header), OPREG_ABI, "linked"}));
+    return host->add_kernels(plugin, &adder, 1);
+}
+
+static char newcomer[32];
+
+static opreg_status enter_newcomer(const opreg_host *host, opreg_plugin *plugin) {
+    OPREG_TRY(
+        host->introduce(plugin, &(opreg_plugin_header){sizeof(opreg_plugin_header), OPREG_ABI, newcomer}));
     return host->add_kernels(plugin, &adder, 1);
 }
 
@@ -120,8 +133,10 @@ static void change(long round) {
     expect(opreg_plugin_enable(registry, "marker", true) == OPREG_OK, "enabling");
     expect(opreg_plugin_enable(registry, "mine", false) == OPREG_OK, "withdrawing");
     expect(opreg_plugin_enable(registry, "linked", round % 4 < 2) == OPREG_OK, "switching");
-    expect(opreg_plugin_enable(registry, "cpu", round % 2) == OPREG_OK, "switching cpu");
-    expect(opreg_prefer(registry, "add", "cpu", OPREG_FLOAT32, round % 3 ? "reference" : "composite") ==
+    expect(opreg_plugin_enable(registry, BUILT_IN, round % 2) == OPREG_OK, "switching a built-in one");
+    expect(opreg_plugin_replace(registry, round % 2 ? "short.so" : "shorter.so") == OPREG_OK,
+           "declaring again");
+    expect(opreg_prefer(registry, "add", "cpu", OPREG_FLOAT32, round % 3 ? "reference" : "marker") ==
                OPREG_OK,
            "preferring");
     expect(opreg_list_plugins(registry, &list) == OPREG_OK, "listing");
@@ -138,6 +153,8 @@ static void start_callers(pthread_t *threads) {
     assert_ok(opreg_context_create(registry, &ctx));
     assert_ok(opreg_plugin_load(registry, TEST_PLUGIN("brittle")));
     assert_ok(opreg_plugin_add(registry, enter_keeper));
+    copy_file(TEST_PLUGIN("aged"), "short.so");
+    copy_file(TEST_PLUGIN("aged"), "shorter.so");
     for (int mark = 2; mark <= 3; mark++) {
         const char *path = mark == 2 ? "two.so" : "three.so";
         copy_file(TEST_PLUGIN("marker"), path);
@@ -164,11 +181,19 @@ static long heap_bytes(void) {
 START_TEST(every_result_is_right_and_memory_stays_flat) {
     pthread_t threads[THREADS];
     start_callers(threads);
+    // Each new plugin takes memory for good, so these come before it is measured.
+    for (int i = 0; i < 4 * SEVERAL; i++) {
+        (void)snprintf(newcomer, sizeof newcomer, "newcomer%d", i);
+        assert_ok(opreg_plugin_add(registry, enter_newcomer));
+        for (const long before = calls; calls < before + (long)THREADS * WAYS;)
+            sched_yield();
+        assert_ok(opreg_plugin_enable(registry, newcomer, false));
+    }
     long round = 0;
-    while (round < WARM_ROUNDS || calls < CALLS / 10)
+    for (const long before = calls; round < WARM_ROUNDS || calls < before + CALLS / 10;)
         change(round++);
-    const long blocks = live_allocations, bytes = heap_bytes(), first = round;
-    while (calls < CALLS || round < first + 10L * WARM_ROUNDS)
+    const long blocks = live_allocations, bytes = heap_bytes(), first = round, start = calls;
+    while (calls < start + CALLS || round < first + 10L * WARM_ROUNDS)
         change(round++);
     const long more_blocks = live_allocations - blocks, more_bytes = heap_bytes() - bytes;
     stop_callers(threads);

@@ -101,3 +101,10 @@ set_property(SOURCE ${statistics} PROPERTY COMPILE_OPTIONS
   "$<$<C_COMPILER_ID:GNU>:-fno-tree-slp-vectorize;-fno-thread-jumps;-fno-tree-pre;-fno-tree-sink>")
 opreg_write_unreplaced_statistics(${PROJECT_BINARY_DIR}/kernels/scalar_statistics.inc ${files})
 opreg_compile_portable(cpu_objects NAME cpu FILES ${portable_files} ONLY cpu REPLACED_IN ${files})
+
+if(OPREG_SANITIZE MATCHES "fuzzer") # clang takes many minutes to optimise unrolled tiles that are instrumented.
+  file(GLOB tiled linalg/*.c convolution/*.c neural/*.c sparse/*.c)
+  set_property(SOURCE ${tiled} APPEND PROPERTY COMPILE_OPTIONS -O0)
+  # A portable program steps through each of its operands, and adds 0 to the NULL of one that is absent.
+  target_compile_options(cpu_objects PRIVATE -O0 -fno-sanitize=pointer-overflow)
+endif()

@@ -82,7 +82,19 @@ def test_abidiff_finds_no_change(on_x86, records, build, root, program, name):
     now(*flags, library, "--out-file", "now.abi")
     if records:
         shutil.copy(now.folder / "now.abi", baseline)
-    program("abidiff")(baseline, "now.abi")
+    # The first is private, in a header with a public one's name. The others are experimental.
+    (now.folder / "rules").write_text(
+        "[suppress_type]\nname_regexp = ^opreg_(storage|communicator|traffic)$\n"
+    )
+    program("abidiff")("--suppressions", "rules", baseline, "now.abi")
+    changed = baseline.read_text().replace(
+        "'opreg_context' size-in-bits='", "'opreg_context' size-in-bits='1"
+    )
+    (now.folder / "changed.abi").write_text(changed)
+    assert (
+        "opreg_context"
+        in program("abidiff")("--suppressions", "rules", "changed.abi", "now.abi", status=4).stdout
+    )
 
 
 def test_every_exported_function_has_a_version(build, root, program):

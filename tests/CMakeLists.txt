@@ -62,6 +62,8 @@ endforeach()
 add_subdirectory(cpu/standins)
 add_subdirectory(mpi/ranks)
 add_subdirectory(fuzz)
+add_library(frozen_for_lint OBJECT abi/0.1/plugin.c abi/0.1/program.c) # abi/frozen builds them itself.
+target_include_directories(frozen_for_lint SYSTEM PRIVATE abi/0.1/include)
 # The longest start first, so that none is left to run alone at the end.
 set_tests_properties(backends/conformance cpu/tiers cpu/emulated new/projects examples/examples manual/guides
   PROPERTIES COST 1000)

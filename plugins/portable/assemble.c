@@ -86,9 +86,11 @@ static int64_t list_offers(const assembly *a, offer *offers) {
             for (word next; (next = next_word(&rest)).length > 0; count++)
                 if (offers)
                     offers[count] = (offer){next, each};
-        for (const char *rest = each->file.text; (rest = next_tag(rest, "@operation")); count++)
+        for (const char *rest = each->file.text; (rest = next_tag(rest, "@operation")); count++) {
+            const word name = next_word(&rest);
             if (offers)
-                offers[count] = (offer){next_word(&rest), each};
+                offers[count] = (offer){name, each};
+        }
     }
     return count;
 }

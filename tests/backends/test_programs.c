@@ -27,6 +27,14 @@ START_TEST(a_program_has_what_it_needs_once_and_in_order) {
     opreg_program_free_text(ctx, text);
 }
 
+START_TEST(several_tags_may_stand_on_one_line) {
+    const opreg_source_file file = {
+        "a.h", "/// @operation a /// @operation b /// @operation c /// @operation d\nMINE"};
+    assert_ok(opreg_program_assemble(ctx, "a", OPREG_FLOAT32, FILES(file), &text));
+    ck_assert_ptr_nonnull(strstr(text, "MINE"));
+    opreg_program_free_text(ctx, text);
+}
+
 START_TEST(the_library_gives_a_function_without_the_rest) {
     assert_ok(opreg_program_assemble(ctx, "plus", OPREG_FLOAT32, NULL, 0, &text));
     ck_assert_ptr_nonnull(strstr(text, "number plus("));
@@ -179,6 +187,7 @@ START_TEST(the_stand_ins_notice_a_barrier_that_is_missing_or_not_reached_by_all)
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_program_has_what_it_needs_once_and_in_order);
+    tcase_add_test(tests, several_tags_may_stand_on_one_line);
     tcase_add_test(tests, the_library_gives_a_function_without_the_rest);
     tcase_add_test(tests, cycles_and_unknown_names_show_the_chain);
     tcase_add_test(tests, a_device_without_a_compiler_says_so);
